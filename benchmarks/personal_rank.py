@@ -1,0 +1,108 @@
+"""PersonalRank beside igraph, scikit-network and networkx, at alpha 0.8 and an L1 error of 1e-6.
+
+Ours goes through `Recommender`, ranking and titles included. The peers only compute scores.
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import igraph
+import networkx as nx
+import numpy as np
+from scipy.sparse import bmat, csr_matrix
+from sknetwork.ranking import PageRank
+
+from recgraph import Recommender
+
+from . import common
+from .common import DATA, IMPORTS, RECGRAPH, SCRATCH, faster, per_call, race, run, within
+
+OPTIONS: dict[str, Any] = {"method": "personal-rank:alpha=0.8", "min_rating": 0}
+
+
+def peers(edges: Any) -> dict[str, Callable[[int], Any]]:
+    """Each peer as a function from a user's number to every node's score."""
+    square = csr_matrix(bmat([[None, edges], [edges.T, None]]))
+    pairs = np.column_stack(edges.nonzero()) + np.array([0, edges.shape[0]])
+    graph = igraph.Graph(square.shape[0], pairs)
+
+    def sknetwork(solver: str, **settings: Any) -> Callable[[int], Any]:
+        model = PageRank(damping_factor=0.8, solver=solver, **settings)
+        return lambda user: model.fit_predict(square, weights={user: 1})
+
+    return {
+        "igraph": lambda user: graph.personalized_pagerank(damping=0.8, reset_vertices=[user]),
+        "scikit-network (lanczos)": sknetwork("lanczos", tol=1e-6),
+        "scikit-network (bicgstab)": sknetwork("bicgstab", tol=1e-9),
+        "scikit-network (RH)": sknetwork("RH", n_iter=58),
+        "scikit-network (piteration)": sknetwork("piteration", n_iter=60, tol=1e-6),
+    }
+
+
+def compare(name: str) -> None:
+    """One user and all users on one dataset."""
+    rec = Recommender(common.store(name))
+    edges, users, items = common.matrix(rec)
+    chosen, solvers = common.sample(range(len(users)), 15), peers(edges)
+    exact = [np.array(solvers["igraph"](user))[len(users) :] for user in chosen]
+
+    def error(scores: Callable[[int], Any]) -> float:
+        found = (np.array(scores(user))[-len(items) :] for user in chosen)
+        return float(np.median([np.abs(a - b).sum() for a, b in zip(found, exact, strict=True)]))
+
+    def our_scores(user: int) -> list[float]:
+        rows = rec.recommend(users[user], len(items), include_seen=True, fallback=False, **OPTIONS)
+        scores = dict(zip(rows.columns["item"], rows.columns["score"], strict=True))
+        return [scores.get(item, 0) for item in items]
+
+    assert error(our_scores) <= 1e-6
+    accurate = {peer: solve for peer, solve in solvers.items() if error(solve) <= 1e-6}
+    times = {peer: per_call(solve, chosen) for peer, solve in accurate.items()}
+    ours = per_call(lambda user: rec.recommend(users[user], **OPTIONS), chosen * 3)
+    faster(f"{name}: one user", ours, times, 4)
+
+    graph = rec.to_networkx(min_rating=0)
+    slow = per_call(
+        lambda user: nx.pagerank(graph, 0.8, {("user", users[user]): 1}, tol=1e-6 / len(graph)),
+        chosen[:3],
+    )
+    faster(f"{name}: one user", ours, {"networkx": slow}, 100)
+
+    small = len(users) < 5000
+    everyone = race({"": lambda: rec.recommend_all(**OPTIONS)}, 5 if small else 1, warm=small)[""]
+    command = ["recommend", "--all", "-m", "personal-rank", "--min-rating", "0", "--format", "csv", "--db"]
+    _, peak = common.measured(*RECGRAPH, *command, common.store(name))
+    loops = {f"{peer} in a loop": each * len(users) for peer, each in times.items()}
+    faster(f"{name}: all users ({peak:.2f} GiB as a process)", everyone, loops, 25)
+
+
+def whole_processes() -> None:
+    """The command line from a cold start."""
+    stores = (SCRATCH / f"fresh-{n}.duckdb" for n in range(99))
+
+    def load_and_ask() -> None:
+        fresh = next(stores)
+        run(*RECGRAPH, "load", DATA / "ml-100k", "--db", fresh)
+        run(*RECGRAPH, "recommend", 196, "--db", fresh)
+
+    script = Path(__file__).with_name("networkx_script.py")
+    times = race(
+        {
+            "cached": lambda: run(*RECGRAPH, "recommend", 196, "--db", common.store("ml-100k")),
+            "imports": lambda: run(*IMPORTS),
+            "first": load_and_ask,
+            "script": lambda: run(sys.executable, script, DATA / "ml-100k", 196),
+        },
+        repeats=11,
+    )
+    within("`recommend 196`, cached", times["cached"], "the imports", times["imports"], 1.5)
+    within("`load` and first `recommend`", times["first"], "a networkx script", times["script"], 2)
+
+
+if __name__ == "__main__":
+    common.ratio_header()
+    for dataset in sys.argv[1:] or ("ml-100k", "gowalla"):
+        compare(dataset)
+    whole_processes()

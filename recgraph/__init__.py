@@ -1,0 +1,33 @@
+"""A recommender that traverses a user-item graph, in Neo4j or in a local file."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .errors import RecgraphError, UsageError
+    from .methods import PersonalRank, Popular
+    from .recommender import Recommender
+    from .rows import Rows
+
+__all__ = [
+    "PersonalRank",
+    "Popular",
+    "RecgraphError",
+    "Recommender",
+    "Rows",
+    "UsageError",
+]
+
+_HOMES = {
+    "RecgraphError": "errors",
+    "UsageError": "errors",
+    "Recommender": "recommender",
+    "Rows": "rows",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Names are imported on first use, so that `recgraph --help` does not wait for numpy.
+    if name not in __all__:
+        raise AttributeError(f"module 'recgraph' has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES.get(name, 'methods')}", __name__), name)

@@ -1,0 +1,96 @@
+"""The commands that change or describe the data."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from . import options
+from .options import verb
+
+if TYPE_CHECKING:
+    from .. import Recommender, Rows
+
+
+@verb("record")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", type=click.Path())
+@click.option("--loader", metavar="NAME|FILE.toml", help="A description of the dataset.")
+@options.pairs(
+    "--column", "columns", metavar="ROLE=NAME", help="A column by name or position: user=userId."
+)
+@click.option(
+    "--as",
+    "as_",
+    type=click.Choice(["events", "items", "users", "friends", "links"]),
+    help="What the tables hold.",
+)
+@click.option("--replace", is_flag=True, help="Drop what the store holds.")
+@click.option("--dry-run", is_flag=True, help="Show how the sources are read, and write nothing.")
+@click.option("--skip-bad-rows", is_flag=True, help="Load the rest, and count the bad rows.")
+@click.option("--scale", metavar="LOW:HIGH", help="The rating scale.")
+@click.option("--kind", help="The kind of the events that name none.")
+@click.option("--separator", help="Such as ';', '::', tab or space.")
+@click.option("--encoding", help="Such as utf-8 or cp1250.")
+@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
+@click.option(
+    "--time-format", help="day-first, month-first, seconds, milliseconds, excel, or like %d.%m.%Y."
+)
+@click.option("--sheet", help="The sheet of a workbook.")
+def load(rec: Recommender, sources: tuple[str, ...], **settings: Any) -> Rows:
+    """Add a dataset, files or another store to the store.
+
+    A SOURCE is a dataset's name (demo, ml-100k, ml-1m, ml-latest-small, ml-25m), a folder, a zip,
+    a file, another store, or - for standard input. Formats and columns are recognised; the
+    options are for when they are not.
+
+    \b
+    Example:
+      recgraph load ml-100k
+      recgraph load orders.csv --column user=buyer --dry-run
+    """
+    return rec.load(*sources, **settings)
+
+
+@verb()
+@click.argument("user")
+@click.argument("item")
+@click.option("--rating", type=float, metavar="R", help="On the store's scale.")
+@click.option("--kind", help="Such as view or purchase.  [default: rated, or interacted]")
+@click.option("--time", metavar="TIME", help="ISO 8601 or epoch seconds.  [default: now]")
+@click.option("--count", type=float, default=1, help="How many, or how long.  [default: 1]")
+@click.option("--text", help="A tag or a comment.")
+def add(rec: Recommender, **event: Any) -> Rows:
+    """Record one event. The next answer reflects it.
+
+    \b
+    Example:
+      recgraph add scifi-fan-1 "Toy Story" --rating 5
+    """
+    return rec.add(**event)
+
+
+@verb()
+@click.option("--user", help="Erase this user and all that they did.")
+@click.option("--item", help="Erase this item. With --user, only the events between the two.")
+def remove(rec: Recommender, user: str | None, item: str | None) -> Rows:
+    """Erase a user, an item, or the events between the two.
+
+    \b
+    Example:
+      recgraph remove --user horror-fan-9
+    """
+    return rec.remove(user, item)
+
+
+@verb("record")
+@options.weighting
+def stats(rec: Recommender, **settings: Any) -> Rows:
+    """Describe the data: counts, kinds, ratings, hubs and the long tail.
+
+    \b
+    Example:
+      recgraph stats --min-rating 4
+    """
+    return rec.stats(**settings)

@@ -1,0 +1,77 @@
+"""The commands that answer with lists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from . import options
+from .options import verb
+
+if TYPE_CHECKING:
+    from .. import Recommender, Rows
+
+
+@verb()
+@click.argument("user", required=False)
+@click.option("--item", "items", multiple=True, metavar="ITEM", help="An item of a basket.")
+@click.option("--all", "everyone", is_flag=True, help="A list for every user.")
+@options.method
+@options.length
+@options.filters
+@click.option("--include-seen", is_flag=True, help="Allow seen items, though never disliked ones.")
+@click.option(
+    "--no-fallback", "fallback", flag_value=False, default=True, help="Do not fill from popular."
+)
+@click.option("--new-user", is_flag=True, help="Answer for someone whom the store does not know.")
+@options.weighting
+@options.output
+def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Iterable[Rows]:
+    """The best items for a user, for a basket, or for everyone.
+
+    An ITEM is an id or a title.
+
+    \b
+    Example:
+      recgraph recommend scifi-fan-1 -n 5 --where genre=Comedy
+      recgraph recommend --item "the godfather" --item fargo
+      recgraph recommend --all -o top10.csv
+    """
+    if not everyone:
+        return rec.recommend(**settings)
+    personal = [settings.pop(name) for name in ("user", "items", "new_user")]
+    if any(personal):
+        raise click.UsageError("--all is for every known user, so it takes no user or basket.")
+    return rec.recommend_blocks(**settings)
+
+
+@verb()
+@click.option("--item", help="Find items like this one.")
+@click.option("--user", help="Find users like this one.")
+@options.method
+@options.length
+@options.filters
+@options.weighting
+@options.output
+def similar(rec: Recommender, **settings: Any) -> Rows:
+    """The items most like an item, or the users most like a user.
+
+    \b
+    Example:
+      recgraph similar --item "star wars"
+    """
+    return rec.similar(**settings)
+
+
+@verb()
+@click.argument("name", required=False)
+def methods(rec: Recommender, name: str | None) -> Rows:
+    """List the methods, or explain one method's parameters.
+
+    \b
+    Example:
+      recgraph methods personal-rank
+    """
+    return rec.methods(name)

@@ -1,0 +1,119 @@
+"""Options that several commands share. Each has the name of the Python keyword it feeds."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from .output import show
+
+Command = Callable[..., Any]
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator, in the order given."""
+    return lambda command: functools.reduce(lambda f, option: option(f), options[::-1], command)
+
+
+def pairs(*names: str, value: Any = str, **settings: Any) -> Callable[[Command], Command]:
+    """A repeatable KEY=VALUE option, which arrives as a dict."""
+
+    def parse(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+        found = {}
+        for text in given:
+            key, equals, rest = text.partition("=")
+            if not equals or not key.strip():
+                raise click.BadParameter(f"{text!r} is not {option.metavar}.")
+            found[key.strip()] = click.types.convert_type(value).convert(rest, option, ctx)
+        return found or None
+
+    return click.option(*names, multiple=True, callback=parse, **settings)
+
+
+def verb(shape: str = "rows") -> Callable[[Command], click.Command]:
+    """Make a command of a function that takes a Recommender and returns rows.
+
+    It gets `--db` and `--format`. With the shape `record`, a table gives each field a line.
+    """
+
+    def decorate(function: Command) -> click.Command:
+        @functools.wraps(function)
+        def run(db: str, form: str, output: str | None = None, **arguments: Any) -> None:
+            from .. import Recommender
+
+            with Recommender(db) as rec:
+                show(function(rec, **arguments), form, shape, output)
+
+        command = click.command()(run)
+        _store_options(command)
+        return command
+
+    return decorate
+
+
+_store_options = together(
+    click.option(
+        "--format",
+        "form",
+        type=click.Choice(["table", "json", "jsonl", "csv"], case_sensitive=False),
+        help="How to print rows.  [default: table]",
+    ),
+    click.option(
+        "--db",
+        metavar="STORE",
+        envvar="RECGRAPH_DB",
+        default="recgraph.duckdb",
+        help="A DuckDB or GraphML file.  [default: $RECGRAPH_DB, then recgraph.duckdb]",
+    ),
+)
+
+method = click.option(
+    "-m", "--method", metavar="SPEC", help="name:parameter=value,… (see `recgraph methods`)."
+)
+length = click.option(
+    "-n",
+    type=click.IntRange(1),
+    default=10,
+    metavar="N",
+    help="The length of a list.  [default: 10]",
+)
+output = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False),
+    help="Write to a .csv, .json, .jsonl or .parquet file.",
+)
+filters = together(
+    click.option(
+        "--where",
+        multiple=True,
+        metavar="K=V",
+        help="Keep what has this attribute: genre=Comedy, year>=1990, genre!=Horror.",
+    ),
+    click.option("--exclude", multiple=True, metavar="ITEM", help="Leave this out."),
+    click.option(
+        "--only",
+        multiple=True,
+        metavar="ITEM",
+        callback=lambda ctx, option, given: given or None,
+        help="Choose among these alone.",
+    ),
+)
+weighting = together(
+    click.option(
+        "--min-rating",
+        type=float,
+        metavar="R",
+        help="A lower rating is a dislike.  [default: 3 of 5, 5 of 10]",
+    ),
+    pairs("--kind-weight", value=float, metavar="KIND=W", help="Below 0 dislikes; 0 is only seen."),
+    pairs("--min-count", value=float, metavar="KIND=N", help="A smaller count is only seen."),
+    click.option(
+        "--weight-by",
+        type=click.Choice(["binary", "count", "log-count", "rating"]),
+        help="What an edge weighs.  [default: binary]",
+    ),
+    click.option("--half-life", metavar="SPAN", help="Halve weights with age: 12h, 30d, 1y."),
+    click.option("--as-of", metavar="TIME", help="Count age from then, and ignore later events."),
+)

@@ -1,0 +1,75 @@
+"""Adding one event, and removing a user, an item or a pair."""
+
+import math
+from time import time_ns
+
+from . import limits
+from .clock import Instant, iso, parse_instant
+from .dataset import RESERVED_KINDS, Dataset, table
+from .errors import RecgraphError, UsageError
+from .log import Log
+from .lookup import Id, find, find_id, find_item, id_text, title_matches
+from .metadata import Metadata, usual_scale
+from .rows import Rows
+from .snapshot import Snapshot
+from .stores import Store
+
+
+def add_event(
+    store: Store,
+    snapshot: Snapshot | None,
+    user: Id,
+    item: Id,
+    rating: float | None,
+    kind: str | None,
+    count: float,
+    time: Instant | None,
+    text: str | None,
+) -> Rows:
+    """Store one event and return it as a row. `snapshot` is None for a store not yet made."""
+    kind = (kind or "").strip().lower() or ("interacted" if rating is None else "rated")
+    _check(id_text(user), id_text(item), kind, rating, count)
+    moment = time_ns() // 1000 if time is None else parse_instant(time)
+    user, item, title, notices = id_text(user), id_text(item), None, []
+    if snapshot:
+        users, items = snapshot.log.users, snapshot.log.items
+        if (known := find_id(users, user)) is None:
+            notices.append(f"{user!r} is a new user.")
+        else:
+            user = users.ids[known]
+        if find_id(items, item) is None and (item.isdigit() or not title_matches(items, item)):
+            notices.append(f"{item!r} is a new item.")
+        else:
+            known = find_item(items, item)
+            item, title = items.ids[known], items.titles[known] or None
+    metadata = Metadata()
+    if rating is not None and not (snapshot and snapshot.log.metadata.scale):
+        # One rating says little about the scale, so a first rating of 1 is taken for one star.
+        metadata = Metadata(scale=usual_scale((rating, max(rating, 5))))
+    events = table("events", [(user, item, kind, rating, count, moment, text or None)])
+    nodes = table("users", [(user, None)]), table("items", [(item, None)])
+    store.write(Dataset(events, *nodes, metadata=metadata))
+    record = {"user": user, "item": item, "title": title, "kind": kind, "rating": rating}
+    return Rows.of([record | {"count": count, "time": iso(moment)}], notices)
+
+
+def remove(store: Store, log: Log, user: Id | None, item: Id | None) -> Rows:
+    """Delete from the store, and return a row that says how many events went."""
+    user = None if user is None else log.users.ids[find(log.users, user)]
+    item = None if item is None else log.items.ids[find(log.items, item)]
+    events = store.delete(user, item)
+    if user is not None and item is not None and not events:
+        raise RecgraphError(f"User {user!r} has no event with item {item!r}.")
+    return Rows.of([{"user": user, "item": item, "events": events}])
+
+
+def _check(user: str, item: str, kind: str, rating: float | None, count: float) -> None:
+    if kind in RESERVED_KINDS:
+        raise UsageError(f"{kind!r} cannot be a kind of event: the graph uses that name.")
+    names = ("user", user, limits.ID_BYTES), ("item", item, limits.ID_BYTES)
+    for noun, name, most in (*names, ("kind", kind, limits.KIND_BYTES)):
+        if not name.strip() or len(name.encode()) > most:
+            raise UsageError(f"The {noun} must have from 1 to {most:,} bytes.")
+    for noun, value in (("rating", rating), ("count", count)):
+        if value is not None and (isinstance(value, str) or not math.isfinite(value)):
+            raise UsageError(f"The {noun} must be a number, not {value!r}.")

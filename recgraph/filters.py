@@ -1,0 +1,90 @@
+"""Which items a list may hold: `--where`, `--exclude` and `--only`."""
+
+import operator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array
+from .errors import RecgraphError, UsageError, unknown
+from .lookup import Id, as_list, find
+from .nodes import Nodes
+
+Where = Mapping[str, Any] | Iterable[str] | str | None
+Ids = Iterable[Id] | Id | None
+_ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+
+
+def allowed_items(items: Nodes, where: Where, exclude: Ids, only: Ids) -> Array | None:
+    """A mask over the items, or None where all are allowed."""
+    excluded, conditions = as_list(exclude), parse_conditions(where)
+    if not excluded and not conditions and only is None:
+        return None
+    allowed = np.full(len(items), only is None)
+    allowed[[find(items, item) for item in as_list(only)]] = True
+    allowed[[find(items, item) for item in excluded]] = False
+    # Several `=` on one attribute are alternatives. Everything else must hold together.
+    alternatives: dict[str, Array] = defaultdict(lambda: np.zeros(len(items), bool))
+    for name, sign, value in conditions:
+        if sign == "=":
+            alternatives[attribute_name(items, name)] |= matching(items, name, sign, value)
+        else:
+            allowed &= matching(items, name, sign, value)
+    return np.logical_and.reduce([allowed, *alternatives.values()])
+
+
+def parse_conditions(where: Where) -> list[tuple[str, str, str]]:
+    """(attribute, sign, value) for each of `genre=Comedy`, `year>=1990` or a mapping's pairs."""
+    if isinstance(where, Mapping):
+        return [(name, "=", str(each)) for name, value in where.items() for each in as_list(value)]
+    conditions = []
+    for text in as_list(where):
+        match = re.fullmatch(r"(.+?)(!=|>=|<=|=|>|<)(.+)", text, re.DOTALL)
+        if not match:
+            raise UsageError(f"{text!r} is not a condition like genre=Comedy or year>=1990.")
+        conditions.append((match[1].strip(), match[2], match[3].strip()))
+    return conditions
+
+
+def attribute_name(nodes: Nodes, name: str) -> str:
+    """The attribute that `name` means, in any letter case, singular or plural."""
+    names = {each.casefold(): each for each in nodes.attribute_names}
+    if name in nodes.attribute_names:
+        return name
+    for spelling in (name.casefold(), name.casefold() + "s"):
+        if spelling in names:
+            return names[spelling]
+    if not names:
+        raise RecgraphError(f"No {nodes.noun} has attributes, so none has {name!r}.")
+    raise RecgraphError(unknown(f"{nodes.noun} attribute", name, nodes.attribute_names))
+
+
+def matching(nodes: Nodes, name: str, sign: str, value: str) -> Array:
+    """A mask of the nodes that meet one condition."""
+    facet = nodes.facet(attribute_name(nodes, name))
+    number = _number(value)
+    if sign in _ORDERS:
+        numeric = [each for each in facet if isinstance(each, int | float)]
+        if numeric and number is None:
+            raise UsageError(f"{name} is a number, so it cannot be compared with {value!r}.")
+        compare = _ORDERS[sign]
+        hits = [each for each in numeric if compare(each, number)]
+        hits += [each for each in facet if isinstance(each, str) and compare(each, value)]
+    else:
+        hits = [e for e in facet if str(e).casefold() == value.casefold() or e == number]
+        if not hits:
+            raise RecgraphError(unknown(name, value, sorted(map(str, facet))))
+    mask = np.zeros(len(nodes), bool)
+    for hit in hits:
+        mask[facet[hit]] = True
+    return ~mask if sign == "!=" else mask
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None

@@ -1,0 +1,67 @@
+"""The immutable bipartite graph that methods are fitted on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array, Sparse, from_sorted, with_values
+from .log import Log
+from .nodes import Nodes
+from .weighting import Weighting
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Liked edges both ways, and every seen pair.
+
+    `seen` stores True for a dislike and False for any other seen pair. `ratings` has the same
+    entries, with the latest rating or NaN. A degree is a total weight.
+    """
+
+    users: Nodes
+    items: Nodes
+    likes: Sparse
+    liked_by: Sparse
+    seen: Sparse
+    ratings: Sparse
+    user_degree: Array
+    item_degree: Array
+    log: Log
+
+    @classmethod
+    def of(cls, log: Log, weighting: Weighting) -> "Graph":
+        """Fold a log's events into edges."""
+        pairs = weighting.fold(log.events, log.kinds)
+        shape = len(log.users), len(log.items)
+        edge = slice(None) if pairs.weight.all() else pairs.weight > 0
+        likes = from_sorted(pairs.user[edge], pairs.item[edge], pairs.weight[edge], shape)
+        liked_by = likes.T.tocsr()
+        seen = from_sorted(pairs.user, pairs.item, pairs.disliked, shape)
+        ratings = with_values(seen, pairs.rating)
+        degrees = likes @ np.ones(shape[1]), liked_by @ np.ones(shape[0])
+        return cls(log.users, log.items, likes, liked_by, seen, ratings, *degrees, log)
+
+    def transposed(self) -> "Graph":
+        """The same graph with users and items in each other's place."""
+        return Graph(
+            self.items,
+            self.users,
+            self.liked_by,
+            self.likes,
+            self.seen.T.tocsr(),
+            self.ratings.T.tocsr(),
+            self.item_degree,
+            self.user_degree,
+            self.log,
+        )
+
+
+def components(edges: Sparse) -> Array:
+    """A component number for each row and then each column of a bipartite matrix."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    rows, columns = edges.shape
+    indptr = np.pad(edges.indptr, (0, columns), mode="edge")
+    square = csr_array((edges.data, edges.indices + rows, indptr), shape=(rows + columns,) * 2)
+    return connected_components(square, directed=False)[1]

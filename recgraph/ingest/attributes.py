@@ -1,0 +1,90 @@
+"""From the text columns of an item or user table to typed attributes."""
+
+import json
+import re
+from typing import Any
+
+from ..dataset import encode_attributes
+from .description import TableSpec
+from .roles import untyped
+
+_LISTS = ("genres", "tags", "categories", "keywords")
+_PROSE = ("title", "description", "summary", "overview", "plot", "text", "url", "zip")
+_WHOLE = re.compile(r"-?(0|[1-9]\d{0,14})")
+_DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?)?")
+_ABSENT = ("NA", "N/A", "NaN", "nan", "null", "NULL", "\\N")
+
+
+def attributes(
+    names: list[str], columns: list[list[str | None]], roles: dict[str, int], spec: TableSpec
+) -> list[str | None]:
+    """Each row's attributes in their stored form. Every column but the id's is one."""
+    named = {position: role for role, position in roles.items() if role in ("title", "genres")}
+    flagged = {name for group in spec.flags.values() for name in group}
+    typed: dict[str, list[Any]] = {}
+    for position, (name, cells) in enumerate(zip(names, columns, strict=True)):
+        is_id = position in roles.values() and position not in named
+        if is_id or name in flagged or name in spec.ignore or not name.strip():
+            continue
+        key = named.get(position) or "_".join(untyped(name).lower().split())
+        while key in typed or key == "id":
+            key += "_2"
+        meaning = dict.fromkeys(spec.missing) | spec.values.get(key, {})
+        cells = [meaning.get(cell or "", cell) for cell in cells]
+        typed[key] = _column(key, cells, name.endswith("_seq"), name in spec.text)
+    for key, group in spec.flags.items():
+        flags = zip(*(columns[names.index(name)] for name in group if name in names), strict=True)
+        typed[key] = [[n for n, on in zip(group, row, strict=False) if on == "1"] for row in flags]
+    if spec.year_in_title and "title" in typed:
+        years = (re.findall(r"\((\d{4})\)", title or "") for title in typed["title"])
+        typed["year"] = [int(found[-1]) if found else None for found in years]
+    rows = zip(*typed.values(), strict=True) if typed else [()] * len(columns[0])
+    return [encode_attributes(dict(zip(typed, row, strict=True))) for row in rows]
+
+
+def _column(key: str, cells: list[str | None], spaced: bool, as_text: bool) -> list[Any]:
+    present = {cell for cell in cells if cell is not None}
+    if as_text or (key in _PROSE and not all(map(_json_list, present))) or key == "title":
+        return cells
+    if present and all(_json_list(cell) is not None for cell in present):
+        lists = {cell: _json_list(cell) or [] for cell in present}
+    elif spaced or key in _LISTS or any("|" in cell for cell in present):
+        mark = r"\|" if any("|" in cell for cell in present) else r"\s+" if spaced else "[,;]"
+        lists = {c: [part.strip() for part in re.split(mark, c) if part.strip()] for c in present}
+    else:
+        values = _scalars(present)
+        return [values.get(cell) for cell in cells]
+    parts = {part for each in lists.values() for part in each}
+    values = {part: part for part in parts} if key in _LISTS else _scalars(parts)
+    lists = {c: [values[part] for part in each if part in values] for c, each in lists.items()}
+    return [None if cell is None else lists[cell] for cell in cells]
+
+
+def _scalars(texts: set[str]) -> dict[str | None, Any]:
+    """Numbers or truth values if all of the texts are, and otherwise the texts themselves."""
+    known = texts.difference(_ABSENT)
+    if known and all(_WHOLE.fullmatch(text.removesuffix(".0")) for text in known):
+        return {text: int(text.removesuffix(".0")) for text in known}
+    if known and all(_DECIMAL.fullmatch(text) for text in known):
+        return {text: float(text) for text in known}
+    if (
+        known
+        and all(re.fullmatch(r"-?\d+(,\d\d?)?", text) for text in known)
+        and "," in "".join(known)
+    ):
+        return {text: float(text.replace(",", ".")) for text in known}
+    if known and all(text.lower() in ("true", "false") for text in known):
+        return {text: text.lower() == "true" for text in known}
+    return {text: text for text in texts}
+
+
+def _json_list(text: str) -> list[str] | None:
+    if not text.startswith("["):
+        return None
+    try:
+        found = json.loads(text, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        return None
+    return [
+        each if isinstance(each, str) else json.dumps(each) for each in found if each is not None
+    ]

@@ -1,0 +1,189 @@
+"""From the text cells in `raw` to checked, typed rows in staging."""
+
+import re
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from .. import limits
+from ..dataset import RESERVED_KINDS
+from ..errors import RecgraphError
+from ..metadata import Scale, spell
+from ..sql import literal
+from .attributes import attributes
+from .delimited import column_words
+from .description import TableSpec
+from .numbers import MISSING, number_sql
+from .raw import Raw
+from .roles import ROLES, assign
+from .staging import Staging
+from .times import time_sql
+
+
+@dataclass
+class Tally:
+    """How one table was read."""
+
+    label: str
+    holds: str
+    form: str
+    columns: dict[str, str]
+    unused: list[str]
+    has_header: bool
+    rows: int
+    skipped: int
+    first_problem: str
+
+
+class Converter:
+    """Stages one raw table. `fields` holds SQL for each role's value, `checks` for each fault."""
+
+    def __init__(
+        self, staging: Staging, raw: Raw, spec: TableSpec, label: str, scale: Scale | None
+    ) -> None:
+        self.staging, self.sql = staging, staging.connection
+        self.raw, self.spec, self.label, self.scale = raw, spec, label, scale
+        self.holds, self.roles = assign(
+            raw.names, raw.has_header, spec, label, self._third_is_time()
+        )
+        self.fields: dict[str, str] = {}
+        self.checks: list[tuple[str, str, str]] = []  # (role, condition, words)
+
+    def run(self, skip_bad_rows: bool) -> Tally:
+        """Stage the sound rows. A bad one is an error, unless those are to be skipped."""
+        for role in self.roles:
+            self.fields[role] = self._field(role)
+        cases = " ".join(f"WHEN {test} THEN {n}" for n, (_, test, _) in enumerate(self.checks))
+        typed = ", ".join(f'{sql} AS "{role}"' for role, sql in self.fields.items())
+        self.sql.execute(
+            f"""CREATE OR REPLACE VIEW checked AS SELECT *, CASE {cases} END AS fault
+            FROM (SELECT rowid AS place, *, {typed} FROM raw)"""
+        )
+        sound = self._stage()
+        [(total,)] = self.sql.execute("SELECT count(*) FROM raw").fetchall()
+        faulty, problem = self._faults() if sound < total else (0, "")
+        skipped = faulty + self.raw.broken
+        problem = f"{self.label}, {self.raw.first_broken}" if self.raw.broken else problem
+        if skipped and not skip_bad_rows:
+            others = f"the {skipped:,} bad rows" if skipped > 1 else "that row"
+            raise RecgraphError(
+                f"{problem} Nothing was written. Use --skip-bad-rows to load all but {others}."
+            )
+        self.sql.execute("DROP VIEW checked; DROP TABLE raw")
+        names, described = self.raw.names, self.holds in ("items", "users")
+        unused = [name for n, name in enumerate(names) if n not in self.roles.values()]
+        columns = {role: names[position].strip() for role, position in self.roles.items()}
+        return Tally(
+            *(self.label, self.holds, self.raw.form, columns, [] if described else unused),
+            *(self.raw.has_header, sound + skipped, skipped, problem),
+        )
+
+    def _field(self, role: str) -> str:
+        cell, value = self.raw.cell(self.roles[role]), f'"{role}"'
+
+        def check(condition: str, words: str) -> None:
+            self.checks.append((role, condition, words))
+
+        def where(rowid: int) -> str:
+            return self._where(rowid, role)
+
+        unread = f"{value} IS NULL AND lower({cell}) NOT IN {MISSING}"
+        if role in ROLES[self.holds][0]:
+            check(f"{value} IS NULL", f"the {role} is empty.")
+            check(
+                f"strlen({value}) > {limits.ID_BYTES}",
+                f"an id has at most {limits.ID_BYTES:,} bytes.",
+            )
+            if self.raw.by_hand and self.raw.has_header and role == ROLES[self.holds][0][0]:
+                check(self._is_header(), "")
+            if self.raw.by_hand:
+                rounded = f"contains({value}, 'E+') AND regexp_full_match({value}, '\\d[.,]\\d+E\\+\\d\\d')"
+                check(rounded, "{} is an id that a spreadsheet has rounded.")
+        elif role in ("rating", "count", "weight"):
+            check(unread, "{} is not a number.")
+            if role == "rating" and self.scale:
+                outside = f"{value} NOT BETWEEN {self.scale[0]} AND {self.scale[1]}"
+                check(outside, f"{{}} is outside the scale of {spell(self.scale)}.")
+            if role == "weight":
+                check(f"{value} <= 0", "{} is no weight: it must be above 0.")
+            groups = role == "count" and self.raw.separator == ";"
+            return number_sql(self.sql, cell, self.spec.decimal, groups, where)
+        elif role == "time":
+            check(unread, "{} is not a time. See --time-format, or use --column time=none.")
+            return time_sql(self.sql, cell, self.spec.time_format, where)
+        elif role == "kind":
+            check(f"{value} IN {RESERVED_KINDS}", "{} cannot be a kind: the graph uses that name.")
+            check(f"strlen({value}) > {limits.KIND_BYTES}", "{} is too long for a kind.")
+            return f"lower({cell})"
+        return cell
+
+    def _stage(self) -> int:
+        source = "FROM checked WHERE fault IS NULL"
+        if self.holds in ("items", "users"):
+            cells = ", ".join(f"{self.raw.cell(n)} AS c{n}" for n in range(len(self.raw.names)))
+            found = self.sql.sql(f"SELECT {cells} {source} ORDER BY place").to_arrow_table()
+            ids = found[self.roles[ROLES[self.holds][0][0]]]
+            if not self.spec.holds and len(ids.unique()) < len(ids):
+                raise RecgraphError(
+                    f"{self.label} looks like a table of {self.holds}, but its ids repeat. If it "
+                    f"is one, use --as {self.holds}. If it holds events, name their columns with "
+                    f"--column user=NAME --column item=NAME: it has {', '.join(self.raw.names)}."
+                )
+            columns = [column.to_pylist() for column in found.columns]
+            described = attributes(self.raw.names, columns, self.roles, self.spec)
+            self.staging.add(self.holds, pa.table([ids, pa.array(described, pa.string())], "ia"))
+            return len(ids)
+        given = {role: f'"{role}"' for role in self.roles}
+        rating, time, text = (given.get(role, "NULL") for role in ("rating", "time", "text"))
+        kind = literal(self.spec.kind.strip().lower()) if self.spec.kind else "NULL"
+        usual = f"CASE WHEN {rating} IS NULL THEN 'interacted' ELSE 'rated' END"
+        values = {
+            "events": f'"user", item, coalesce({given.get("kind", "NULL")}, {kind}, {usual}), '
+            f"{rating}, coalesce({given.get('count', 'NULL')}, 1), {time}, {text}",
+            "friends": '"user", friend',
+            "links": f"item, related, coalesce({given.get('weight', 'NULL')}, 1)",
+        }
+        if "title" in given:
+            self.sql.execute(
+                f"""INSERT INTO titles SELECT item, arg_max(title, (uses, title)) FROM (
+                SELECT item, title, count(*) AS uses {source} AND title IS NOT NULL GROUP BY ALL)
+                GROUP BY item"""
+            )
+        # Only the join that reads written dates can shuffle rows, and sorting is not free.
+        order = " ORDER BY place" * ("FROM days" in self.fields.get("time", ""))
+        insert = f"INSERT INTO {self.holds} SELECT {values[self.holds]} {source}{order}"
+        return self.sql.execute(insert).fetchall()[0][0]
+
+    def _faults(self) -> tuple[int, str]:
+        """How many rows are bad, and what is wrong with the first. Empty rows are not rows."""
+        cells = ", ".join(self.raw.cell(n) for n in range(len(self.raw.names)))
+        worded = [n for n, (_, _, words) in enumerate(self.checks) if words]
+        bad = f"FROM checked WHERE fault IN {worded} AND coalesce({cells}) IS NOT NULL"
+        [(count, rowid, fault)] = self.sql.execute(
+            f"SELECT count(*), min(place), arg_min(fault, place) {bad}"
+        ).fetchall()
+        if not count:
+            return 0, ""
+        role, _, words = self.checks[fault]
+        [(value,)] = self.sql.execute(
+            f"SELECT c{self.roles[role]} FROM raw WHERE rowid = {rowid}"
+        ).fetchall()
+        return count, f"{self._where(rowid, role)}: {words.format(repr((value or '')[:60]))}"
+
+    def _where(self, rowid: int, role: str) -> str:
+        column = column_words(self.raw.names, self.roles[role])
+        return f"{self.label}, {self.raw.place(rowid)}, {column}"
+
+    def _is_header(self) -> str:
+        """SQL for the header again, as where several exports were joined into one file."""
+        return " AND ".join(f"c{n} = {literal(self.raw.names[n])}" for n in self.roles.values())
+
+    def _third_is_time(self) -> bool:
+        if (
+            self.raw.has_header
+            or len(self.raw.names) != 3
+            or self.spec.holds not in (None, "events")
+        ):
+            return False
+        sample = self.sql.execute("SELECT c2 FROM raw WHERE c2 <> '' LIMIT 20").fetchall()
+        return any(re.match(r"\s*(\d{9,}|\d+[-/.]\d+[-/.]\d+)", cell) for (cell,) in sample)

@@ -1,0 +1,137 @@
+"""How to read a dataset: the TOML files in `loaders/`, a user's own, and the options of `load`."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field, fields
+from functools import cache
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+from ..errors import RecgraphError, UsageError, unknown
+from ..metadata import Scale, parse_scale
+from ..resources import folder
+
+TABLES = ("events", "items", "users", "friends", "links")
+_FORMS = {str: "text", bool: "true or false", dict: "a table", list: "a list"}
+
+
+def _key(form: type, default: Any = None) -> Any:
+    if form in (dict, list):
+        return field(default_factory=form, metadata={"form": form})
+    return field(default=default, metadata={"form": form})
+
+
+@dataclass(frozen=True)
+class TableSpec:
+    """One file of a dataset. docs/loading.md explains the keys; what is None is worked out."""
+
+    file: str = _key(str, "*")
+    holds: str | None = _key(str)  # `as` in TOML
+    optional: bool = _key(bool, False)
+    layout: str | None = _key(str)
+    encoding: str | None = _key(str)
+    separator: str | None = _key(str)
+    quote: str | None = _key(str)
+    header: bool | None = _key(bool)
+    sheet: str | None = _key(str)
+    decimal: str | None = _key(str)
+    time_format: str | None = _key(str)
+    kind: str | None = _key(str)
+    names: list[str] = _key(list)  # noqa: RUF009
+    columns: dict[str, str | int] = _key(dict)  # noqa: RUF009
+    ignore: list[str] = _key(list)  # noqa: RUF009
+    text: list[str] = _key(list)  # noqa: RUF009
+    missing: list[str] = _key(list)  # noqa: RUF009
+    flags: dict[str, list[str]] = _key(dict)  # noqa: RUF009
+    values: dict[str, dict[str, str]] = _key(dict)  # noqa: RUF009
+    year_in_title: bool = _key(bool, False)
+
+    def __post_init__(self) -> None:
+        choices = {"holds": TABLES, "decimal": (".", ","), "layout": ("adjacency",)}
+        for name, allowed in choices.items():
+            if getattr(self, name) not in (None, *allowed):
+                raise UsageError(
+                    unknown(name.replace("holds", "table"), getattr(self, name), allowed)
+                )
+
+
+@dataclass(frozen=True)
+class Description:
+    """A dataset. With a `name`, a store remembers it; with a `url`, it can be downloaded."""
+
+    name: str | None = _key(str)
+    credit: str | None = _key(str)
+    url: str | None = _key(str)
+    sha256: str | None = _key(str)
+    scale: Scale | None = field(default=None, metadata={"form": list})
+    recognize: dict[str, str] = _key(dict)  # noqa: RUF009
+    tables: list[TableSpec] = _key(list)  # noqa: RUF009
+
+    def fits(self, place: Traversable) -> bool:
+        """Whether a folder has this dataset's files, and the telltale text at their start."""
+        if not all(spec.optional or (place / spec.file).is_file() for spec in self.tables):
+            return False
+        for name, pattern in self.recognize.items():
+            if not (place / name).is_file():
+                return place.name == self.name
+            with (place / name).open("rb") as file:
+                if not re.search(pattern, file.read(2000).decode("latin-1")):
+                    return False
+        return True
+
+
+@cache
+def bundled() -> dict[str, Description]:
+    """The shipped descriptions, by the names of their files."""
+    return {path.stem: _read(path) for path in sorted(folder("loaders").glob("*.toml"))}
+
+
+def find_description(loader: str | Path) -> Description:
+    """A shipped description by name, or a TOML file."""
+    if str(loader) in bundled():
+        return bundled()[str(loader)]
+    if Path(loader).suffix == ".toml":
+        return _read(Path(loader))
+    raise UsageError(unknown("loader", str(loader), bundled()))
+
+
+def recognize(place: Traversable) -> Description | None:
+    """The shipped description that fits a folder. One with a name goes before a general one."""
+    fitting = [each for each in bundled().values() if each.fits(place)]
+    return max(fitting, key=lambda each: each.name is not None, default=None)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A TOML file, or a clear error."""
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise RecgraphError(f"Cannot read {path}: {getattr(error, 'strerror', error)}") from None
+
+
+def _read(path: Path) -> Description:
+    values = read_toml(path)
+    if base := values.pop("extends", None):
+        inherited = read_toml(folder("loaders") / f"{base}.toml")
+        values = {key: inherited[key] for key in ("table", "scale") if key in inherited} | values
+    values = _checked(Description, values, {"table": "tables"}, path)
+    tables = [_checked(TableSpec, each, {"as": "holds"}, path) for each in values.get("tables", [])]
+    values["tables"] = [TableSpec(**each) for each in tables] or [TableSpec()]
+    if "scale" in values:
+        values["scale"] = parse_scale(values["scale"])
+    return Description(**values)
+
+
+def _checked(kind: type, values: Any, renamed: dict[str, str], path: Path) -> dict[str, Any]:
+    spelt = {name: key for key, name in renamed.items()}
+    forms = {spelt.get(each.name, each.name): each.metadata["form"] for each in fields(kind)}
+    if not isinstance(values, dict):
+        raise RecgraphError(f"{path}: describe each file in a [[table]] section.")
+    for key, value in values.items():
+        if key not in forms:
+            raise RecgraphError(f"{path}: {unknown('key', key, forms)}")
+        if not isinstance(value, forms[key]):
+            wanted = "written [[table]]" if key == "table" else _FORMS[forms[key]]
+            raise RecgraphError(f"{path}: {key} must be {wanted}.")
+    return {renamed.get(key, key): value for key, value in values.items()}

@@ -1,0 +1,38 @@
+"""Fetching a named dataset from its publisher."""
+
+import sys
+from pathlib import Path
+
+from ..cache import cache_root
+from ..errors import RecgraphError
+from .description import Description
+
+
+def download(description: Description) -> Path:
+    """The dataset's archive, checked against its SHA-256 and kept in the cache."""
+    import pooch
+
+    name, url = description.name, description.url
+    by_hand = f"Get {url or 'it'} yourself, then give its zip or folder: recgraph load ./{name}.zip"
+    if not url or not description.sha256:
+        raise RecgraphError(f"recgraph has no checksum for {name}, so does not fetch it. {by_hand}")
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=20)
+    try:
+        return Path(
+            pooch.retrieve(
+                url,
+                f"sha256:{description.sha256}",
+                f"{name}.zip",
+                cache_root() / "downloads",
+                downloader=downloader,
+            )
+        )
+    except OSError as error:
+        cause = getattr(getattr(error, "response", None), "reason", None) or "are you offline?"
+        raise RecgraphError(f"Could not download {name} ({cause}). {by_hand}") from error
+    except ValueError as error:
+        raise RecgraphError(
+            f"The download of {name} does not have the expected checksum, and was deleted. "
+            f"The publisher may have reissued it. {by_hand}"
+        ) from error

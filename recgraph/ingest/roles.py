@@ -1,0 +1,158 @@
+"""Which column is the user, which the item, and so on."""
+
+import re
+
+from ..errors import RecgraphError, UsageError, unknown
+from .description import TableSpec
+
+# The usual names, best first. `id`, `no`, `code` and the like may follow an id's name.
+_NAMES = {
+    "user": "user customer reviewer visitor member client account buyer shopper viewer listener "
+    "reader person player cust u session",
+    "item": "item movie product stock asin isbn sku book artist track song article film game anime "
+    "business place venue location poi dish recipe content video post news app show prod i",
+    "rating": "rating ratings overall stars starrating score bookrating userrating rate",
+    "count": "count quantity qty plays playcount listencount weight clicks views dwell units",
+    "time": "time timestamp unixreviewtime datetime eventtime createdat created invoicedate "
+    "orderdate purchasedate eventdate reviewdate date ts reviewtime",
+    "kind": "kind event eventtype action behavior behaviour behaviortype interaction "
+    "interactiontype activity type",
+    "text": "text tag comment reviewtext review",
+    "title": "title movietitle booktitle itemtitle producttitle itemname productname moviename "
+    "artistname name",
+    "genres": "genres genre class",
+    "friend": "friend follower followee target trustee user2 otheruser",
+    "related": "related relateditem similar similaritem otheritem item2 target",
+    "weight": "weight strength similarity score",
+}
+_IDS = ("user", "item", "friend", "related")
+_ENDINGS = ("id", "", "code", "no", "number", "key", "idx", "uuid")
+_ALSO = {"user": ("uid", "username"), "item": ("iid", "parentasin")}
+# For each table: the roles that it needs, and those that it may have.
+ROLES = {
+    "events": (("user", "item"), ("rating", "count", "time", "kind", "text", "title")),
+    "items": (("item",), ("title", "genres")),
+    "users": (("user",), ()),
+    "friends": (("user", "friend"), ()),
+    "links": (("item", "related"), ("weight",)),
+}
+_WITHOUT_HEADER = {
+    "events": ("user", "item", "rating", "time"),
+    "items": ("item", "title", "genres"),
+    "users": ("user",),
+    "friends": ("user", "friend"),
+    "links": ("item", "related", "weight"),
+}
+
+
+def squeezed(name: str) -> str:
+    """A column's name without case, spaces, punctuation or RecBole's type.
+
+    >>> squeezed(" User_ID "), squeezed("item_id:token")
+    ('userid', 'itemid')
+    """
+    return re.sub(r"[\W_]", "", untyped(name).casefold())
+
+
+def untyped(name: str) -> str:
+    """A column's name without RecBole's `:token` and the like."""
+    return re.sub(r":(token|float)(_seq)?\s*$", "", name).strip()
+
+
+def spellings(role: str) -> list[str]:
+    """The squeezed names that mean a role, best first."""
+    words = _NAMES[role].split()
+    if role not in _IDS:
+        return words
+    joined = [w + ending for w in words for ending in _ENDINGS if len(w) > 1 or ending == "id"]
+    return [*joined, *_ALSO.get(role, ())]
+
+
+def is_known(name: str) -> bool:
+    """Whether a cell is a usual column name."""
+    return squeezed(name) == "id" or any(squeezed(name) in spellings(role) for role in _NAMES)
+
+
+def assign(
+    names: list[str], has_header: bool, spec: TableSpec, label: str, third_is_time: bool = False
+) -> tuple[str, dict[str, int]]:
+    """What a table holds, and the position of the column that plays each role."""
+    holds = spec.holds or (_guess_table(names, spec) if has_header else "events")
+    needed, optional = ROLES[holds]
+    given = {_role(role, holds): column for role, column in spec.columns.items()}
+    roles = {role: _position(c, names, label) for role, c in given.items() if str(c) != "none"}
+    free = [role for role in (*needed, *optional) if role not in given]
+    if has_header:
+        keys = [squeezed(name) for name in names]
+        for role in free:
+            usual = spellings(role)
+            usual += ["id"] * (role == needed[0] and len(needed) == 1)
+            usual += ["description"] * (role == "title" and holds == "events")
+            found = (keys.index(key) for key in usual if key in keys)
+            roles |= dict([(role, p) for p in found if p not in roles.values()][:1])
+        if holds in ("items", "events") and "item" not in roles and "title" in roles:
+            roles["item"] = roles["title"]
+        if holds in ("friends", "links") and not given.keys() & {*needed}:
+            in_order = {role: n for n, role in enumerate(needed) if n < len(names)}
+            roles = roles if roles.keys() >= {*needed} else roles | in_order
+    elif not given.keys() >= {*needed}:
+        order = ("user", "item", "time") if third_is_time else _WITHOUT_HEADER[holds]
+        places = list(enumerate(order))[: len(names)]
+        roles |= {role: n for n, role in places if role in free and n not in roles.values()}
+    if lacking := [role for role in needed if role not in roles]:
+        raise RecgraphError(no_such_columns(label, lacking, names))
+    return holds, roles
+
+
+def no_such_columns(label: str, lacking: list[str], names: list[str]) -> str:
+    """The message for a table whose columns were not recognised."""
+    listed = ", ".join(repr(name[:40]) for name in names[:30])
+    example = " ".join(f"--column {role}=NAME" for role in lacking)
+    return (
+        f"{label}: no column looks like the {' or the '.join(lacking)}. Its columns are {listed}. "
+        f"Name them, or give their positions, with {example}. "
+        "For a table that holds no events, use --as."
+    )
+
+
+def _guess_table(names: list[str], spec: TableSpec) -> str:
+    keys = {squeezed(name) for name in names}
+    found = {role for role in _NAMES if keys & {*spellings(role)}} | spec.columns.keys()
+    if found >= {"user", "item"}:
+        return "events"
+    if found >= {"user", "friend"}:
+        return "friends"
+    if found >= {"item", "related"}:
+        return "links"
+    # Half an event table must not pass for a table of attributes.
+    if not found & {"rating", "count", "time", "kind"}:
+        if "user" in found and keys & {"age", "gender", "occupation"}:
+            return "users"
+        if (
+            "user" not in found
+            and ("item" in found or "id" in keys)
+            and found & {"title", "genres"}
+        ):
+            return "items"
+    return "events"
+
+
+def _role(role: str, holds: str) -> str:
+    needed, optional = ROLES[holds]
+    role = {"id": needed[0], "genre": "genres", "timestamp": "time"}.get(role, role)
+    if role not in (*needed, *optional):
+        raise UsageError(unknown(f"role for a column of {holds}", role, (*needed, *optional)))
+    return role
+
+
+def _position(column: str | int, names: list[str], label: str) -> int:
+    keys = [squeezed(name) for name in names]
+    if column in names:
+        return names.index(str(column))
+    if str(column).isdigit():
+        if 1 <= int(column) <= len(names):
+            return int(column) - 1
+        raise RecgraphError(f"{label} has columns 1 to {len(names)}, and no column {column}.")
+    if squeezed(str(column)) in keys:
+        return keys.index(squeezed(str(column)))
+    raise RecgraphError(f"{label}: {unknown('column', str(column), names)}")

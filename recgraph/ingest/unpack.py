@@ -1,0 +1,116 @@
+"""From packed or encoded bytes to a plain local file."""
+
+import codecs
+import gzip
+import secrets
+import zipfile
+import zlib
+from contextlib import nullcontext
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from .. import limits
+from ..errors import RecgraphError, UsageError
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_CHUNK = 2**22
+# Left to choose among all that it knows, chardet takes a lone é for Thai.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "gb18030", "cp932"),
+)
+
+
+def check_unpacked(size: int, packed: int, label: str) -> None:
+    """Refuse an archive that unpacks to far more than any data does."""
+    swollen = size > max(limits.UNPACK_RATIO_FROM_BYTES, limits.UNPACK_RATIO * packed)
+    if swollen or size > limits.UNPACKED_BYTES:
+        raise RecgraphError(
+            f"{label} unpacks to more than the limit: {limits.UNPACKED_BYTES // 2**30} GiB, or "
+            f"{limits.UNPACK_RATIO} times its size. If it is sound, unpack it yourself."
+        )
+
+
+def local_copy(source: Any, label: str, scratch: Path) -> Path:
+    """A file, a member of a zip or a stream as an ordinary file, un-gzipped.
+
+    Copies get names of our own, so nothing in an archive can choose where it is written.
+    """
+    try:
+        if not (isinstance(source, Path) and source.is_file()):
+            with source.open("rb") if hasattr(source, "open") else nullcontext(source) as stream:
+                source = _copy(stream, limits.UNPACKED_BYTES, label, scratch)
+        with source.open("rb") as file:
+            if file.read(2) != b"\x1f\x8b":
+                return source
+        with gzip.open(source) as stream:
+            return _copy(stream, source.stat().st_size, label, scratch)
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError) as error:
+        raise RecgraphError(f"{label} cannot be unpacked: {error}") from None
+
+
+def as_utf8(path: Path, label: str, encoding: str | None, scratch: Path) -> tuple[Path, str]:
+    """A copy in UTF-8 with plain newlines, and the encoding that the file had."""
+    import chardet
+
+    encoding = encoding or chardet.detect(_evidence(path), include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise RecgraphError(f"{label} is not text, nor any format that recgraph reads.")
+    try:
+        name = codecs.lookup(encoding).name
+        reader = path.open(encoding="utf-8-sig" if name in ("utf-8", "ascii") else name)
+    except LookupError:
+        raise UsageError(f"Unknown encoding {encoding!r}.") from None
+    target, lines = new_file(scratch), 0
+    with reader, target.open("w", encoding="utf-8", newline="") as writer:
+        try:
+            while chunk := reader.read(_CHUNK):
+                if (
+                    len(chunk) > limits.LINE_BYTES
+                    and "\n" not in chunk
+                    and _is_table(target, chunk)
+                ):
+                    raise RecgraphError(
+                        f"{label} has a line longer than the limit of {limits.LINE_BYTES:,} bytes."
+                    )
+                writer.write(chunk)
+        except UnicodeError:
+            with path.open(encoding=name, errors="replace") as lenient:
+                lines = next((n for n, line in enumerate(lenient, 1) if "\ufffd" in line), 1)
+            raise RecgraphError(
+                f"{label}, line {lines}: this is not {name} text. Name the right one with --encoding."
+            ) from None
+    return target, name
+
+
+def new_file(scratch: Path) -> Path:
+    """An unused path in the scratch folder."""
+    return scratch / secrets.token_hex(8)
+
+
+def _is_table(written: Path, chunk: str) -> bool:
+    """JSON may well be one long line."""
+    with written.open("rb") as file:
+        return (file.read(1).decode("latin-1") or chunk[0]) not in "[{"
+
+
+def _evidence(path: Path) -> bytes:
+    """The lines that say something about the encoding. Among megabytes of ASCII they are lost."""
+    lines: list[bytes] = []
+    with path.open("rb") as file:
+        while len(lines) < 2000 and (chunk := file.read(_CHUNK) + file.readline(_CHUNK)):
+            if b"\0" in chunk and file.tell() == len(chunk):
+                return chunk
+            if not chunk.isascii():
+                lines += islice((each for each in chunk.split(b"\n") if not each.isascii()), 2000)
+    return b"\n".join(lines)
+
+
+def _copy(stream: IO[bytes] | gzip.GzipFile, packed: int, label: str, scratch: Path) -> Path:
+    target = new_file(scratch)
+    with target.open("wb") as file:
+        while chunk := stream.read(_CHUNK):
+            file.write(chunk)
+            check_unpacked(file.tell(), packed, label)
+    return target

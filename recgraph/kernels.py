@@ -1,0 +1,200 @@
+"""The loops that numpy and scipy cannot do quickly, compiled by numba.
+
+Importing numba costs more than a whole cached query, so only bulk work imports this module.
+"""
+
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import njit, uint32
+from numba.core import event
+
+from .arrays import Array, Sparse
+from .cut import MARGIN, rounded
+
+LANES = 32  # walks solved at once: two cache lines of float32 a node
+_rounded = njit(cache=True)(rounded)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc,unused-ignore]
+    """Says why there is a pause, when numba finds no compiled copy of one of our loops."""
+
+    said = threading.Event()
+
+    def on_start(self, started: Any) -> None:
+        ours = started.data["dispatcher"].py_func.__module__.startswith("recgraph.")
+        if ours and not self.said.is_set():
+            self.said.set()
+            print("Compiling a fast loop. This happens once after installing.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        """Nothing to add."""
+
+
+event.register("numba:compile", _Announcer())
+
+
+def compiled(fast: bool = False) -> Callable[[Any], Any]:
+    """Compile once, keep the result on disk, and let threads run it side by side."""
+    return njit(cache=True, nogil=True, fastmath=fast, error_model="numpy")
+
+
+def parts(matrix: Sparse, dtype: type = np.float64) -> tuple[Array, Array, Array]:
+    """A matrix's arrays in fixed types, so that each loop is compiled for only one set.
+
+    Unsigned indices spare numba the test for a negative one at every step.
+    """
+    indptr, indices = (a.astype(np.int32, copy=False) for a in (matrix.indptr, matrix.indices))
+    return indptr.view(np.uint32), indices.view(np.uint32), matrix.data.astype(dtype, copy=False)
+
+
+def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
+    """`edges.T @ (row_scale * (edges @ block))` in one pass, for `LANES` float32 columns."""
+    return _there_and_back(*parts(edges, np.float32), row_scale, block.ravel()).reshape(block.shape)
+
+
+@compiled(fast=True)
+def _there_and_back(
+    indptr: Array, indices: Array, data: Array, scale: Array, block: Array
+) -> Array:
+    out = np.zeros_like(block)
+    total = np.empty(LANES, np.float32)
+    for row in range(len(indptr) - 1):
+        total[:] = 0
+        for entry in range(indptr[row], indptr[row + 1]):
+            start, weight = np.uint64(indices[entry]) * np.uint64(LANES), data[entry]
+            for lane in range(LANES):
+                total[lane] += weight * block[start + np.uint64(lane)]
+        for entry in range(indptr[row], indptr[row + 1]):
+            start, weight = np.uint64(indices[entry]) * np.uint64(LANES), data[entry] * scale[row]
+            for lane in range(LANES):
+                out[start + np.uint64(lane)] += weight * total[lane]
+    return out
+
+
+def best_of_product(
+    left: Sparse, right: Sparse, scale: Array, hidden: Sparse, n: int
+) -> tuple[Array, Array]:
+    """The columns and values of each row's `n` best positive entries, in no order."""
+    return _best_of_product(*parts(left), *parts(right), scale, *parts(hidden, bool)[:2], n)
+
+
+@compiled()
+def _best_of_product(
+    left_indptr: Array,
+    left_indices: Array,
+    left_data: Array,
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    scale: Array,
+    hidden_indptr: Array,
+    hidden_indices: Array,
+    n: int,
+) -> tuple[Array, Array]:
+    rows, width = len(left_indptr) - 1, len(scale)
+    best_columns, best_values = np.full((rows, n), -1, np.int32), np.full((rows, n), -np.inf)
+    sums, values = np.zeros(width), np.empty(width + 1)
+    touched, everything = np.empty(width + 1, np.uint32), np.arange(width).astype(np.uint32)
+    counts = np.zeros(2**16, np.int32)
+    for row in range(rows):
+        work = 0
+        for outer in range(left_indptr[row], left_indptr[row + 1]):
+            work += indptr[left_indices[outer] + 1] - indptr[left_indices[outer]]
+        # A row that reaches most columns is quicker to scan whole than to keep a list for.
+        whole, size = work > 2 * width, uint32(0)
+        for outer in range(left_indptr[row], left_indptr[row + 1]):
+            middle, weight = left_indices[outer], left_data[outer]
+            if whole:
+                for entry in range(indptr[middle], indptr[middle + 1]):
+                    sums[indices[entry]] += weight * data[entry]
+            else:
+                for entry in range(indptr[middle], indptr[middle + 1]):
+                    column = indices[entry]
+                    touched[size] = column
+                    size = uint32(size + (sums[column] == 0))
+                    # The least number that is not 0 keeps an underflow from being listed twice.
+                    sums[column] += max(weight * data[entry], 1e-300)
+        for entry in range(hidden_indptr[row], hidden_indptr[row + 1]):
+            sums[hidden_indices[entry]] = 0
+        source, kept = (everything, uint32(0)) if whole else (touched[:size], uint32(0))
+        for column in source:
+            value = sums[column] * scale[column]
+            sums[column] = 0
+            touched[kept], values[kept] = column, value
+            kept = uint32(kept + (value > 1e-295))
+        size = keep_best(touched, values, kept, n, counts)
+        best_columns[row, :size], best_values[row, :size] = touched[:size], values[:size]
+    return best_columns, best_values
+
+
+@compiled()
+def keep_best(columns: Array, values: Array, size: int, n: int, counts: Array) -> Any:
+    """Move the best `n` of `size` positive values to the front, and return how many there are.
+
+    The high bits of a positive float sort as the float does. A histogram of them, in the zeroed
+    `counts`, finds the bin of the n-th value, and only that bin needs rounding and sorting.
+    """
+    if size <= n:
+        return uint32(size)
+    bits = values.view(np.uint64)
+    shift, top, bottom = np.uint64(47), np.uint64(0), np.uint64(len(counts))
+    for place in range(size):
+        key = bits[place] >> shift
+        counts[key] += 1
+        top, bottom = max(top, key), min(bottom, key)
+    edge, above = np.int64(top), 0
+    while above + counts[edge] < n:
+        above += counts[edge]
+        edge -= 1
+    counts[bottom : top + np.uint64(1)] = 0
+    bounds = (np.array([edge, edge + 1]) << 47).view(np.float64)
+    low, high = bounds[0] * (1 - MARGIN), bounds[1] * (1 + MARGIN)
+    near = uint32(0)
+    for place in range(size):
+        columns[near], values[near] = columns[place], values[place]
+        near = uint32(near + (values[place] >= low))
+    sure = 0
+    for place in range(near):
+        if values[place] > high:
+            columns[sure], columns[place] = columns[place], columns[sure]
+            values[sure], values[place] = values[place], values[sure]
+            sure += 1
+    _select(columns[sure:near], values[sure:near], n - sure)
+    return uint32(n)
+
+
+@compiled()
+def _select(columns: Array, values: Array, n: int) -> None:
+    """Quickselect: put the best `n` first, by rounded value and then by column."""
+    low, high = 0, len(values) - 1
+    while low < high:
+        column, value = columns[(low + high) // 2], values[(low + high) // 2]
+        left, right = low, high
+        while left <= right:
+            while _before(columns[left], values[left], column, value):
+                left += 1
+            while _before(column, value, columns[right], values[right]):
+                right -= 1
+            if left <= right:
+                columns[left], columns[right] = columns[right], columns[left]
+                values[left], values[right] = values[right], values[left]
+                left, right = left + 1, right - 1
+        if n - 1 <= right:
+            high = right
+        elif n - 1 >= left:
+            low = left
+        else:
+            return
+
+
+@compiled()
+def _before(column: int, value: float, other_column: int, other: float) -> bool:
+    if value != other and (
+        abs(value - other) > MARGIN * value or _rounded(value) != _rounded(other)
+    ):
+        return value > other
+    return column < other_column

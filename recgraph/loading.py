@@ -1,0 +1,88 @@
+"""Putting data into a store, and the report of a load."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow.compute as pc
+
+from .dataset import Dataset
+from .errors import RecgraphError
+from .ingest import Reading
+from .metadata import Metadata, like_threshold, spell, spell_threshold
+from .progress import progress
+from .rows import Rows
+from .stores import Store, is_store, open_store
+from .stores.base import Written
+
+
+def as_readable(sources: Iterable[Any]) -> list[Any]:
+    """The sources, with each store among them read into a Dataset."""
+    readable = []
+    for source in sources:
+        if is_store(source):
+            store = open_store(source)
+            try:
+                with progress("Reading the other store"):
+                    source = store.read()[0]
+            finally:
+                store.close()
+        readable.append(source)
+    return readable
+
+
+def store_reading(store: Store, reading: Reading, replace: bool, dry_run: bool) -> Rows:
+    """Write what was read, unless this is a dry run, and report it."""
+    dataset = reading.dataset
+    if not len(dataset.users) and not len(dataset.items):
+        problems = "".join(f" {tally.first_problem}" for tally in reading.tallies[:1])
+        raise RecgraphError(f"There are no rows to load, so nothing was written.{problems}")
+    if dry_run:
+        sizes = len(dataset.users), len(dataset.items), len(dataset.events)
+        written = Written(0, 0, *sizes, dataset.admitted_to(Metadata()).metadata)
+        notices = [*reading.notices, *_preview(dataset), "This was a dry run: nothing was written."]
+        return Rows.of([_report(reading, written)], notices)
+    with progress("Storing"):
+        written = store.write(dataset, replace)
+    return Rows.of([_report(reading, written)], reading.notices)
+
+
+def _report(reading: Reading, written: Written) -> dict[str, Any]:
+    events, metadata = reading.dataset.events, written.metadata
+    of_events = [tally for tally in reading.tallies if tally.holds == "events"]
+    read = reading.copied + sum(tally.rows for tally in of_events)
+    skipped = sum(tally.skipped for tally in of_events)
+    threshold = like_threshold(metadata.scale)
+    threshold = metadata.defaults.get("weighting", {}).get("min_rating", threshold)
+    ratings = pc.value_counts(events["rating"].drop_null()).to_pylist()
+    report = {
+        "dataset": metadata.name,
+        "users": written.users,
+        "items": written.items,
+        "events": written.events,
+        "rows_read": read,
+        "events_stored": len(events),
+        "repeats_merged": read - skipped - len(events),
+        "rows_skipped": skipped,
+        "added": written.added,
+        "replaced": written.replaced,
+        "scale": metadata.scale and spell(metadata.scale),
+        "likes": metadata.scale and spell_threshold(threshold),
+        "dislikes": sum(each["counts"] for each in ratings if each["values"] < threshold),
+    }
+    for tally in reading.tallies:
+        if tally.holds != "events":
+            name = f"{tally.holds[:-1]}_rows"
+            report[name] = report.get(name, 0) + tally.rows
+    return report
+
+
+def _preview(dataset: Dataset) -> list[str]:
+    from .render import table_text
+
+    tables = dataset.tables()
+    tables |= {side: tables[side].drop_null() for side in ("users", "items")}
+    return [
+        f"The first {name}:\n{table_text(Rows.of(rows[:5].to_pylist())).rstrip()}"
+        for name, rows in tables.items()
+        if len(rows)
+    ]

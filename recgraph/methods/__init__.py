@@ -1,0 +1,72 @@
+"""The registry of methods, and the SPEC text that names one."""
+
+from dataclasses import fields
+
+from ..errors import UsageError, unknown
+from ..rows import Rows
+from .base import Method
+from .parameters import Parameterized, spell
+from .personal_rank import PersonalRank
+from .popular import Popular
+
+__all__ = ["PersonalRank", "Popular"]
+
+REGISTRY: dict[str, type[Parameterized]] = {kind.name: kind for kind in (PersonalRank, Popular)}
+DEFAULT_METHOD = "personal-rank:alpha=0.5,beta=0.5"
+
+
+def parse_spec(spec: str | Parameterized) -> Parameterized:
+    """The method that `name:parameter=value,…` names.
+
+    >>> parse_spec("personal-rank:alpha=0.50").spec
+    'personal-rank:alpha=0.5'
+    """
+    if isinstance(spec, Parameterized):
+        return spec
+    if not isinstance(spec, str):
+        raise UsageError(f"A method is a SPEC or an object such as PersonalRank(), not {spec!r}.")
+    name, _, listed = (part.strip() for part in spec.partition(":"))
+    if name not in REGISTRY:
+        raise UsageError(unknown("method", name, REGISTRY))
+    settings = {}
+    for setting in filter(str.strip, listed.split(",")):
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals or key in settings:
+            raise UsageError(f"In {spec!r}, give each parameter once, as name=value.")
+        settings[key] = value
+    return REGISTRY[name].from_settings(settings)
+
+
+def ranking_method(spec: str | Parameterized) -> Method:
+    """Parse a SPEC that must name a method that ranks."""
+    method = parse_spec(spec)
+    if not isinstance(method, Method):
+        raise UsageError(f"{method.name} predicts ratings and does not rank. Use it with predict.")
+    return method
+
+
+def describe_methods() -> Rows:
+    """A row a method, with its parameters and their defaults."""
+    return Rows.of(
+        {
+            "method": name,
+            "for": "recommend" if issubclass(kind, Method) else "predict",
+            "about": (kind.__doc__ or "").splitlines()[0],
+            "parameters": ", ".join(f"{each.name}={spell(each.default)}" for each in fields(kind)),
+        }
+        for name, kind in REGISTRY.items()
+    )
+
+
+def describe_parameters(spec: str) -> Rows:
+    """A row for each parameter of one method."""
+    method = parse_spec(spec)
+    records = (
+        {
+            "parameter": each.name,
+            "value": spell(getattr(method, each.name)),
+            "about": each.metadata["about"],
+        }
+        for each in fields(method)
+    )
+    return Rows.of(records, fields=("parameter", "value", "about"))

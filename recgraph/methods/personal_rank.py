@@ -1,0 +1,137 @@
+"""PersonalRank: a random walk that keeps restarting at the user."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Sparse, from_sorted, inverse, row, scaled, with_values
+from ..graph import Graph, components
+from ..query import NOBODY, Queries
+from .base import Method, Model, Shares
+from .parameters import Span, parameter
+from .walk import solve_walk
+
+# From this many edges, blocks of walks are worth float32 and the compiled loop.
+KERNEL_EDGES = 50_000
+_LANES = 32
+
+
+@dataclass(frozen=True, kw_only=True)
+class PersonalRank(Method):
+    """A random walk that keeps restarting at the user.
+
+    p(v) = alpha · Σ p(w) / deg(w) over v's neighbours, plus 1 − alpha where the walk restarts,
+    and the score is p(item) / deg(item)^beta. A basket shares the restart among its items.
+    With beta = 0 this is personalised PageRank (Haveliwala, "Topic-sensitive PageRank", 2002).
+
+    A query costs a few passes over the edges: about 6 on ML-100k at the default accuracy.
+
+    >>> [(row.item, round(row.score, 6)) for row in toy.recommend("B", n=2, method=PersonalRank())]
+    [('f', 0.042128), ('b', 0.036044)]
+    """
+
+    name = "personal-rank"
+
+    alpha: float = parameter(
+        0.8, "the chance that the walk continues", high=1, strict=True, search=Span(0.05, 0.95)
+    )
+    beta: float = parameter(
+        0.0, "how much popular items are held back", high=2, search=Span(0, 0.9)
+    )
+    tol: float = parameter(1e-6, "the largest L1 error of the scores", low=1e-15, high=0.1)
+    steps: int | None = parameter(
+        None, "stop after this many rounds, as textbook code does", low=1, high=10_000
+    )
+
+    def fit(self, graph: Graph) -> Model:
+        return WalkModel(self, graph, components(graph.likes)[len(graph.users) :])
+
+
+@dataclass(frozen=True, eq=False)
+class WalkModel(Model):
+    """The walk is solved on the items alone, two hops at a time."""
+
+    method: PersonalRank
+    graph: Graph
+    component: Array
+
+    @property
+    def block_size(self) -> int:
+        return _LANES
+
+    def score(self, queries: Queries) -> Array:
+        visits = self._visits(self._restart(queries), self.method.tol)
+        if self.method.beta:
+            visits *= self._discount.astype(visits.dtype)[:, None]
+        return visits.T
+
+    def explain(self, query: Queries, item: int) -> list[Shares]:
+        # The walk is reversible: from h it visits i as often, per degree of i, as from i it
+        # visits h per degree of h. So one walk from the item serves the whole history.
+        history, restart = row(self._restart(query), 0)
+        start = from_sorted(np.zeros(1, int), np.array([item]), np.ones(1), query.history.shape)
+        back = self._visits(start, min(self.method.tol, 1e-10))[history, 0]
+        shares = restart * back * self._per_item[history]
+        return [Shares("walk", history, shares * inverse(shares.sum(keepdims=True)))]
+
+    def _restart(self, queries: Queries) -> Sparse:
+        """What arrives at the items on each restart. From a user it has already made one hop."""
+        history, alpha = queries.history, self.method.alpha
+        arrives = np.where(queries.users == NOBODY, 1, alpha) * (1 - alpha)
+        return scaled(history, rows=arrives * inverse(history @ np.ones(history.shape[1])))
+
+    def _visits(self, restart: Sparse, tol: float) -> Array:
+        method, graph = self.method, self.graph
+        if method.steps is not None:
+            return self._after_steps(restart, method.steps)
+        spread, dtype = self._two_hops, np.float64
+        if restart.shape[0] == _LANES and tol >= 1e-6 and self._two_hops_in_lanes:
+            # A quarter of the tolerance is left for rounding.
+            spread, dtype, tol = self._two_hops_in_lanes, np.float32, 0.75 * tol
+        degree = graph.item_degree
+        return solve_walk(spread, degree, self.component, restart, method.alpha**2, tol, dtype)
+
+    def _after_steps(self, restart: Sparse, steps: int) -> Array:
+        """The flow stands on items after each odd round. In the last it has not yet restarted."""
+        alpha, flow = self.method.alpha, restart.toarray().T
+        visits = np.zeros_like(flow)
+        for step in range(1, steps + 1, 2):
+            visits += flow / (1 - alpha) if step == steps else flow
+            flow = alpha**2 * self._two_hops(flow * self._per_item[:, None])
+        return visits
+
+    def _two_hops(self, block: Array) -> Array:
+        # Reading one matrix twice is kinder to the processor's cache than also using `liked_by`.
+        return self._likes_turned @ ((self.graph.likes @ block) * self._per_user[:, None])
+
+    @cached_property
+    def _two_hops_in_lanes(self) -> Callable[[Array], Array] | None:
+        """The compiled form, where it pays and float32 can reach the tolerance."""
+        likes = self.graph.likes
+        if likes.nnz < KERNEL_EDGES or self.method.alpha > 0.85:
+            return None
+        if likes.data.min() < 1e-9 or likes.data.max() > 1e9:
+            return None
+        from ..kernels import there_and_back
+
+        edges = with_values(likes, likes.data.astype(np.float32))
+        per_user = self._per_user.astype(np.float32)
+        return lambda block: there_and_back(edges, per_user, block)
+
+    @cached_property
+    def _likes_turned(self) -> Sparse:
+        return self.graph.likes.T
+
+    @cached_property
+    def _per_user(self) -> Array:
+        return inverse(self.graph.user_degree)
+
+    @cached_property
+    def _per_item(self) -> Array:
+        return inverse(self.graph.item_degree)
+
+    @cached_property
+    def _discount(self) -> Array:
+        return inverse(self.graph.item_degree, self.method.beta)

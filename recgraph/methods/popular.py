@@ -1,0 +1,36 @@
+"""The baseline, and the fallback for short lists."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..graph import Graph
+from ..query import Queries, Scores
+from .base import Method, Model, Shares
+
+
+@dataclass(frozen=True, kw_only=True)
+class Popular(Method):
+    """The items that the most people liked, the same for everyone.
+
+    The score is the item's degree. An item that nobody liked has no score.
+
+    >>> toy.recommend("B", n=1, method=Popular())[0].score
+    3.0
+    """
+
+    name = "popular"
+
+    def fit(self, graph: Graph) -> Model:
+        return PopularModel(graph)
+
+
+@dataclass(frozen=True, eq=False)
+class PopularModel(Model):
+    graph: Graph
+
+    def score(self, queries: Queries) -> Scores:
+        return self.graph.item_degree
+
+    def explain(self, query: Queries, item: int) -> list[Shares]:
+        return [Shares("popular", np.array([item]), self.graph.item_degree[[item]])]

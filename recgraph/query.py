@@ -1,0 +1,83 @@
+"""What a model is asked, and the forms that its scores may take."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from .arrays import Array, Sparse, from_sorted, row, take_rows
+from .graph import Graph
+
+NOBODY = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """A block of queries, one a row.
+
+    `history` holds item weights. `users` names the user whose whole history a row is, or
+    `NOBODY` for a basket. The entries of `hidden` are the items that its list must not hold.
+    """
+
+    history: Sparse
+    users: Array
+    hidden: Sparse
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    @classmethod
+    def of_users(cls, graph: Graph, users: Array, include_seen: bool = False) -> "Queries":
+        """One query a known user. A dislike is hidden even with `include_seen`."""
+        hidden = take_rows(graph.seen, users)
+        if include_seen:
+            hidden = hidden.copy()
+            hidden.eliminate_zeros()
+        return cls(take_rows(graph.likes, users), users, hidden)
+
+    @classmethod
+    def of_basket(
+        cls, graph: Graph, items: list[int], user: int | None = None, include_seen: bool = False
+    ) -> "Queries":
+        """One query for a passing user who likes these items, and what `user` likes too."""
+        weights = dict.fromkeys(items, 1.0)
+        hidden = set() if include_seen else set(items)
+        if user is not None:
+            own = cls.of_users(graph, np.array([user]), include_seen)
+            weights |= dict(zip(*row(own.history, 0), strict=True))
+            hidden.update(own.hidden.indices)
+
+        def one_row(values: dict[int, float]) -> Sparse:
+            columns = np.array(sorted(values), np.int32)
+            data = np.array([values[column] for column in columns], float)
+            return from_sorted(np.zeros_like(columns), columns, data, (1, len(graph.items)))
+
+        return cls(one_row(weights), np.array([NOBODY]), one_row(dict.fromkeys(hidden, 1.0)))
+
+
+@dataclass(frozen=True, eq=False)
+class Product:
+    """The scores `left @ right`, each column times its `scale`, not yet multiplied out.
+
+    Ranking can then keep each row's best entries and never hold the rest. No value is negative.
+    """
+
+    left: Sparse
+    right: Sparse
+    scale: Array | None = None
+
+    def dense(self) -> Array:
+        """Every score."""
+        scores = (self.left @ self.right).toarray()
+        return scores if self.scale is None else scores * self.scale
+
+
+# A row a query, or one vector that holds for every query, or a product.
+Scores: TypeAlias = Array | Product
+
+
+def dense(scores: Scores, rows: int) -> Array:
+    """Any form of scores as a row a query."""
+    if isinstance(scores, Product):
+        return scores.dense()
+    return np.tile(scores, (rows, 1)) if scores.ndim == 1 else scores

@@ -1,0 +1,76 @@
+"""From scores to lists: mask, cut, and fill from the fallback through the same mask."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .arrays import Array, row_numbers
+from .cut import Best, best
+from .graph import Graph
+from .methods.base import Model
+from .parallel import blocks, in_threads
+from .query import Queries, Scores
+
+
+class Lists(NamedTuple):
+    """A row a query, best first, padded with item -1. `filled` marks the fallback's items."""
+
+    items: Array
+    scores: Array
+    filled: Array
+
+    @classmethod
+    def empty(cls, n: int) -> "Lists":
+        """No lists of length `n`."""
+        return cls(np.zeros((0, n), int), np.zeros((0, n)), np.zeros((0, n), bool))
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    """Everything that is the same for each list of a request. `fallback` scores every item."""
+
+    graph: Graph
+    model: Model
+    n: int
+    allowed: Array | None = None
+    fallback: Array | None = None
+    include_seen: bool = False
+
+    def rank(self, queries: Queries, scores: Scores | None = None) -> Lists:
+        """The lists for a block of queries, from the model's scores unless others are given."""
+        scores = self.model.score(queries) if scores is None else scores
+        found = best(scores, self.n, queries.hidden, self.allowed, self.model.floor)
+        return fill(found, queries, self.allowed, self.fallback)
+
+    def rank_users(self, users: Array) -> Lists:
+        """The lists for a block of known users."""
+        return self.rank(Queries.of_users(self.graph, users, self.include_seen))
+
+    def blocks(self, users: Array) -> list[Array]:
+        """Users in blocks of the size that the model scores best, and whose lists stay small."""
+        size = min(self.model.block_size, max(1, 2**22 // min(self.n, len(self.graph.items) + 1)))
+        return [users[block] for block in blocks(len(users), size)]
+
+    def each_block(self, users: Array) -> Iterator[tuple[Array, Lists]]:
+        """The lists for any number of users, a block at a time, on every core."""
+        parts = self.blocks(users)
+        return zip(parts, in_threads(self.rank_users, parts), strict=True)
+
+
+def fill(found: Best, queries: Queries, allowed: Array | None, fallback: Array | None) -> Lists:
+    """Fill the lists that are short with the fallback's best items that they may hold."""
+    items, scores = found
+    gaps = items < 0
+    short = np.flatnonzero(gaps.any(axis=1))
+    if fallback is not None and len(short):
+        hidden = queries.hidden[short]
+        rows, places = np.nonzero(~gaps[short])
+        taken = np.r_[row_numbers(hidden), rows], np.r_[hidden.indices, items[short][rows, places]]
+        hidden = csr_array((np.ones(len(taken[0]), bool), taken), shape=hidden.shape)
+        extra = best(fallback, items.shape[1], hidden, allowed)
+        wanted = gaps[short, ::-1]  # as many leading places as the row has trailing gaps
+        items[gaps], scores[gaps] = extra.columns[wanted], extra.scores[wanted]
+    return Lists(items, scores, gaps)

@@ -1,0 +1,224 @@
+"""The one public entry point. Its methods are the command line's verbs.
+
+Each verb imports what it needs when it is called: a cached query must not wait for DuckDB,
+nor a load for scipy.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from .errors import UsageError
+from .rows import Rows
+from .stores import open_store
+
+if TYPE_CHECKING:
+    from .clock import Instant
+    from .filters import Ids
+    from .lookup import Id
+    from .methods.base import Method
+    from .request import ListOptions, Request
+    from .snapshot import Snapshot
+    from .weighting import WeightingOptions
+
+
+class Recommender:
+    """Recommendations from one store.
+
+    `db` is the path of a DuckDB or GraphML file, a networkx graph (which is copied), or nothing,
+    for an empty graph in memory.
+
+    >>> with Recommender() as rec:
+    ...     _ = rec.load([("u1", "a"), ("u2", "a"), ("u2", "b")])
+    ...     rec.recommend("u1")[0].item
+    'b'
+    """
+
+    def __init__(self, db: Any = None) -> None:
+        self._store = open_store(db)
+        self._latest: Snapshot | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of connections and mapped files."""
+        self._latest = None
+        self._store.close()
+
+    def load(
+        self,
+        *sources: Any,
+        loader: str | Path | None = None,
+        columns: Mapping[str, str | int] | None = None,
+        as_: str | None = None,
+        replace: bool = False,
+        dry_run: bool = False,
+        skip_bad_rows: bool = False,
+        scale: tuple[float, float] | str | None = None,
+        kind: str | None = None,
+        separator: str | None = None,
+        encoding: str | None = None,
+        header: bool | None = None,
+        decimal: str | None = None,
+        time_format: str | None = None,
+        sheet: str | None = None,
+    ) -> Rows:
+        """Add dataset names, folders, zips, files, other stores, data frames or lists of rows.
+
+        `columns` maps a role to a column's name or position (from 1), and `as_` says what the
+        tables hold. The result is one row that reports the load.
+        """
+        from .ingest import read_sources
+        from .loading import as_readable, store_reading
+        from .metadata import parse_scale
+
+        given = {"columns": columns, "holds": as_, "kind": kind, "separator": separator}
+        given |= {"encoding": encoding, "decimal": decimal, "time_format": time_format}
+        options = {
+            k: v for k, v in (given | {"sheet": sheet, "header": header}).items() if v is not None
+        }
+        bounds = None if scale is None else parse_scale(scale)
+        reading = read_sources(as_readable(sources), loader, options, bounds, skip_bad_rows)
+        report = store_reading(self._store, reading, replace, dry_run)
+        if replace and not dry_run:
+            self._forget()
+        return report
+
+    def add(
+        self,
+        user: Id,
+        item: Id,
+        rating: float | None = None,
+        kind: str | None = None,
+        time: Instant | None = None,
+        count: float = 1,
+        text: str | None = None,
+    ) -> Rows:
+        """Record one event, at the present time unless it has one. New ids become new nodes."""
+        from .editing import add_event
+
+        snapshot = self._snapshot() if self._store.exists() else None
+        return add_event(self._store, snapshot, user, item, rating, kind, count, time, text)
+
+    def remove(self, user: Id | None = None, item: Id | None = None) -> Rows:
+        """Erase a user or an item or, given both, the events between them."""
+        from .editing import remove
+
+        if user is None and item is None:
+            raise UsageError("Say what to remove: a user, an item, or both.")
+        rows = remove(self._store, self._snapshot().log, user, item)
+        self._forget()
+        return rows
+
+    def recommend(
+        self,
+        user: Id | None = None,
+        n: int = 10,
+        method: str | Method | None = None,
+        *,
+        items: Ids = None,
+        new_user: bool = False,
+        **options: Unpack[ListOptions],
+    ) -> Rows:
+        """The best `n` items for a user, for a basket of `items`, or for both together.
+
+        An unknown user is an error, unless `new_user` asks for the cold-start answer.
+        """
+        from .lookup import as_list, find_id, find_item, find_user
+        from .serving import one_list
+
+        request = self._request(n, method, options)
+        log = request.snapshot.log
+        basket = [find_item(log.items, item) for item in as_list(items)]
+        if user is None and not basket and not new_user:
+            raise UsageError("Say who this is for: a user, --item, --all or --new-user.")
+        finder = find_id if new_user else find_user
+        return one_list(request, None if user is None else finder(log.users, user), basket)
+
+    def recommend_all(
+        self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
+    ) -> Rows:
+        """Every user's list, as columns."""
+        return Rows.join(self.recommend_blocks(n, method, **options))
+
+    def recommend_blocks(
+        self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
+    ) -> Iterator[Rows]:
+        """Every user's list, a block of rows at a time, in bounded memory."""
+        from .serving import all_lists
+
+        return all_lists(self._request(n, method, options))
+
+    def similar(
+        self,
+        item: Id | None = None,
+        user: Id | None = None,
+        n: int = 10,
+        method: str | Method | None = None,
+        **options: Unpack[ListOptions],
+    ) -> Rows:
+        """The items most like an item, or the users most like a user. It is never filled."""
+        from .lookup import find
+        from .serving import one_list
+
+        one = item if user is None else user
+        if one is None or (item is not None and user is not None):
+            raise UsageError("Give either an item or a user.")
+        request = self._request(n, method, options | {"fallback": False}, of_users=item is None)
+        return one_list(request, None, [find(request.listed, one)])
+
+    def stats(self, **weighting: Unpack[WeightingOptions]) -> Rows:
+        """One row that describes the data."""
+        from .stats import describe
+
+        snapshot = self._snapshot()
+        rule = snapshot.weighting(weighting)
+        return Rows.of([describe(snapshot.graph(rule), rule)])
+
+    @staticmethod
+    def methods(name: str | None = None) -> Rows:
+        """Every method, or one method's parameters."""
+        from .methods import describe_methods, describe_parameters
+
+        return describe_parameters(name) if name else describe_methods()
+
+    def to_networkx(self, **weighting: Unpack[WeightingOptions]) -> Any:
+        """The liked edges as a networkx graph, with nodes `("user", id)` and `("item", id)`."""
+        from .networkx_io import to_networkx
+
+        snapshot = self._snapshot()
+        return to_networkx(snapshot.graph(snapshot.weighting(weighting)))
+
+    def _snapshot(self) -> Snapshot:
+        from .snapshot import Snapshot
+
+        revision, latest = self._store.revision(), self._latest
+        if latest is None or revision is None or latest.revision != revision:
+            self._latest = latest = None  # free the old arrays before building new ones
+            self._latest = latest = Snapshot(self._store, revision)
+        return latest
+
+    def _request(
+        self,
+        n: int,
+        method: str | Method | None,
+        options: Mapping[str, Any],
+        of_users: bool = False,
+    ) -> Request:
+        from .request import Request
+
+        return Request.of(self._snapshot(), n, method, options, of_users)
+
+    def _forget(self) -> None:
+        """Drop every copy of data that the store no longer holds."""
+        from .cache import Cache
+
+        self._latest = None
+        if self._store.identity:
+            Cache(self._store.identity).drop()

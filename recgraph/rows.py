@@ -1,0 +1,108 @@
+"""What every call returns: a table kept as columns."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from types import SimpleNamespace
+from typing import Any, overload
+
+
+class Row(SimpleNamespace):
+    """One row. Its fields are attributes (`row.item`) and keys (`row["item"]`)."""
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+
+class Rows(Sequence[Row]):
+    """A sequence of rows. `notices` holds what the command line would tell the user besides.
+
+    >>> rows = Rows({"item": ["a", "b"], "score": [2.0, 1.0]})
+    >>> len(rows), rows[0].item, rows.columns["score"]
+    (2, 'a', [2.0, 1.0])
+    """
+
+    def __init__(self, columns: Mapping[str, Any], notices: Iterable[str] = ()) -> None:
+        self.columns = dict(columns)
+        self.notices = list(notices)
+
+    @classmethod
+    def of(
+        cls,
+        records: Iterable[Mapping[str, Any]],
+        notices: Iterable[str] = (),
+        fields: Iterable[str] = (),
+    ) -> "Rows":
+        """From one mapping a row. `fields` come first, and are there even with no rows."""
+        records = list(records)
+        names = dict.fromkeys(chain(fields, *records))
+        return cls({name: [record.get(name) for record in records] for name in names}, notices)
+
+    @classmethod
+    def join(cls, parts: Iterable["Rows"]) -> "Rows":
+        """Blocks with the same fields, one after another."""
+        import numpy as np
+
+        parts = list(parts)
+        columns = {
+            name: np.concatenate([part.columns[name] for part in parts])
+            for name in parts[0].columns
+        }
+        return cls(columns, [notice for part in parts for notice in part.notices])
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    @overload
+    def __getitem__(self, which: int) -> Row: ...
+    @overload
+    def __getitem__(self, which: slice) -> "Rows": ...
+    def __getitem__(self, which: int | slice) -> "Row | Rows":
+        if isinstance(which, slice):
+            return Rows({name: part[which] for name, part in self.columns.items()}, self.notices)
+        number = range(len(self))[which]
+        return Row(**self[number : number + 1].to_dicts()[0])
+
+    def __iter__(self) -> Iterator[Row]:
+        return (Row(**dict(zip(self.columns, row, strict=True))) for row in self.tuples())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        from .render import table_text
+
+        more = [f"… and {len(self) - 30:,} more rows"] * (len(self) > 30)
+        return "\n".join([table_text(self[:30]).rstrip(), *more, *self.notices])
+
+    def _repr_html_(self) -> str:
+        from .render import table_html
+
+        more = [f"… and {len(self) - 60:,} more rows"] * (len(self) > 60)
+        return table_html(self[:60], [*more, *self.notices])
+
+    def tuples(self) -> Iterator[tuple[Any, ...]]:
+        """Each row's values, as plain Python objects."""
+        lists = (c.tolist() if hasattr(c, "tolist") else c for c in self.columns.values())
+        return zip(*lists, strict=True)
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """One dict a row."""
+        return [dict(zip(self.columns, row, strict=True)) for row in self.tuples()]
+
+    def to_arrow(self) -> Any:
+        """A pyarrow Table."""
+        import pyarrow as pa
+
+        return pa.table(self.columns)
+
+    def to_pandas(self) -> Any:
+        """A pandas DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(self.columns)
+
+    def to_polars(self) -> Any:
+        """A polars DataFrame."""
+        import polars as pl
+
+        return pl.from_arrow(self.to_arrow())

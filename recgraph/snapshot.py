@@ -1,0 +1,77 @@
+"""A store at one revision, with the graphs and models that were made from it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from .cache import Cache
+from .graph import Graph
+from .log import Log, build_log
+from .methods.base import Method, Model
+from .progress import progress
+from .stores import Store
+from .weighting import Weighting
+
+T = TypeVar("T")
+_KEPT_IN_MEMORY = 8
+
+
+class Snapshot:
+    """Finds each graph and model in memory, then in the cache, and only then builds it."""
+
+    def __init__(self, store: Store, revision: str | None) -> None:
+        self._store = store
+        self._cache = Cache(store.identity) if store.identity else None
+        self._memory: dict[str, Any] = {}
+        log = self._cache.load(revision, "log", {}) if self._cache and revision else None
+        self.revision = revision
+        if log is None:
+            with progress("Reading the graph"):
+                dataset, self.revision = store.read()
+                log = build_log(dataset)
+                del dataset
+                self._save("log", log, {})
+        self.log: Log = log
+
+    def weighting(self, options: Mapping[str, Any]) -> Weighting:
+        """Resolve a caller's weighting options for this store."""
+        return Weighting.resolve(options, self.log.metadata, self.log.kinds)
+
+    def graph(self, weighting: Weighting, transposed: bool = False) -> Graph:
+        """The graph under a weighting."""
+        if transposed:
+            graph = self.graph(weighting)
+            return self._get(f"{weighting} turned", "Turning the graph", graph.transposed, graph)
+        return self._get(
+            repr(weighting), "Building the graph", lambda: Graph.of(self.log, weighting)
+        )
+
+    def model(self, weighting: Weighting, method: Method, transposed: bool = False) -> Model:
+        """A method fitted on that graph."""
+        graph = self.graph(weighting, transposed)
+        key = f"{weighting} {transposed} {method!r}"
+        return self._get(key, f"Fitting {method.spec}", lambda: method.fit(graph), graph)
+
+    def _get(self, key: str, doing: str, build: Callable[[], T], graph: Graph | None = None) -> T:
+        value = self._memory.pop(key, None)
+        if value is None:
+            log = self.log
+            shared = {"log": log, "users": log.users, "items": log.items}
+            if graph:
+                shared |= {"graph": graph, "likes": graph.likes, "liked_by": graph.liked_by}
+            if self._cache and self.revision:
+                value = self._cache.load(self.revision, key, shared)
+            if value is None:
+                with progress(doing):
+                    value = build()
+                    self._save(key, value, shared)
+        self._memory[key] = value
+        if len(self._memory) > _KEPT_IN_MEMORY:
+            del self._memory[next(iter(self._memory))]
+        return value
+
+    def _save(self, key: str, value: Any, shared: Mapping[str, Any]) -> None:
+        if self._cache and self.revision:
+            self._cache.save(self.revision, key, value, shared)
+            # A user may have been erased while this was built, and must not live on here.
+            if self._store.revision() != self.revision:
+                self._cache.drop(self.revision)

@@ -1,0 +1,62 @@
+"""What every store provides."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..errors import RecgraphError
+from ..metadata import Metadata
+
+if TYPE_CHECKING:
+    from ..dataset import Dataset
+
+FORMAT_VERSION = 1
+
+
+class Written(NamedTuple):
+    """How many events a write added and changed, and what the store holds after it."""
+
+    added: int
+    replaced: int
+    users: int
+    items: int
+    events: int
+    metadata: Metadata
+
+
+class Store(ABC):
+    """Keeps one Dataset. Reading never creates a store, and a failed write changes nothing."""
+
+    #: Names the store in the cache, and holds no password. None where nothing is cached.
+    identity: str | None = None
+
+    def exists(self) -> bool:
+        """Whether anything was ever written."""
+        return True
+
+    @abstractmethod
+    def revision(self) -> str | None:
+        """A token that changes whenever the data does, and is cheap to get."""
+
+    @abstractmethod
+    def read(self) -> "tuple[Dataset, str | None]":
+        """Everything, and its revision. That is None if the data would not hold still."""
+
+    @abstractmethod
+    def write(self, dataset: "Dataset", replace: bool = False) -> Written:
+        """Add a dataset, whose values replace those stored under the same keys."""
+
+    @abstractmethod
+    def delete(self, user: str | None, item: str | None) -> int:
+        """Remove a user, an item, or the events between the two. Return how many events went."""
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of connections."""
+
+
+def check_format(version: int, store: object) -> None:
+    """Refuse a store that a later release wrote."""
+    if version > FORMAT_VERSION:
+        raise RecgraphError(
+            f"{store} has format version {version}, and this recgraph reads up to "
+            f"{FORMAT_VERSION}. Upgrade recgraph to open it."
+        )
