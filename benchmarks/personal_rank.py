@@ -34,7 +34,9 @@ def peers(edges: Any) -> dict[str, Callable[[int], Any]]:
 
     return {
         "igraph": lambda user: graph.personalized_pagerank(damping=0.8, reset_vertices=[user]),
-        "scikit-network (lanczos)": sknetwork("lanczos", tol=1e-6),
+        "scikit-network (lanczos, 1e-6)": sknetwork("lanczos", tol=1e-6),
+        "scikit-network (lanczos, 1e-7)": sknetwork("lanczos", tol=1e-7),
+        "scikit-network (lanczos, 1e-8)": sknetwork("lanczos", tol=1e-8),
         "scikit-network (bicgstab)": sknetwork("bicgstab", tol=1e-9),
         "scikit-network (RH)": sknetwork("RH", n_iter=58),
         "scikit-network (piteration)": sknetwork("piteration", n_iter=60, tol=1e-6),
@@ -72,7 +74,15 @@ def compare(name: str) -> None:
 
     small = len(users) < 5000
     everyone = race({"": lambda: rec.recommend_all(**OPTIONS)}, 5 if small else 1, warm=small)[""]
-    command = ["recommend", "--all", "-m", "personal-rank", "--min-rating", "0", "--format", "csv", "--db"]
+    command = [
+        "recommend",
+        "--all",
+        "-m",
+        "personal-rank",
+        "--min-rating=0",
+        "--format=csv",
+        "--db",
+    ]
     _, peak = common.measured(*RECGRAPH, *command, common.store(name))
     loops = {f"{peer} in a loop": each * len(users) for peer, each in times.items()}
     faster(f"{name}: all users ({peak:.2f} GiB as a process)", everyone, loops, 25)

@@ -1,6 +1,7 @@
 """The column tables that travel between files and stores."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .ids import as_list
 from .metadata import Metadata, Scale
 
 TEXT, NUMBER, TIME = pa.string(), pa.float64(), pa.timestamp("us")
@@ -44,6 +46,7 @@ REFERENCES = {
 }
 # A kind becomes a relationship type, so it cannot be one of the model's own.
 RESERVED_KINDS = ("in_genre", "friend", "related", "recommended", "similar")
+_JSON = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 
 
 def _empty(name: str) -> Any:
@@ -88,11 +91,29 @@ def table(name: str, rows: list[tuple[Any, ...]]) -> pa.Table:
 
 def encode_attributes(attributes: Mapping[str, Any]) -> str | None:
     """The stored form of a node's attributes: equal attributes give equal text."""
-    # NaN is the one value that differs from itself.
-    known = {k: v for k, v in attributes.items() if v is not None and v == v and v != []}
-    if isinstance(known.get("genres"), list):
-        known["genres"] = sorted(set(map(str, known["genres"])))
-    return json.dumps(known, ensure_ascii=False, sort_keys=True, default=str) if known else None
+    known = {name: _property(value) for name, value in attributes.items()}
+    known = {name: value for name, value in known.items() if value is not None}
+    if "genres" in known:
+        known["genres"] = sorted(set(map(str, as_list(known["genres"]))))
+    return _JSON.encode(known) if known else None
+
+
+def _property(value: Any) -> Any:
+    """A value as every store can hold it: text, a number, a truth value, or a list of one such."""
+    if value is None or isinstance(value, str | bool):
+        return value
+    if hasattr(value, "tolist"):  # numpy
+        return _property(value.tolist())
+    if isinstance(value, int | float):
+        exact = isinstance(value, float) or abs(value) < 2**63
+        return str(value) if not exact else value if math.isfinite(value) else None
+    if isinstance(value, list | tuple | set):
+        parts = [part for part in map(_property, value) if part is not None]
+        kinds = set(map(type, parts))
+        if len(kinds) > 1 or list in kinds:
+            return list(map(float if kinds == {int, float} else str, parts))
+        return parts or None
+    return json.dumps(value, default=str) if isinstance(value, dict) else str(value)
 
 
 def decode_attributes(text: str | None) -> dict[str, Any]:

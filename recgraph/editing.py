@@ -7,8 +7,9 @@ from . import limits
 from .clock import Instant, iso, parse_instant
 from .dataset import RESERVED_KINDS, Dataset, table
 from .errors import RecgraphError, UsageError
+from .ids import Id, id_text
 from .log import Log
-from .lookup import Id, find, find_id, find_item, id_text, title_matches
+from .lookup import find, find_id, find_item, title_matches
 from .metadata import Metadata, usual_scale
 from .rows import Rows
 from .snapshot import Snapshot

@@ -10,12 +10,12 @@ import numpy as np
 
 from .arrays import Array
 from .errors import RecgraphError, UsageError, unknown
-from .lookup import Id, as_list, find
+from .ids import Ids, as_list
+from .lookup import find
 from .nodes import Nodes
 
 Where = Mapping[str, Any] | Iterable[str] | str | None
-Ids = Iterable[Id] | Id | None
-_ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_ORDERS: dict[str, Any] = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
 def allowed_items(items: Nodes, where: Where, exclude: Ids, only: Ids) -> Array | None:
@@ -71,7 +71,7 @@ def matching(nodes: Nodes, name: str, sign: str, value: str) -> Array:
         if numeric and number is None:
             raise UsageError(f"{name} is a number, so it cannot be compared with {value!r}.")
         compare = _ORDERS[sign]
-        hits = [each for each in numeric if compare(each, number)]
+        hits: list[Any] = [each for each in numeric if compare(each, number)]
         hits += [each for each in facet if isinstance(each, str) and compare(each, value)]
     else:
         hits = [e for e in facet if str(e).casefold() == value.casefold() or e == number]

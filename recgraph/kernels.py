@@ -9,8 +9,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit, uint32
+from llvmlite import ir
+from numba import njit, types, uint32
 from numba.core import event
+from numba.extending import intrinsic
 
 from .arrays import Array, Sparse
 from .cut import MARGIN, rounded
@@ -53,26 +55,45 @@ def parts(matrix: Sparse, dtype: type = np.float64) -> tuple[Array, Array, Array
 
 def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
     """`edges.T @ (row_scale * (edges @ block))` in one pass, for `LANES` float32 columns."""
-    return _there_and_back(*parts(edges, np.float32), row_scale, block.ravel()).reshape(block.shape)
-
-
-@compiled(fast=True)
-def _there_and_back(
-    indptr: Array, indices: Array, data: Array, scale: Array, block: Array
-) -> Array:
     out = np.zeros_like(block)
+    _there_and_back(*parts(edges, np.float32), row_scale, block.ravel(), out.ravel())
+    return out
+
+
+@intrinsic
+def add_lanes(typing: Any, target: Any, at: Any, weight: Any, source: Any, start: Any) -> Any:
+    """Add `weight` times `LANES` floats of `source` to `target`, as one vector operation.
+
+    Written as a loop this stays scalar, and is ten times slower. Offsets count whole vectors.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        lanes = ir.VectorType(ir.FloatType(), LANES)
+
+        def address(array: int) -> Any:
+            data = context.make_array(signature.args[array])(context, builder, values[array]).data
+            return builder.gep(builder.bitcast(data, lanes.as_pointer()), [values[array + 1]])
+
+        spread = builder.insert_element(lanes(None), values[2], ir.IntType(32)(0))
+        spread = builder.shuffle_vector(spread, spread, ir.VectorType(ir.IntType(32), LANES)(None))
+        product = builder.fmul(spread, builder.load(address(3), align=4), flags=["contract"])
+        total = builder.fadd(builder.load(address(0), align=4), product, flags=["contract"])
+        builder.store(total, address(0), align=4)
+
+    return types.void(target, types.int64, types.float32, source, types.int64), generate
+
+
+@compiled()
+def _there_and_back(
+    indptr: Array, indices: Array, data: Array, scale: Array, block: Array, out: Array
+) -> None:
     total = np.empty(LANES, np.float32)
     for row in range(len(indptr) - 1):
         total[:] = 0
         for entry in range(indptr[row], indptr[row + 1]):
-            start, weight = np.uint64(indices[entry]) * np.uint64(LANES), data[entry]
-            for lane in range(LANES):
-                total[lane] += weight * block[start + np.uint64(lane)]
+            add_lanes(total, 0, data[entry], block, indices[entry])
         for entry in range(indptr[row], indptr[row + 1]):
-            start, weight = np.uint64(indices[entry]) * np.uint64(LANES), data[entry] * scale[row]
-            for lane in range(LANES):
-                out[start + np.uint64(lane)] += weight * total[lane]
-    return out
+            add_lanes(out, indices[entry], data[entry] * scale[row], total, 0)
 
 
 def best_of_product(

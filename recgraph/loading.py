@@ -54,7 +54,7 @@ def _report(reading: Reading, written: Written) -> dict[str, Any]:
     threshold = like_threshold(metadata.scale)
     threshold = metadata.defaults.get("weighting", {}).get("min_rating", threshold)
     ratings = pc.value_counts(events["rating"].drop_null()).to_pylist()
-    report = {
+    report: dict[str, Any] = {
         "dataset": metadata.name,
         "users": written.users,
         "items": written.items,

@@ -2,34 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from numbers import Real
-from typing import Any
 
 from .errors import RecgraphError, near_matches, unknown
+from .ids import Id, id_text
 from .nodes import Nodes
 
-Id = str | int
 _ARTICLE = r"(?:the|an?|l[aeo]s?|el|il|der|die|das|l')"
 _YEAR = re.compile(r"\s*\((\d{4})\)\s*$")
 _ARTICLES = re.compile(rf",\s*{_ARTICLE}\s*$|^{_ARTICLE}(?:\s+|(?<='))")
 _SHOWN = 8
-
-
-def id_text(value: Any) -> str:
-    """An id as text. The numbers 196 and 196.0 are both "196"."""
-    if isinstance(value, Real) and not isinstance(value, int) and float(value).is_integer():
-        value = int(value)  # type: ignore[call-overload]
-    return str(value)
-
-
-def as_list(values: Any) -> list[Any]:
-    """One value or several, as a list. Text is one value."""
-    if values is None:
-        return []
-    return (
-        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    )
 
 
 def find_id(nodes: Nodes, value: Id) -> int | None:

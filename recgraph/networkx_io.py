@@ -12,7 +12,7 @@ import networkx as nx
 
 from .clock import iso, parse_instant
 from .errors import RecgraphError
-from .lookup import id_text
+from .ids import id_text
 from .metadata import Metadata
 from .stores.base import FORMAT_VERSION, check_format
 
@@ -53,7 +53,7 @@ def from_networkx(graph: Any) -> "Dataset":
     rows: dict[str, list[Any]] = {k: [] for k in ("events", "users", "items", "friends", "links")}
     for node, data in graph.nodes(data=True):
         side, name = names[node]
-        attributes = {str(k): _plain(v) for k, v in data.items() if k not in ("bipartite", "id")}
+        attributes = {str(k): v for k, v in data.items() if k not in ("bipartite", "id")}
         rows[f"{side}s"].append((name, encode_attributes(attributes)))
     weighted = False
     for one, other, data in graph.edges(data=True):
@@ -159,12 +159,6 @@ def _number(value: Any) -> float:
     if not math.isfinite(float(value)):
         raise ValueError(f"{value} is not a finite number.")
     return float(value)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple | set):
-        return [_plain(each) for each in value]
-    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _is_simple(name: str, value: Any) -> bool:

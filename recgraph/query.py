@@ -44,7 +44,8 @@ class Queries:
         hidden = set() if include_seen else set(items)
         if user is not None:
             own = cls.of_users(graph, np.array([user]), include_seen)
-            weights |= dict(zip(*row(own.history, 0), strict=True))
+            for item, weight in zip(*row(own.history, 0), strict=True):
+                weights[item] = max(weight, weights.get(item, 0))
             hidden.update(own.hidden.indices)
 
         def one_row(values: dict[int, float]) -> Sparse:

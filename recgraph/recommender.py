@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from .errors import UsageError
+from .ids import Id, Ids, as_list
 from .rows import Rows
 from .stores import open_store
 
 if TYPE_CHECKING:
     from .clock import Instant
-    from .filters import Ids
-    from .lookup import Id
     from .methods.base import Method
     from .request import ListOptions, Request
     from .snapshot import Snapshot
@@ -130,7 +129,7 @@ class Recommender:
 
         An unknown user is an error, unless `new_user` asks for the cold-start answer.
         """
-        from .lookup import as_list, find_id, find_item, find_user
+        from .lookup import find_id, find_item, find_user
         from .serving import one_list
 
         request = self._request(n, method, options)

@@ -8,8 +8,9 @@ from typing import Any
 
 from .arrays import Array
 from .errors import UsageError, unknown
-from .filters import Ids, Where, allowed_items
+from .filters import Where, allowed_items
 from .graph import Graph
+from .ids import Ids
 from .methods import DEFAULT_METHOD, ranking_method
 from .methods.base import Method, Model
 from .nodes import Nodes

@@ -1,5 +1,7 @@
 """The `recgraph` command. It calls only the public API, and imports it only to run a verb."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -59,3 +61,10 @@ for _command in (
     data.remove,
 ):
     main.add_command(_command)
+
+
+def run() -> None:
+    """The console script. Most of a short command is imports, which make no garbage to collect."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    main(prog_name="recgraph")

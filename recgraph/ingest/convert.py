@@ -97,7 +97,7 @@ class Converter:
             if self.raw.by_hand and self.raw.has_header and role == ROLES[self.holds][0][0]:
                 check(self._is_header(), "")
             if self.raw.by_hand:
-                rounded = f"contains({value}, 'E+') AND regexp_full_match({value}, '\\d[.,]\\d+E\\+\\d\\d')"
+                rounded = f"contains({value}, 'E+') AND {value} ~ '\\d[.,]\\d+E\\+\\d\\d'"
                 check(rounded, "{} is an id that a spreadsheet has rounded.")
         elif role in ("rating", "count", "weight"):
             check(unread, "{} is not a number.")

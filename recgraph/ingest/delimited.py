@@ -7,6 +7,7 @@ import csv
 import re
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from .. import limits
 from ..errors import RecgraphError
@@ -55,7 +56,8 @@ def read_adjacency(connection: Connection, path: Path) -> Raw:
     connection.execute(
         f"""CREATE OR REPLACE TABLE raw AS
         SELECT cells[1] AS c0, unnest(cells[2:]) AS c1
-        FROM (SELECT regexp_extract_all(c0, '[^\\s,]+') AS cells FROM {_reader(path, layout, "")}))"""
+        FROM (SELECT regexp_extract_all(c0, '[^\\s,]+') AS cells
+              FROM {_reader(path, layout, "")}))"""
     )
     return Raw(["user", "item"], lambda rowid: f"pair {rowid + 1}", "as adjacency lists")
 
@@ -116,7 +118,8 @@ def _reader(path: Path, layout: Layout, quote: str) -> str:
     columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(layout.width))
     return (
         f"read_csv({literal(path)}, auto_detect = false, header = false, skip = {layout.skip}, "
-        f"delim = {literal(layout.separator)}, quote = {literal(quote)}, escape = {literal(quote)}, "
+        f"delim = {literal(layout.separator)}, quote = {literal(quote)}, "
+        f"escape = {literal(quote)}, "
         f"new_line = '\\n', max_line_size = {limits.LINE_BYTES}, columns = {{{columns}}}"
     )
 
@@ -132,7 +135,7 @@ def _single_spaced(path: Path) -> Path:
 
 def _line_of(path: Path, layout: Layout, quote: str, rowid: int) -> int:
     """Where a row of `raw` starts, in a file with no broken row before it."""
-    quoting = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
     with path.open(encoding="utf-8") as file:
         lines = (line.replace(layout.separator, "\x1f") for line in file)
         reader = csv.reader(lines, delimiter="\x1f", quotechar=quote or '"', quoting=quoting)

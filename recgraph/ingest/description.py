@@ -134,4 +134,4 @@ def _checked(kind: type, values: Any, renamed: dict[str, str], path: Path) -> di
         if not isinstance(value, forms[key]):
             wanted = "written [[table]]" if key == "table" else _FORMS[forms[key]]
             raise RecgraphError(f"{path}: {key} must be {wanted}.")
-    return {renamed.get(key, key): value for key, value in values.items()}
+    return {renamed.get(key) or key: value for key, value in values.items()}

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from .. import limits
 from ..errors import RecgraphError, UsageError, require, unknown
-from ..lookup import id_text
+from ..ids import id_text
 from ..sql import Connection
 from .delimited import read_adjacency, read_delimited
 from .raw import Raw, fill, numbered
@@ -143,7 +143,8 @@ def _is_json(path: Path, label: str) -> bool:
 def _read_json(connection: Connection, path: Path, label: str) -> Raw:
     """JSON Lines, or one array of objects. Numbers stay text, so that no long id is rounded."""
     decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
-    records, places, broken = [], [], []
+    records: list[Any] = []
+    places, broken = [], []
     with path.open(encoding="utf-8") as file:
         whole = file.read(4096).lstrip().startswith("[")
         file.seek(0)

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .. import limits
 from ..errors import RecgraphError
@@ -33,7 +33,7 @@ def split(lines: list[str], separator: str, quote: str | None) -> list[list[str]
         lines = [re.sub(r"[ \t]+", " ", line.strip()) + "\n" for line in lines]
     elif len(separator) > 1:
         lines, separator = [line.replace(separator, "\x1f") for line in lines], "\x1f"
-    quoting = csv.QUOTE_NONE if quote == "" else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONE if quote == "" else csv.QUOTE_MINIMAL
     return list(csv.reader(lines, delimiter=separator, quotechar=quote or '"', quoting=quoting))
 
 

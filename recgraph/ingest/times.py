@@ -12,7 +12,10 @@ from ..sql import Connection, literal
 from .numbers import MISSING
 
 FORMATS = ("day-first", "month-first", "excel", *EPOCH_UNITS)
-_CLOCK = r"(?i)[ T,]*(?:at )?(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([ap]\.?m\.?)? ?(z|utc|gmt)? ?([-+]\d\d(?::?\d\d)?)?"
+_CLOCK = (
+    r"(?i)[ T,]*(?:at )?(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([ap]\.?m\.?)?"
+    r" ?(z|utc|gmt)? ?([-+]\d\d(?::?\d\d)?)?"
+)
 _NUMERIC_DATE = re.compile(r"(\d\d?)\W+(\d\d?)\W+(\d\d|\d{4})")
 
 
@@ -95,7 +98,8 @@ def _from_words(
     minute, second = amount(group(2)), amount(f"replace({group(3)}[2:], ',', '.')")
     ahead = f"{amount(f'{zone}[1:3]')} * 60 + {amount(f'{zone}[1] || {zone}[4:5]')}"
     seconds = f"(({hour}) * 60 + {minute} - ({ahead})) * 60 + {second}"
-    since = f"CASE WHEN {hour} <= 24 AND {minute} < 60 THEN to_microseconds((({seconds}) * 1e6)::BIGINT) END"
+    since = f"to_microseconds((({seconds}) * 1e6)::BIGINT)"
+    since = f"CASE WHEN {hour} <= 24 AND {minute} < 60 THEN {since} END"
     return f"coalesce({iso}, (SELECT midnight FROM days WHERE written = {day}) + {since})"
 
 
@@ -126,7 +130,7 @@ def _day(text: str, day_first: bool) -> datetime | None:
             return datetime.strptime(f"{day} {month} {match[3]}", f"%d %m {year}")
         text = re.sub("[年月日]", " ", text)
         # dateutil fills what is missing from its default, so two defaults expose a partial date.
-        one, other = (parse(text, default=datetime(2000 + n, n, n), ignoretz=True) for n in (1, 3))
+        one, other = (parse(text, default=datetime(2000 + n, n, n)) for n in (1, 3))
     except (ValueError, OverflowError):
         return None
-    return one if one == other else None
+    return one if one == other and not one.tzinfo else None

@@ -79,7 +79,7 @@ def as_utf8(path: Path, label: str, encoding: str | None, scratch: Path) -> tupl
             with path.open(encoding=name, errors="replace") as lenient:
                 lines = next((n for n, line in enumerate(lenient, 1) if "\ufffd" in line), 1)
             raise RecgraphError(
-                f"{label}, line {lines}: this is not {name} text. Name the right one with --encoding."
+                f"{label}, line {lines}: this is not {name} text. Name its --encoding."
             ) from None
     return target, name
 

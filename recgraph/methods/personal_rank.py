@@ -86,12 +86,11 @@ class WalkModel(Model):
         method, graph = self.method, self.graph
         if method.steps is not None:
             return self._after_steps(restart, method.steps)
-        spread, dtype = self._two_hops, np.float64
+        system = graph.item_degree, self.component, restart, method.alpha**2
         if restart.shape[0] == _LANES and tol >= 1e-6 and self._two_hops_in_lanes:
             # A quarter of the tolerance is left for rounding.
-            spread, dtype, tol = self._two_hops_in_lanes, np.float32, 0.75 * tol
-        degree = graph.item_degree
-        return solve_walk(spread, degree, self.component, restart, method.alpha**2, tol, dtype)
+            return solve_walk(self._two_hops_in_lanes, *system, 0.75 * tol, np.float32)
+        return solve_walk(self._two_hops, *system, tol)
 
     def _after_steps(self, restart: Sparse, steps: int) -> Array:
         """The flow stands on items after each odd round. In the last it has not yet restarted."""

@@ -33,13 +33,14 @@ def solve_walk(
     level = np.zeros((len(volume), restart.shape[0]))
     np.add.at(level, (component[nodes], queries), restart.data)
     level = (level * inverse(volume)[:, None]).astype(dtype)[component]
-    per_degree, degree = inverse(degree).astype(dtype)[:, None], degree.astype(dtype)[:, None]
+    per_degree: Array = inverse(degree).astype(dtype)[:, None]
+    degree = degree.astype(dtype)[:, None]
 
-    residual = level * -degree
+    residual: Array = level * -degree
     residual[nodes, queries] += restart.data
     z = level / dtype(1 - damping)
     direction, size = np.zeros_like(z), np.zeros(z.shape[1], dtype)
-    scratch, ones = np.empty_like(z), np.ones(len(z), dtype)
+    scratch, ones = np.empty_like(z), np.ones(len(z), z.dtype)
     for _ in range(_round_limit(damping)):
         if (ones @ np.abs(residual, out=scratch)).max() * damping <= tol * (1 - damping):
             break
