@@ -5,17 +5,32 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .errors import RecgraphError, UsageError
-    from .methods import PersonalRank, Popular
+    from .methods.baseline import Baseline
+    from .methods.item_cf import ItemCF
+    from .methods.knn import ItemKNN, UserKNN
+    from .methods.paths import LowDegree, PathCount, Paths, ShortPath
+    from .methods.personal_rank import PersonalRank
+    from .methods.popular import Popular
+    from .methods.user_cf import UserCF
     from .recommender import Recommender
     from .rows import Rows
 
 __all__ = [
+    "Baseline",
+    "ItemCF",
+    "ItemKNN",
+    "LowDegree",
+    "PathCount",
+    "Paths",
     "PersonalRank",
     "Popular",
     "RecgraphError",
     "Recommender",
     "Rows",
+    "ShortPath",
     "UsageError",
+    "UserCF",
+    "UserKNN",
 ]
 
 _HOMES = {

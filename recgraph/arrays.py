@@ -61,3 +61,15 @@ def scaled(matrix: Sparse, rows: Array | None = None, columns: Array | None = No
 def inverse(values: Array, power: float = 1.0) -> Array:
     """`values ** -power`, and 0 where a value is 0."""
     return np.power(values, -power, out=np.zeros(np.shape(values)), where=values > 0)
+
+
+def one_each(columns: Array, width: int) -> Sparse:
+    """A matrix with a single 1 in each row, at that row's column. Column -1 leaves a row empty."""
+    rows = np.flatnonzero(columns >= 0)
+    return from_sorted(rows, columns[rows], np.ones(len(rows)), (len(columns), width))
+
+
+def row_sums(matrix: Sparse, power: int = 1) -> Array:
+    """The sum of each row's values, or of their squares."""
+    matrix = matrix if power == 1 else with_values(matrix, matrix.data**power)
+    return matrix @ np.ones(matrix.shape[1])

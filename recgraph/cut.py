@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .arrays import Array, Sparse, row_numbers
 from .query import Product, Scores
@@ -18,6 +19,13 @@ class Best(NamedTuple):
 
     columns: Array
     scores: Array
+
+    def sparse(self, width: int) -> Sparse:
+        """The entries as a matrix."""
+        present = self.columns >= 0
+        indptr = np.r_[0, present.sum(axis=1).cumsum()].astype(np.int32)
+        parts = self.scores[present], self.columns[present].astype(np.int32, copy=False), indptr
+        return csr_array(parts, shape=(len(present), width))
 
 
 def rounded(value: Any) -> Any:
@@ -86,7 +94,7 @@ def _best_shared(
 ) -> Best:
     """Every row has the same scores, so only the few best columns need a look."""
     enough = n + int(np.diff(hidden.indptr).max())
-    nothing = type(hidden)((1, len(scores)))
+    nothing = csr_array((1, len(scores)))
     short = best(scores[None].astype(float), enough, nothing, allowed, floor).columns[0]
     short = np.sort(short[short >= 0])
     found = best(np.tile(scores[short], (hidden.shape[0], 1)), n, hidden[:, short], None, floor)

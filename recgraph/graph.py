@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array, Sparse, from_sorted, with_values
+from .arrays import Array, Sparse, from_sorted, row_sums, with_values
 from .log import Log
 from .nodes import Nodes
 from .weighting import Weighting
@@ -38,7 +38,7 @@ class Graph:
         liked_by = likes.T.tocsr()
         seen = from_sorted(pairs.user, pairs.item, pairs.disliked, shape)
         ratings = with_values(seen, pairs.rating)
-        degrees = likes @ np.ones(shape[1]), liked_by @ np.ones(shape[0])
+        degrees = row_sums(likes), row_sums(liked_by)
         return cls(log.users, log.items, likes, liked_by, seen, ratings, *degrees, log)
 
     def transposed(self) -> "Graph":

@@ -60,8 +60,7 @@ def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
     return out
 
 
-@intrinsic
-def add_lanes(typing: Any, target: Any, at: Any, weight: Any, source: Any, start: Any) -> Any:
+def _add_lanes(typing: Any, target: Any, at: Any, weight: Any, source: Any, start: Any) -> Any:
     """Add `weight` times `LANES` floats of `source` to `target`, as one vector operation.
 
     Written as a loop this stays scalar, and is ten times slower. Offsets count whole vectors.
@@ -81,6 +80,9 @@ def add_lanes(typing: Any, target: Any, at: Any, weight: Any, source: Any, start
         builder.store(total, address(0), align=4)
 
     return types.void(target, types.int64, types.float32, source, types.int64), generate
+
+
+add_lanes: Any = intrinsic(_add_lanes)
 
 
 @compiled()

@@ -43,7 +43,7 @@ def store_reading(store: Store, reading: Reading, replace: bool, dry_run: bool) 
         return Rows.of([_report(reading, written)], notices)
     with progress("Storing"):
         written = store.write(dataset, replace)
-    return Rows.of([_report(reading, written)], reading.notices)
+    return Rows.of([_report(reading, written)], [*reading.notices, *written.notices])
 
 
 def _report(reading: Reading, written: Written) -> dict[str, Any]:

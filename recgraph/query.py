@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .arrays import Array, Sparse, from_sorted, row, take_rows
+from .arrays import Array, Sparse, from_sorted, one_each, row, take_rows, with_values
 from .graph import Graph
 
 NOBODY = -1
@@ -26,6 +26,11 @@ class Queries:
     def __len__(self) -> int:
         return len(self.users)
 
+    def hides_history(self) -> bool:
+        """Whether no list may hold an item of its own history."""
+        hidden = with_values(self.hidden, np.ones(self.hidden.nnz, bool))
+        return self.history.multiply(hidden).nnz == self.history.nnz
+
     @classmethod
     def of_users(cls, graph: Graph, users: Array, include_seen: bool = False) -> "Queries":
         """One query a known user. A dislike is hidden even with `include_seen`."""
@@ -34,6 +39,12 @@ class Queries:
             hidden = hidden.copy()
             hidden.eliminate_zeros()
         return cls(take_rows(graph.likes, users), users, hidden)
+
+    @classmethod
+    def of_items(cls, graph: Graph, items: Array) -> "Queries":
+        """One query an item: a basket of that item alone."""
+        baskets = one_each(items, len(graph.items))
+        return cls(baskets, np.full(len(items), NOBODY), baskets)
 
     @classmethod
     def of_basket(
@@ -69,7 +80,13 @@ class Product:
 
     def dense(self) -> Array:
         """Every score."""
-        scores = (self.left @ self.right).toarray()
+        left, right = self.left, self.right
+        work = np.diff(right.indptr)[left.indices].sum()
+        # An entry of a sparse product costs as much as about eight of a product with a dense block.
+        if 8 * work > left.shape[0] * (right.nnz + left.shape[1]):
+            scores = (right.T @ np.ascontiguousarray(left.toarray().T)).T
+        else:
+            scores = (left @ right).toarray()
         return scores if self.scale is None else scores * self.scale
 
 

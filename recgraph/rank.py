@@ -1,6 +1,5 @@
 """From scores to lists: mask, cut, and fill from the fallback through the same mask."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from .arrays import Array, row_numbers
 from .cut import Best, best
 from .graph import Graph
 from .methods.base import Model
-from .parallel import blocks, in_threads
+from .parallel import blocks
 from .query import Queries, Scores
 
 
@@ -23,9 +22,9 @@ class Lists(NamedTuple):
     filled: Array
 
     @classmethod
-    def empty(cls, n: int) -> "Lists":
-        """No lists of length `n`."""
-        return cls(np.zeros((0, n), int), np.zeros((0, n)), np.zeros((0, n), bool))
+    def empty(cls, n: int, rows: int = 0) -> "Lists":
+        """Lists with room for `n` items, and none in them."""
+        return cls(np.full((rows, n), -1), np.full((rows, n), -np.inf), np.zeros((rows, n), bool))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +48,14 @@ class Ranker:
         """The lists for a block of known users."""
         return self.rank(Queries.of_users(self.graph, users, self.include_seen))
 
-    def blocks(self, users: Array) -> list[Array]:
-        """Users in blocks of the size that the model scores best, and whose lists stay small."""
-        size = min(self.model.block_size, max(1, 2**22 // min(self.n, len(self.graph.items) + 1)))
-        return [users[block] for block in blocks(len(users), size)]
+    def rank_items(self, items: Array) -> Lists:
+        """The lists for a block of baskets of one item."""
+        return self.rank(Queries.of_items(self.graph, items))
 
-    def each_block(self, users: Array) -> Iterator[tuple[Array, Lists]]:
-        """The lists for any number of users, a block at a time, on every core."""
-        parts = self.blocks(users)
-        return zip(parts, in_threads(self.rank_users, parts), strict=True)
+    def blocks(self, owners: Array) -> list[Array]:
+        """Blocks of the size that the model scores best, and whose lists stay small."""
+        size = min(self.model.block_size, max(1, 2**22 // min(self.n, len(self.graph.items) + 1)))
+        return [owners[block] for block in blocks(len(owners), size)]
 
 
 def fill(found: Best, queries: Queries, allowed: Array | None, fallback: Array | None) -> Lists:

@@ -10,24 +10,26 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from .errors import UsageError
+from .errors import RecgraphError, UsageError, unknown
 from .ids import Id, Ids, as_list
 from .rows import Rows
 from .stores import open_store
 
 if TYPE_CHECKING:
     from .clock import Instant
-    from .methods.base import Method
+    from .methods.base import Method, Predictor
     from .request import ListOptions, Request
     from .snapshot import Snapshot
+    from .traversal.outline import Outline
     from .weighting import WeightingOptions
 
 
 class Recommender:
     """Recommendations from one store.
 
-    `db` is the path of a DuckDB or GraphML file, a networkx graph (which is copied), or nothing,
-    for an empty graph in memory.
+    `db` is the path of a DuckDB or GraphML file, a Neo4j URI or driver, a networkx graph (which is
+    copied), or nothing, for an empty graph in memory. `schema` describes a Neo4j graph that
+    someone else built.
 
     >>> with Recommender() as rec:
     ...     _ = rec.load([("u1", "a"), ("u2", "a"), ("u2", "b")])
@@ -35,9 +37,9 @@ class Recommender:
     'b'
     """
 
-    def __init__(self, db: Any = None) -> None:
-        self._store = open_store(db)
-        self._latest: Snapshot | None = None
+    def __init__(self, db: Any = None, schema: str | Path | None = None) -> None:
+        self._store = open_store(db, schema)
+        self._latest: dict[type, Any] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -47,7 +49,7 @@ class Recommender:
 
     def close(self) -> None:
         """Let go of connections and mapped files."""
-        self._latest = None
+        self._latest.clear()
         self._store.close()
 
     def load(
@@ -137,6 +139,8 @@ class Recommender:
         basket = [find_item(log.items, item) for item in as_list(items)]
         if user is None and not basket and not new_user:
             raise UsageError("Say who this is for: a user, --item, --all or --new-user.")
+        if request.save and (user is None or basket or new_user):
+            raise UsageError("--save needs a known user and no basket, or --all.")
         finder = find_id if new_user else find_user
         return one_list(request, None if user is None else finder(log.users, user), basket)
 
@@ -172,6 +176,91 @@ class Recommender:
         request = self._request(n, method, options | {"fallback": False}, of_users=item is None)
         return one_list(request, None, [find(request.listed, one)])
 
+    def similar_blocks(
+        self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
+    ) -> Iterator[Rows]:
+        """The items most like each item, which is the rows' `source`, a block at a time."""
+        from .serving import all_lists
+
+        return all_lists(self._request(n, method, options | {"fallback": False}), similar=True)
+
+    def predict(
+        self,
+        user: Id,
+        items: Ids,
+        method: str | Predictor | None = None,
+        *,
+        engine: str = "arrays",
+        timeout: float | None = None,
+        **weighting: Unpack[WeightingOptions],
+    ) -> Rows:
+        """The rating that a user would give each item, and how many ratings support it."""
+        from .predicting import predict
+
+        return predict(self._source(engine), user, items, method, engine, timeout, weighting)
+
+    def explain(
+        self,
+        user: Id,
+        item: Id,
+        method: str | Method | Predictor | None = None,
+        *,
+        n: int | None = None,
+        **options: Unpack[ListOptions],
+    ) -> Rows:
+        """The parts of an item's score, largest first. Past the first `n`, they share one row.
+
+        The notice gives the item's rank, or says why it is not on the list.
+        """
+        from .explaining import explain
+
+        return explain(self._snapshot(), user, item, method, n, options)
+
+    def paths(self, user: Id, item: Id, n: int = 5, **weighting: Unpack[WeightingOptions]) -> Rows:
+        """The distance over likes, the paths of each length, and the `n` strongest of them."""
+        from .connections import connections
+
+        snapshot = self._snapshot()
+        return connections(snapshot.graph(snapshot.weighting(weighting)), user, item, n)
+
+    def cypher(
+        self,
+        query: str | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        write: bool = False,
+        timeout: float | None = None,
+        **weighting: Unpack[WeightingOptions],
+    ) -> Rows:
+        """Run a statement, a named exploration or a method's SPEC. With none, list the names.
+
+        It is read-only unless `write` is set, and is stopped after `timeout` seconds.
+        """
+        from .request import time_limit
+        from .traversal.explore import catalogue, prepare, run
+
+        if query is None:
+            return catalogue()
+        database = self._store.as_neo4j("Cypher").database
+        prepared = prepare(query, parameters or {}, weighting, database.layout, self._outline)
+        return run(database, prepared, time_limit(timeout), write)
+
+    def show_cypher(
+        self,
+        query: str,
+        parameters: Mapping[str, Any] | None = None,
+        **weighting: Unpack[WeightingOptions],
+    ) -> str:
+        """What `cypher` would run, ready for Neo4j Browser. A local store gets the plain form."""
+        from .traversal.explore import plain_layout, prepare
+
+        layout: Any
+        try:
+            layout, outline = self._store.as_neo4j("Cypher").database.layout, self._outline
+        except RecgraphError:
+            layout, outline = plain_layout, None
+        return prepare(query, parameters or {}, weighting, layout, outline).for_browser()
+
     def stats(self, **weighting: Unpack[WeightingOptions]) -> Rows:
         """One row that describes the data."""
         from .stats import describe
@@ -197,10 +286,24 @@ class Recommender:
     def _snapshot(self) -> Snapshot:
         from .snapshot import Snapshot
 
-        revision, latest = self._store.revision(), self._latest
+        return self._current(Snapshot)
+
+    def _outline(self) -> Outline:
+        self._store.as_neo4j("--engine cypher")
+        from .traversal.outline import Outline
+
+        return self._current(Outline)
+
+    def _source(self, engine: str) -> Snapshot:
+        if engine not in ("arrays", "cypher"):
+            raise UsageError(unknown("engine", engine, ("arrays", "cypher")))
+        return self._outline() if engine == "cypher" else self._snapshot()
+
+    def _current(self, kind: type) -> Any:
+        revision, latest = self._store.revision(), self._latest.get(kind)
         if latest is None or revision is None or latest.revision != revision:
-            self._latest = latest = None  # free the old arrays before building new ones
-            self._latest = latest = Snapshot(self._store, revision)
+            self._latest[kind] = latest = None  # free the old arrays before building new ones
+            self._latest[kind] = latest = kind(self._store, revision)
         return latest
 
     def _request(
@@ -212,12 +315,14 @@ class Recommender:
     ) -> Request:
         from .request import Request
 
-        return Request.of(self._snapshot(), n, method, options, of_users)
+        return Request.of(
+            self._source(options.get("engine", "arrays")), n, method, options, of_users
+        )
 
     def _forget(self) -> None:
         """Drop every copy of data that the store no longer holds."""
         from .cache import Cache
 
-        self._latest = None
+        self._latest.clear()
         if self._store.identity:
             Cache(self._store.identity).drop()

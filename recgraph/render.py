@@ -34,7 +34,7 @@ def write(
 
     Tables and JSON always spell control characters out. CSV does so only with `escape`.
     """
-    encode = json.JSONEncoder(allow_nan=False, default=_nested).encode
+    encode = json.JSONEncoder(allow_nan=False).encode
     opening = "["
     for number, rows in enumerate(blocks):
         if form == "table":
@@ -100,6 +100,8 @@ def cell(value: Any) -> str:
     """A value as a person reads it."""
     if isinstance(value, float):
         return f"{value:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
+    if type(value) is dict:
+        return json.dumps(value, ensure_ascii=False)
     if isinstance(value, list):
         return ", ".join(map(cell, value))
     return "" if value is None else str(value)
@@ -135,10 +137,6 @@ def _is_numeric(values: Iterable[Any]) -> bool:
     return all(value is None or isinstance(value, int | float) for value in values)
 
 
-def _nested(value: Any) -> Any:
-    return value.to_json()
-
-
 def _csv_column(column: Any) -> Any:
     values = column.tolist() if hasattr(column, "tolist") else column
     if getattr(column, "dtype", object) != object:  # noqa: E721
@@ -152,5 +150,5 @@ def _csv_column(column: Any) -> Any:
 def _csv_cell(value: Any) -> Any:
     if value is None or isinstance(value, int | float):
         return value
-    text = "|".join(map(str, value)) if isinstance(value, list) else str(value)
+    text = "|".join(map(str, value)) if isinstance(value, list) else cell(value)
     return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

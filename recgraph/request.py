@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 from .arrays import Array
@@ -18,6 +18,8 @@ from .rank import Ranker
 from .snapshot import Snapshot
 from .weighting import Weighting, WeightingOptions
 
+TIMEOUT = 120.0
+
 
 class ListOptions(WeightingOptions, total=False):
     """The keywords that every call for a list accepts, besides the weighting's."""
@@ -27,6 +29,10 @@ class ListOptions(WeightingOptions, total=False):
     only: Ids
     include_seen: bool
     fallback: bool
+    engine: str
+    timeout: float
+    save: bool
+    explain: bool
 
 
 def list_length(n: Any) -> int:
@@ -34,6 +40,13 @@ def list_length(n: Any) -> int:
     if not isinstance(n, Integral) or n < 1:
         raise UsageError(f"n must be a whole number of at least 1, not {n!r}.")
     return int(n)
+
+
+def time_limit(seconds: Any) -> float:
+    """Check how long a statement may run in Neo4j."""
+    if seconds is not None and not (isinstance(seconds, Real) and 0 < float(seconds) < 1e9):
+        raise UsageError(f"The timeout must be a number of seconds above 0, not {seconds!r}.")
+    return TIMEOUT if seconds is None else float(seconds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +60,10 @@ class Request:
     allowed: Array | None
     include_seen: bool
     fallback: bool
+    in_database: bool
+    timeout: float
+    save: bool
+    explain: bool
     of_users: bool
 
     @classmethod
@@ -62,6 +79,10 @@ class Request:
         known, log = ListOptions.__annotations__, snapshot.log
         for name in options.keys() - known.keys():
             raise UsageError(unknown("option", name, known))
+        if options.get("explain") and options.get("engine") == "cypher":
+            raise UsageError("Reasons come from the arrays, so --explain takes no --engine cypher.")
+        if options.get("save"):
+            snapshot.store.as_neo4j("--save")
         weighting = {k: v for k, v in options.items() if k in WeightingOptions.__annotations__}
         filters = (options.get(name) for name in ("where", "exclude", "only"))
         return cls(
@@ -72,6 +93,10 @@ class Request:
             allowed_items(log.users if of_users else log.items, *filters),
             options.get("include_seen", False),
             options.get("fallback", True),
+            options.get("engine") == "cypher",
+            time_limit(options.get("timeout")),
+            options.get("save", False),
+            options.get("explain", False),
             of_users,
         )
 

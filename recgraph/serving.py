@@ -1,13 +1,17 @@
 """Answering a request: from external ids to queries, and from lists to rows and notices."""
 
 from collections.abc import Iterator
+from typing import Any, cast
 
 import numpy as np
 
 from .arrays import Array
+from .nodes import Nodes
+from .parallel import in_threads
 from .progress import progress
 from .query import Queries
 from .rank import Lists
+from .reasons import reasons_for
 from .request import Request
 from .rows import Rows
 
@@ -23,47 +27,108 @@ def query_for(request: Request, user: int | None, basket: list[int]) -> Queries:
 
 def one_list(request: Request, user: int | None, basket: list[int]) -> Rows:
     """The list for one query, with a notice if it is filled or short."""
-    query = query_for(request, user, basket)
-    lists = request.ranker.rank(query)
+    if request.in_database:
+        lists, hidden = _engine(request).rank(user, basket), None
+    else:
+        query = query_for(request, user, basket)
+        lists, hidden = request.ranker.rank(query), query.hidden.indices
     rows = as_rows(request, lists)
-    rows.notices = notices_for(request, lists, query.hidden.indices, bool(query.history.nnz))
+    if request.explain:
+        rows.columns["reason"] = reasons_for(request, query, lists.items[0], lists.filled[0])
+    rows.notices = notices_for(request, lists, hidden)
+    if request.save:
+        owners = request.listed if user is None else request.snapshot.log.users
+        _save(request, owners, np.array(basket if user is None else [user]), lists)
+        rows.notices.append(f"Saved {len(rows)} relationships.")
     return rows
 
 
-def all_lists(request: Request) -> Iterator[Rows]:
-    """Every user's list, in blocks of rows. The last block carries the notices."""
-    users = request.graph.users
-    waiting: list[tuple[Array, Lists]] = []
-    short = filled = held = 0
+def all_lists(request: Request, similar: bool = False) -> Iterator[Rows]:
+    """A list for every user, or the items similar to every item, in blocks of rows.
 
-    def flush() -> Rows:
-        owners = np.concatenate([block for block, _ in waiting])
-        lists = Lists(*map(np.concatenate, zip(*(each for _, each in waiting), strict=True)))
-        rows = as_rows(request, lists)
-        waiting.clear()
-        owners = np.repeat(owners, (lists.items >= 0).sum(axis=1))
-        return Rows({"user": users.ids.take(owners)} | rows.columns)
-
-    nobody = np.zeros(0, int)
-    waiting.append((nobody, Lists.empty(min(request.n, len(request.listed)))))
-    with progress("Recommending", len(users), "users") as bar:
-        for block, lists in request.ranker.each_block(np.arange(len(users))):
-            if held >= _ROWS_A_BLOCK:
-                held = 0
-                yield flush()
-            waiting.append((block, lists))
-            held += lists.items.size
-            short += int(((lists.items >= 0).sum(axis=1) < request.n).sum())
-            filled += int((lists.filled & (lists.items >= 0)).any(axis=1).sum())
-            bar.update(len(block))
-    rows = flush()
-    of_all = f"of {len(users):,} lists"
-    rows.notices += [f"{filled:,} {of_all} were filled from popular."] * bool(filled)
-    rows.notices += [
+    The last block carries the notices.
+    """
+    owners = request.listed if similar else request.snapshot.log.users
+    short = filled = 0
+    with progress("Ranking", len(owners), f"{owners.noun}s") as bar:
+        for block, lists in _gathered(request, _each_block(request, len(owners), similar), bar):
+            present = lists.items >= 0
+            short += int((present.sum(axis=1) < request.n).sum())
+            filled += int((lists.filled & present).any(axis=1).sum())
+            if request.save:
+                _save(request, owners, block, lists)
+            names = owners.ids.take(np.repeat(block, present.sum(axis=1)))
+            rows = Rows({"source" if similar else "user": names} | as_rows(request, lists).columns)
+            if request.explain:
+                ask = Queries.of_items if similar else Queries.of_users
+                each = (
+                    reasons_for(request, ask(request.graph, block[[n]]), items, lists.filled[n])
+                    for n, items in enumerate(lists.items)
+                )
+                rows.columns["reason"] = np.concatenate([np.zeros(0, object), *each])
+            yield rows
+    of_all = f"of {len(owners):,} lists"
+    notices = [f"{filled:,} {of_all} were filled from popular."] * bool(filled)
+    notices += [
         f"{short:,} {of_all} are shorter than {request.n}: the other items are seen, filtered "
         "out or have no score."
     ] * bool(short)
-    yield rows
+    notices += [f"Saved {len(owners):,} lists."] * request.save
+    yield Rows(rows[:0].columns, notices)
+
+
+def _each_block(request: Request, count: int, similar: bool) -> Iterator[tuple[Array, Lists]]:
+    if request.in_database:
+        engine, parts = _engine(request), list(np.arange(count)[:, None])
+
+        def rank(one: Array) -> Lists:
+            return engine.rank(None, [one[0]]) if similar else engine.rank(one[0], [])
+
+        return zip(parts, in_threads(rank, parts), strict=True)
+    ranker = request.ranker
+    parts = ranker.blocks(np.arange(count))
+    work = ranker.rank_items if similar else ranker.rank_users
+    return zip(parts, in_threads(work, parts), strict=True)
+
+
+def _gathered(
+    request: Request, blocks: Iterator[tuple[Array, Lists]], bar: Any
+) -> Iterator[tuple[Array, Lists]]:
+    """Small blocks joined into large ones, of which there is at least one."""
+    waiting = [(np.zeros(0, int), Lists.empty(min(request.n, len(request.listed))))]
+
+    def joined() -> tuple[Array, Lists]:
+        owners, lists = zip(*waiting, strict=True)
+        return np.concatenate(owners), Lists(*map(np.concatenate, zip(*lists, strict=True)))
+
+    held = 0
+    for block, lists in blocks:
+        if held >= _ROWS_A_BLOCK:
+            yield joined()
+            waiting, held = [], 0
+        waiting.append((block, lists))
+        held += lists.items.size
+        bar.update(len(block))
+    yield joined()
+
+
+def _engine(request: Request) -> Any:
+    from .traversal.engine import Engine
+
+    return Engine(request, cast(Any, request.snapshot))
+
+
+def _save(request: Request, owners: Nodes, block: Array, lists: Lists) -> None:
+    store, listed = request.snapshot.store.as_neo4j("--save"), request.listed
+    entries = {
+        name: [
+            [listed.ids[item], place, score, filled]
+            for place, (item, score, filled) in enumerate(zip(*parts, strict=True), 1)
+            if item >= 0
+        ]
+        for name, *parts in zip(owners.ids.take(block), *(p.tolist() for p in lists), strict=True)
+    }
+    store.save(owners.noun, listed.noun, request.method.spec, entries)
 
 
 def as_rows(request: Request, lists: Lists) -> Rows:
@@ -82,25 +147,30 @@ def as_rows(request: Request, lists: Lists) -> Rows:
     )
 
 
-def notices_for(request: Request, lists: Lists, hidden: Array, has_history: bool) -> list[str]:
-    """Why one list holds rows from the fallback, and why it is short."""
+def notices_for(request: Request, lists: Lists, hidden: Array | None) -> list[str]:
+    """Why one list holds rows from the fallback, and why it is short.
+
+    `hidden` is None where only the database knows what the user has seen.
+    """
     present, nodes, notices = lists.items >= 0, request.listed, []
     found, filled = int(present.sum()), int((lists.filled & present).sum())
-    if filled and has_history:
+    if filled and filled < found:
         notices.append(
             f"{request.method.name} has a score for only {found - filled} of these; "
             "the rest come from popular."
         )
     elif filled:
-        notices.append("There are no likes to start from, so these are the most popular items.")
+        notices.append(f"{request.method.name} has nothing to go on, so these come from popular.")
     if found < request.n:
         allowed = len(nodes) if request.allowed is None else int(request.allowed.sum())
-        seen = len(hidden) if request.allowed is None else int(request.allowed[hidden].sum())
+        seen = 0
+        if hidden is not None:
+            seen = len(hidden) if request.allowed is None else int(request.allowed[hidden].sum())
         unscored = (
             "liked by nobody" if request.fallback else f"not reached by {request.method.name}"
         )
         causes = {"filtered out": len(nodes) - allowed, "already seen or given": seen}
-        causes[unscored] = allowed - seen - found
+        causes["seen or " * (hidden is None) + unscored] = allowed - seen - found
         why = "".join(f", {count:,} {cause}" for cause, count in causes.items() if count)
         notices.append(
             f"Only {found} of the {request.n} asked for: {len(nodes):,} {nodes.noun}s in all{why}."

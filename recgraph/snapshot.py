@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from .cache import Cache
 from .graph import Graph
 from .log import Log, build_log
-from .methods.base import Method, Model
+from .methods.base import Method, Predictor
 from .progress import progress
 from .stores import Store
 from .weighting import Weighting
@@ -18,19 +18,24 @@ _KEPT_IN_MEMORY = 8
 class Snapshot:
     """Finds each graph and model in memory, then in the cache, and only then builds it."""
 
+    _KEY = "log"
+
     def __init__(self, store: Store, revision: str | None) -> None:
-        self._store = store
+        self.store, self.revision = store, revision
         self._cache = Cache(store.identity) if store.identity else None
         self._memory: dict[str, Any] = {}
-        log = self._cache.load(revision, "log", {}) if self._cache and revision else None
-        self.revision = revision
-        if log is None:
+        found = self._cache.load(revision, self._KEY, {}) if self._cache and revision else None
+        if found is None:
             with progress("Reading the graph"):
-                dataset, self.revision = store.read()
-                log = build_log(dataset)
-                del dataset
-                self._save("log", log, {})
-        self.log: Log = log
+                found = self._read()
+                self._save(self._KEY, found, {})
+        self._contents = found
+        self.log: Log = found[0]
+
+    def _read(self) -> Any:
+        """A tuple that starts with the log. It sets the revision that was read."""
+        dataset, self.revision = self.store.read()
+        return (build_log(dataset),)
 
     def weighting(self, options: Mapping[str, Any]) -> Weighting:
         """Resolve a caller's weighting options for this store."""
@@ -45,7 +50,9 @@ class Snapshot:
             repr(weighting), "Building the graph", lambda: Graph.of(self.log, weighting)
         )
 
-    def model(self, weighting: Weighting, method: Method, transposed: bool = False) -> Model:
+    def model(
+        self, weighting: Weighting, method: Method | Predictor, transposed: bool = False
+    ) -> Any:
         """A method fitted on that graph."""
         graph = self.graph(weighting, transposed)
         key = f"{weighting} {transposed} {method!r}"
@@ -73,5 +80,5 @@ class Snapshot:
         if self._cache and self.revision:
             self._cache.save(self.revision, key, value, shared)
             # A user may have been erased while this was built, and must not live on here.
-            if self._store.revision() != self.revision:
+            if self.store.revision() != self.revision:
                 self._cache.drop(self.revision)

@@ -44,7 +44,9 @@ def jars(*artifacts: str) -> Path:
                 f"<dependencies>{needs}</dependencies></project>"
             )
             goal = ["dependency:copy-dependencies", "-DincludeScope=runtime"]
-            subprocess.run(["mvn", "-qB", *goal, "-DoutputDirectory=lib"], cwd=draft, check=True)
+            subprocess.run(
+                ["mvn", "-q", "-B", *goal, "-DoutputDirectory=lib"], cwd=draft, check=True
+            )
             Path(draft, "lib").rename(folder)
     return folder
 

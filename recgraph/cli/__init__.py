@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import RecgraphError, UsageError
-from . import data, lists
+from . import cypher, data, lists, pairs
 from .output import safe_lines
 
 
@@ -55,7 +55,11 @@ for _command in (
     data.load,
     lists.recommend,
     lists.similar,
+    pairs.predict,
+    pairs.explain,
+    pairs.paths,
     data.stats,
+    cypher.cypher,
     lists.methods,
     data.add,
     data.remove,

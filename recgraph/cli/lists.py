@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     "--no-fallback", "fallback", flag_value=False, default=True, help="Do not fill from popular."
 )
 @click.option("--new-user", is_flag=True, help="Answer for someone whom the store does not know.")
+@click.option("--explain", is_flag=True, help="Give each row its main reason.")
+@options.engine
+@options.save
 @options.weighting
 @options.output
 def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Iterable[Rows]:
@@ -50,19 +53,26 @@ def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Itera
 @verb()
 @click.option("--item", help="Find items like this one.")
 @click.option("--user", help="Find users like this one.")
+@click.option("--all", "everything", is_flag=True, help="A list for every item.")
 @options.method
 @options.length
 @options.filters
+@options.engine
+@options.save
 @options.weighting
 @options.output
-def similar(rec: Recommender, **settings: Any) -> Rows:
+def similar(rec: Recommender, everything: bool, **settings: Any) -> Rows | Iterable[Rows]:
     """The items most like an item, or the users most like a user.
 
     \b
     Example:
       recgraph similar --item "star wars"
     """
-    return rec.similar(**settings)
+    if not everything:
+        return rec.similar(**settings)
+    if any([settings.pop("item"), settings.pop("user")]):
+        raise click.UsageError("--all is for every item, so it takes no --item or --user.")
+    return rec.similar_blocks(**settings)
 
 
 @verb()

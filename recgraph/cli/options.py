@@ -1,6 +1,8 @@
 """Options that several commands share. Each has the name of the Python keyword it feeds."""
 
 import functools
+import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -39,10 +41,14 @@ def verb(shape: str = "rows") -> Callable[[Command], click.Command]:
 
     def decorate(function: Command) -> click.Command:
         @functools.wraps(function)
-        def run(db: str, form: str, output: str | None = None, **arguments: Any) -> None:
+        def run(
+            db: str, schema: str | None, form: str, output: str | None = None, **arguments: Any
+        ) -> None:
             from .. import Recommender
 
-            with Recommender(db) as rec:
+            if schema is None and re.match(r"neo4j$|[\w+]+://", db):
+                schema = os.environ.get("RECGRAPH_SCHEMA")
+            with Recommender(db, schema) as rec:
                 show(function(rec, **arguments), form, shape, output)
 
         command = click.command()(run)
@@ -64,7 +70,13 @@ _store_options = together(
         metavar="STORE",
         envvar="RECGRAPH_DB",
         default="recgraph.duckdb",
-        help="A DuckDB or GraphML file.  [default: $RECGRAPH_DB, then recgraph.duckdb]",
+        help="A file, bolt://HOST, or `neo4j` for $NEO4J_URI.  "
+        "[default: $RECGRAPH_DB, then recgraph.duckdb]",
+    ),
+    click.option(
+        "--schema",
+        metavar="FILE.toml",
+        help="The names in someone else's Neo4j graph.  [default: $RECGRAPH_SCHEMA]",
     ),
 )
 
@@ -84,6 +96,19 @@ output = click.option(
     type=click.Path(dir_okay=False),
     help="Write to a .csv, .json, .jsonl or .parquet file.",
 )
+timeout = click.option(
+    "--timeout", type=float, metavar="SECONDS", help="The limit for a Cypher query.  [default: 120]"
+)
+engine = together(
+    click.option(
+        "--engine",
+        type=click.Choice(["arrays", "cypher"]),
+        default="arrays",
+        help="Score from cached arrays, or inside Neo4j.  [default: arrays]",
+    ),
+    timeout,
+)
+save = click.option("--save", is_flag=True, help="Write the lists to Neo4j as relationships.")
 filters = together(
     click.option(
         "--where",

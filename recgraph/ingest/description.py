@@ -1,7 +1,6 @@
 """How to read a dataset: the TOML files in `loaders/`, a user's own, and the options of `load`."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field, fields
 from functools import cache
 from importlib.resources.abc import Traversable
@@ -10,7 +9,7 @@ from typing import Any
 
 from ..errors import RecgraphError, UsageError, unknown
 from ..metadata import Scale, parse_scale
-from ..resources import folder
+from ..resources import folder, read_toml
 
 TABLES = ("events", "items", "users", "friends", "links")
 _FORMS = {str: "text", bool: "true or false", dict: "a table", list: "a list"}
@@ -100,14 +99,6 @@ def recognize(place: Traversable) -> Description | None:
     """The shipped description that fits a folder. One with a name goes before a general one."""
     fitting = [each for each in bundled().values() if each.fits(place)]
     return max(fitting, key=lambda each: each.name is not None, default=None)
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    """A TOML file, or a clear error."""
-    try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise RecgraphError(f"Cannot read {path}: {getattr(error, 'strerror', error)}") from None
 
 
 def _read(path: Path) -> Description:

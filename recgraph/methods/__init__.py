@@ -4,15 +4,23 @@ from dataclasses import fields
 
 from ..errors import UsageError, unknown
 from ..rows import Rows
-from .base import Method
+from .base import Method, Predictor
+from .baseline import Baseline
+from .item_cf import ItemCF
+from .knn import ItemKNN, UserKNN
 from .parameters import Parameterized, spell
+from .paths import LowDegree, PathCount, Paths, ShortPath
 from .personal_rank import PersonalRank
 from .popular import Popular
+from .user_cf import UserCF
 
-__all__ = ["PersonalRank", "Popular"]
-
-REGISTRY: dict[str, type[Parameterized]] = {kind.name: kind for kind in (PersonalRank, Popular)}
+_ALL: tuple[type[Parameterized], ...] = (
+    *(PersonalRank, Paths, PathCount, ShortPath, LowDegree, UserCF, ItemCF, Popular),
+    *(Baseline, UserKNN, ItemKNN),
+)
+REGISTRY = {kind.name: kind for kind in _ALL}
 DEFAULT_METHOD = "personal-rank:alpha=0.5,beta=0.5"
+DEFAULT_PREDICTOR = "item-knn"
 
 
 def parse_spec(spec: str | Parameterized) -> Parameterized:
@@ -42,6 +50,17 @@ def ranking_method(spec: str | Parameterized) -> Method:
     method = parse_spec(spec)
     if not isinstance(method, Method):
         raise UsageError(f"{method.name} predicts ratings and does not rank. Use it with predict.")
+    return method
+
+
+def rating_method(spec: str | Parameterized) -> Predictor:
+    """Parse a SPEC that must name a predictor."""
+    method = parse_spec(spec)
+    if not isinstance(method, Predictor):
+        names = ", ".join(name for name, kind in REGISTRY.items() if issubclass(kind, Predictor))
+        raise UsageError(
+            f"{method.name} ranks and does not predict ratings. Those that do: {names}."
+        )
     return method
 
 

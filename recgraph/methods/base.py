@@ -1,7 +1,8 @@
 """What a method and a fitted model must provide."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from ..arrays import Array
 from ..graph import Graph
@@ -12,12 +13,14 @@ from .parameters import Parameterized
 class Shares(NamedTuple):
     """A score split over its sources, which are all items or all users.
 
-    `relation` says what ties a source to the score. `explain.py` has the words for each.
+    `relation` says what ties a source to the score, and `reasons.py` has the words for each.
+    `details` holds a value for each source where those words need one.
     """
 
     relation: str
     sources: Array
     values: Array
+    details: Sequence[Any] | Array | None = None
 
 
 class Model(ABC):
@@ -52,3 +55,23 @@ class Method(Parameterized, ABC):
     def for_users(self) -> "Method":
         """The method that finds similar users when it is run on the transposed graph."""
         return self
+
+
+class RatingModel(ABC):
+    """A predictor fitted on one graph."""
+
+    @abstractmethod
+    def predict(self, users: Array, items: Array) -> tuple[Array, Array]:
+        """For each pair, a rating that is not yet clipped, and how many ratings support it."""
+
+    @abstractmethod
+    def explain(self, user: int, item: int) -> list[Shares]:
+        """The parts of one prediction. They add up to it."""
+
+
+class Predictor(Parameterized, ABC):
+    """A way to predict ratings, from each pair's latest rating."""
+
+    @abstractmethod
+    def fit(self, graph: Graph) -> RatingModel:
+        """Do the work that is the same for every pair."""

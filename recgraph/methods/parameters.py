@@ -34,6 +34,12 @@ def parameter(
     return field(default=default, metadata={"about": about, "search": search} | rules)
 
 
+def preset(kind: type, name: str, default: Any) -> Any:
+    """A parent method's parameter with another default, which `tune` leaves alone."""
+    [declared] = (each for each in fields(kind) if each.name == name)
+    return field(default=default, metadata={**declared.metadata, "search": None})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Parameterized:
     """A frozen dataclass of parameters, which may be given as values or as text."""
@@ -56,10 +62,19 @@ class Parameterized:
             value = _checked(f"{self.name}: {each.name}", each, getattr(self, each.name))
             object.__setattr__(self, each.name, value)
 
+    @property
+    def statement(self) -> str | None:
+        """The file in `cypher/methods/` that computes the same, if there is one."""
+        return None
+
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> Self:
         """From the `name=value` pairs of a SPEC."""
         return cls(**settings)
+
+    def values(self) -> dict[str, Any]:
+        """Every parameter's value."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def settings(self) -> dict[str, Any]:
         """The parameters that were given, as a SPEC lists them."""

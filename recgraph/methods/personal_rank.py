@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Sparse, from_sorted, inverse, row, scaled, with_values
+from ..arrays import Array, Sparse, inverse, one_each, row, row_sums, scaled, with_values
 from ..graph import Graph, components
 from ..query import NOBODY, Queries
 from .base import Method, Model, Shares
@@ -32,7 +32,7 @@ class PersonalRank(Method):
     [('f', 0.042128), ('b', 0.036044)]
     """
 
-    name = "personal-rank"
+    name = statement = "personal-rank"
 
     alpha: float = parameter(
         0.8, "the chance that the walk continues", high=1, strict=True, search=Span(0.05, 0.95)
@@ -71,16 +71,18 @@ class WalkModel(Model):
         # The walk is reversible: from h it visits i as often, per degree of i, as from i it
         # visits h per degree of h. So one walk from the item serves the whole history.
         history, restart = row(self._restart(query), 0)
-        start = from_sorted(np.zeros(1, int), np.array([item]), np.ones(1), query.history.shape)
+        start = one_each(np.array([item]), len(self.graph.items))
         back = self._visits(start, min(self.method.tol, 1e-10))[history, 0]
         shares = restart * back * self._per_item[history]
-        return [Shares("walk", history, shares * inverse(shares.sum(keepdims=True)))]
+        # The two walks differ by their tolerance, and the parts must add up to the forward one.
+        shares *= self.score(query)[0, item] * inverse(shares.sum(keepdims=True))
+        return [Shares("liked", history, shares)]
 
     def _restart(self, queries: Queries) -> Sparse:
         """What arrives at the items on each restart. From a user it has already made one hop."""
         history, alpha = queries.history, self.method.alpha
         arrives = np.where(queries.users == NOBODY, 1, alpha) * (1 - alpha)
-        return scaled(history, rows=arrives * inverse(history @ np.ones(history.shape[1])))
+        return scaled(history, rows=arrives * inverse(row_sums(history)))
 
     def _visits(self, restart: Sparse, tol: float) -> Array:
         method, graph = self.method, self.graph

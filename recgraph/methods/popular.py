@@ -19,7 +19,7 @@ class Popular(Method):
     3.0
     """
 
-    name = "popular"
+    name = statement = "popular"
 
     def fit(self, graph: Graph) -> Model:
         return PopularModel(graph)

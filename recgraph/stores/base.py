@@ -8,6 +8,7 @@ from ..metadata import Metadata
 
 if TYPE_CHECKING:
     from ..dataset import Dataset
+    from .neo4j.store import Neo4jStore
 
 FORMAT_VERSION = 1
 
@@ -21,6 +22,7 @@ class Written(NamedTuple):
     items: int
     events: int
     metadata: Metadata
+    notices: tuple[str, ...] = ()
 
 
 class Store(ABC):
@@ -48,6 +50,14 @@ class Store(ABC):
     @abstractmethod
     def delete(self, user: str | None, item: str | None) -> int:
         """Remove a user, an item, or the events between the two. Return how many events went."""
+
+    def as_neo4j(self, feature: str) -> "Neo4jStore":
+        """This store if it is in Neo4j, or else an error that says how to get there."""
+        raise RecgraphError(
+            f"{feature} needs Neo4j, and this store is local. Start a server (`make neo4j`), then "
+            f"copy the graph into it:\n  recgraph load {self.identity or 'FILE'} "
+            "--db bolt://localhost:7687"
+        )
 
     def close(self) -> None:  # noqa: B027
         """Let go of connections."""

@@ -1,0 +1,7 @@
+// The stored events of some users, to compare with a load's. Times are epoch microseconds.
+:param {users: ["196"]};
+UNWIND $users AS id
+MATCH (user:User {id: id})-[e:RATED]->(item:Item)
+WITH id, e, item, CASE WHEN e.time IS :: ZONED DATETIME THEN e.time END AS time
+RETURN id AS user, collect([item.id, type(e), time.epochSeconds * 1000000 + time.microsecond,
+  e.text, e.rating, e.count, elementId(e)]) AS events

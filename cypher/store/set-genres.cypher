@@ -1,0 +1,11 @@
+// Gives each item exactly these genres.
+:param {rows: [["50", ["Action", "Sci-Fi"]]]};
+UNWIND $rows AS row
+MATCH (item:Item {id: row[0]})
+CALL (item, row) {
+  MATCH (item)-[old:IN_GENRE]->(genre:Genre) WHERE NOT genre.name IN row[1]
+  DELETE old
+}
+UNWIND row[1] AS name
+MERGE (genre:Genre {name: name})
+MERGE (item)-[:IN_GENRE]->(genre)

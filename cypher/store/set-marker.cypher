@@ -1,0 +1,4 @@
+// Records the dataset, the event types or the state of a load. Null removes a property.
+:param {marker: {state: null}};
+MATCH (marker:Recgraph)
+SET marker += $marker

@@ -1,0 +1,51 @@
+"""The command for analysts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from . import options
+from .options import verb
+
+if TYPE_CHECKING:
+    from .. import Recommender, Rows
+
+
+@verb()
+@click.argument("query", required=False, metavar="[NAME | QUERY]")
+@click.option(
+    "-f", "--file", type=click.File(encoding="utf-8-sig"), help="Read the query from a file."
+)
+@options.pairs("-P", "--param", "parameters", metavar="K=V", help="A parameter of the query.")
+@click.option("--show", is_flag=True, help="Print the query for Neo4j Browser, and do not run it.")
+@click.option("--write", is_flag=True, help="Allow the query to change the database.")
+@options.timeout
+@options.weighting
+@options.output
+def cypher(
+    rec: Recommender,
+    query: str | None,
+    file: TextIO | None,
+    show: bool,
+    write: bool,
+    timeout: float | None,
+    **settings: Any,
+) -> Rows | str:
+    """Run Cypher on the graph in Neo4j. With no query, list the explorations.
+
+    \b
+    Example:
+      recgraph cypher also-liked -P item="star wars" --db neo4j
+      recgraph cypher history -P user=scifi-fan-1 --show --db neo4j
+      recgraph cypher "MATCH (g:Genre) RETURN g.name" --db neo4j
+    """
+    if file and query:
+        raise click.UsageError("Give a name, a query or a file, not two of them.")
+    query = file.read() if file else query
+    if not show:
+        return rec.cypher(query, write=write, timeout=timeout, **settings)
+    if query is None:
+        raise click.UsageError("--show needs a name. `recgraph cypher` lists them.")
+    return rec.show_cypher(query, **settings)

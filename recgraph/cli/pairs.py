@@ -1,0 +1,69 @@
+"""The commands about one user and one item."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from . import options
+from .options import verb
+
+if TYPE_CHECKING:
+    from .. import Recommender, Rows
+
+_ROWS_IN_A_TABLE = 10
+
+
+@verb()
+@click.argument("user")
+@click.argument("items", nargs=-1, required=True, metavar="ITEM...")
+@options.method
+@options.engine
+@options.weighting
+def predict(rec: Recommender, **settings: Any) -> Rows:
+    """The rating that a user would give, and how many ratings support it.
+
+    \b
+    Example:
+      recgraph predict scifi-fan-1 "the matrix" titanic -m user-knn
+    """
+    return rec.predict(**settings)
+
+
+@verb()
+@click.argument("user")
+@click.argument("item")
+@options.method
+@click.option(
+    "-n",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Sum up all but N parts in one row.  [default: 10 in a table, otherwise none]",
+)
+@options.filters
+@options.weighting
+def explain(rec: Recommender, n: int | None, **settings: Any) -> Rows:
+    """Split an item's score into its reasons, or say why it is not on a user's list.
+
+    \b
+    Example:
+      recgraph explain scifi-fan-1 arrival -m item-cf
+    """
+    table = click.get_current_context().params["form"] in (None, "table")
+    return rec.explain(n=n or (_ROWS_IN_A_TABLE if table else None), **settings)
+
+
+@verb()
+@click.argument("user")
+@click.argument("item")
+@click.option("-n", type=click.IntRange(1), default=5, help="Paths to show.  [default: 5]")
+@options.weighting
+def paths(rec: Recommender, **settings: Any) -> Rows:
+    """The distance from a user to an item, the paths of each length, and the strongest ones.
+
+    \b
+    Example:
+      recgraph paths scifi-fan-1 casablanca
+    """
+    return rec.paths(**settings)

@@ -1,0 +1,77 @@
+"""The simplest rating predictor, on which the others build."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, Sparse, from_sorted, inverse, row_numbers
+from ..errors import RecgraphError
+from ..graph import Graph
+from .base import Predictor, RatingModel, Shares
+from .parameters import Span, parameter
+
+_ROUNDS = 10
+
+
+def rated(graph: Graph) -> Sparse:
+    """Users by items, with an entry for each pair that has a rating. A rating of 0 is an entry."""
+    ratings = graph.ratings
+    known = ~np.isnan(ratings.data)
+    if not known.any():
+        raise RecgraphError("There are no ratings here, so none can be predicted.")
+    rows = row_numbers(ratings)[known]
+    return from_sorted(rows, ratings.indices[known], ratings.data[known], ratings.shape)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline(Predictor):
+    """The mean rating, plus a bias for the user and one for the item.
+
+    Ten rounds each set the items' biases and then the users' to the sum of their residuals over
+    (shrink + their number), as in Koren, "Factor in the neighbors", 2010. The support is the
+    item's number of ratings. The fit costs twenty passes over the ratings.
+
+    >>> round(rated_toy.predict("U1", "I2", Baseline())[0].rating, 2)
+    3.45
+    """
+
+    name = "baseline"
+    statement = "predict"
+
+    user_shrink: float = parameter(
+        15.0, "pulls a user's bias towards 0", search=Span(0.5, 50, log=True)
+    )
+    item_shrink: float = parameter(
+        10.0, "pulls an item's bias towards 0", search=Span(0.5, 50, log=True)
+    )
+
+    def fit(self, graph: Graph) -> "BaselineModel":
+        ratings = rated(graph)
+        users, items, mean = row_numbers(ratings), ratings.indices, float(ratings.data.mean())
+        user_count, item_count = np.diff(ratings.indptr), np.bincount(items, None, len(graph.items))
+        pattern = from_sorted(users, items, np.ones(len(items)), ratings.shape)
+        user_total = np.bincount(users, ratings.data - mean, len(user_count))
+        item_total = np.bincount(items, ratings.data - mean, len(item_count))
+        user_bias = np.zeros(len(user_count))
+        for _ in range(_ROUNDS):
+            item_bias = (item_total - user_bias @ pattern) * inverse(item_count + self.item_shrink)
+            user_bias = (user_total - pattern @ item_bias) * inverse(user_count + self.user_shrink)
+        return BaselineModel(mean, user_bias, item_bias, item_count)
+
+
+@dataclass(frozen=True, eq=False)
+class BaselineModel(RatingModel):
+    mean: float
+    user_bias: Array
+    item_bias: Array
+    item_count: Array
+
+    def predict(self, users: Array, items: Array) -> tuple[Array, Array]:
+        return self.mean + self.user_bias[users] + self.item_bias[items], self.item_count[items]
+
+    def explain(self, user: int, item: int) -> list[Shares]:
+        return [
+            Shares("mean", np.array([-1]), np.array([self.mean])),
+            Shares("user-bias", np.array([user]), self.user_bias[[user]]),
+            Shares("item-bias", np.array([item]), self.item_bias[[item]]),
+        ]

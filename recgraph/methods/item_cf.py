@@ -1,0 +1,126 @@
+"""Item-based collaborative filtering, as a traversal."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import (
+    Array,
+    Sparse,
+    dense_row,
+    inverse,
+    row,
+    row_numbers,
+    row_sums,
+    scaled,
+    with_values,
+)
+from ..graph import Graph
+from ..query import Product, Queries, Scores
+from .base import Method, Model, Shares
+from .neighbors import NeighborModel, damping, neighbor_matrix
+from .parameters import Span, parameter
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemCF(Method):
+    """Items that are liked together with the user's.
+
+    From a history item h to a candidate c, w(h, c) is the number of users who like both, over
+    deg(h)^(1 − hot) · deg(c)^hot. With `damp`, a shared user counts 1 / ln(1 + degree). A
+    candidate scores the sum of w over the history (Deshpande and Karypis, 2004).
+
+    The fit costs the sum of the users' squared degrees, and keeps `neighbors` weights an item.
+    With `neighbors=all` there is no matrix, and a query costs two hops.
+
+    >>> method = ItemCF(neighbors=None, damp=False, normalize=False)
+    >>> round(toy.recommend("A", method=method)[0].score, 6)
+    1.074915
+    """
+
+    name = "item-cf"
+
+    neighbors: int | None = parameter(
+        100, "how many weights each item keeps, or all", low=1, search=Span(5, 500, log=True)
+    )
+    damp: bool = parameter(False, "let a very active user count less", search=(False, True))
+    hot: float = parameter(
+        0.5, "0.5 is cosine; more holds popular candidates back", high=1, search=Span(0, 0.9)
+    )
+    normalize: bool = parameter(
+        False, "divide by the history item's largest weight", search=(False, True)
+    )
+    side: str = parameter(
+        "history",
+        "whether history items or candidates keep their best weights",
+        choices=("history", "candidate"),
+        search=("history", "candidate"),
+    )
+
+    @property
+    def statement(self) -> str:
+        if self.neighbors is None and not self.normalize:
+            return "item-cf"
+        return f"item-cf-{self.side if self.neighbors else 'history'}"
+
+    def fit(self, graph: Graph) -> Model:
+        squares = row_sums(graph.liked_by, 2)
+        per_history, per_candidate = inverse(squares, 1 - self.hot), inverse(squares, self.hot)
+        per_user = damping(graph.user_degree) if self.damp else None
+
+        def pruned(rows: Array, columns: Array, k: int) -> Sparse:
+            first = scaled(graph.liked_by, rows, per_user)
+            return neighbor_matrix(Product(first, graph.likes, columns), k)
+
+        if self.neighbors and self.side == "history":
+            weights = pruned(per_history, per_candidate, self.neighbors)
+            return NeighborModel(
+                scaled(weights, _per_largest(weights)) if self.normalize else weights
+            )
+        if self.normalize:
+            per_history = per_history * _per_largest(pruned(per_history, per_candidate, 1))
+        if self.neighbors:
+            return NeighborModel(pruned(per_candidate, per_history, self.neighbors).T.tocsr())
+        per_user = np.ones(len(graph.users)) if per_user is None else per_user
+        return UnprunedModel(graph, per_history, per_user, per_candidate)
+
+    def for_users(self) -> Method:
+        return replace(self, neighbors=None, normalize=False)
+
+
+def _per_largest(weights: Sparse) -> Array:
+    largest = np.zeros(weights.shape[0])
+    np.maximum.at(largest, row_numbers(weights), weights.data)
+    return inverse(largest)
+
+
+@dataclass(frozen=True, eq=False)
+class UnprunedModel(Model):
+    graph: Graph
+    per_history: Array
+    per_user: Array
+    per_candidate: Array
+
+    @property
+    def block_size(self) -> int:
+        return 64
+
+    def score(self, queries: Queries) -> Scores:
+        graph, history = self.graph, scaled(queries.history, columns=self.per_history)
+        at_users = scaled(history @ graph.liked_by, columns=self.per_user)
+        product = Product(at_users, graph.likes, self.per_candidate)
+        if queries.hides_history():
+            return product
+        # An item is not its own neighbour, which matters only where it may be listed.
+        own = with_values(graph.liked_by, graph.liked_by.data**2) @ self.per_user
+        scores = product.dense()
+        others = scores - scaled(history, columns=own * self.per_candidate).toarray()
+        return np.where(others > 1e-12 * scores, others, 0)
+
+    def explain(self, query: Queries, item: int) -> list[Shares]:
+        history, strength = row(query.history, 0)
+        overlap = self.graph.liked_by[history] @ (
+            dense_row(self.graph.liked_by, item) * self.per_user
+        )
+        weights = overlap * self.per_history[history] * self.per_candidate[item] * (history != item)
+        return [Shares("liked", history, strength * weights)]

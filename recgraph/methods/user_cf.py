@@ -1,0 +1,63 @@
+"""User-based collaborative filtering, as a traversal."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, Sparse, inverse, row, row_sums, scaled
+from ..graph import Graph
+from ..query import Product, Queries, Scores
+from .base import Method, Model, Shares
+from .item_cf import ItemCF
+from .neighbors import column, damping, nearest
+from .parameters import Span, parameter
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserCF(Method):
+    """What the most similar users liked.
+
+    w(u, v) is the cosine of their likes. With `damp`, a shared item counts 1 / ln(1 + degree)
+    (Breese, Heckerman and Kadie, 1998). An item scores the sum of w over those of the
+    `neighbors` most similar users who liked it.
+
+    A query costs two hops from the history and one from the neighbours. No matrix is built.
+
+    >>> round(toy.recommend("A", method=UserCF(neighbors=3, damp=False))[0].score, 6)
+    0.910684
+    """
+
+    name = statement = "user-cf"
+
+    neighbors: int | None = parameter(
+        60, "how many similar users count", low=1, search=Span(5, 500, log=True)
+    )
+    damp: bool = parameter(False, "let a popular shared item count less", search=(False, True))
+
+    def fit(self, graph: Graph) -> Model:
+        per_item = damping(graph.item_degree) if self.damp else np.ones(len(graph.items))
+        return UserCFModel(self, graph, per_item, inverse(row_sums(graph.likes, 2), 0.5))
+
+    def for_users(self) -> Method:
+        return ItemCF(neighbors=None, damp=self.damp, hot=0.5, normalize=False)
+
+
+@dataclass(frozen=True, eq=False)
+class UserCFModel(Model):
+    method: UserCF
+    graph: Graph
+    per_item: Array
+    per_user: Array
+
+    def score(self, queries: Queries) -> Scores:
+        return Product(self._neighbors(queries), self.graph.likes)
+
+    def explain(self, query: Queries, item: int) -> list[Shares]:
+        users, similarity = row(self._neighbors(query), 0)
+        return [Shares("neighbor", users, similarity * column(self.graph.likes, users, item))]
+
+    def _neighbors(self, queries: Queries) -> Sparse:
+        history = queries.history
+        unit = scaled(history, inverse(row_sums(history, 2), 0.5), self.per_item)
+        cosines = Product(unit, self.graph.liked_by, self.per_user)
+        return nearest(cosines, self.method.neighbors or len(self.graph.users), queries.users)

@@ -1,0 +1,88 @@
+"""The parts of a score, in words that a user can read."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import Array, row
+from .graph import Graph
+from .methods.base import Shares
+from .methods.popular import PopularModel
+from .nodes import Nodes
+from .query import Queries
+from .request import Request
+
+# For each relation: whether its sources are users or items, and its words.
+_WORDS = {
+    "liked": ("item", "because you liked {source}, and {both}"),
+    "neighbor": ("user", "because {source} liked it, and shares {shared} of your likes"),
+    "popular": ("item", "because {fans} liked it"),
+    "mean": (None, "the mean of all ratings"),
+    "own-mean": (None, "the mean rating that the neighbours' are added to"),
+    "user-bias": ("user", "because you rate {higher} than most people"),
+    "item-bias": ("item", "because it is rated {higher} than most items"),
+    "rating-of-user": ("user", "because {source}, who rates as you do, gave it {detail:g}"),
+    "rating-of-item": (
+        "item",
+        "because you gave {source} {detail:g}, and people rate the two alike",
+    ),
+    "clipped": (None, "to stay within the rating scale"),
+}
+
+
+class Part(NamedTuple):
+    """One contribution. `nodes` and `source` are None where no user or item is behind it."""
+
+    value: float
+    relation: str
+    nodes: Nodes | None
+    source: int | None
+    detail: Any
+
+
+def parts_of(graph: Graph, shares: list[Shares], most: int | None = None) -> list[Part]:
+    """The contributions that are not 0, largest first: all, or the first few of each kind."""
+
+    def each() -> Iterator[Part]:
+        for relation, sources, values, details in shares:
+            nodes = {"user": graph.users, "item": graph.items, None: None}[_WORDS[relation][0]]
+            for n in np.lexsort((sources, -values))[:most]:
+                detail = None if details is None else details[n]
+                source = None if nodes is None else int(sources[n])
+                yield Part(float(values[n]), relation, nodes, source, detail)
+
+    return sorted((part for part in each() if part.value), key=lambda part: -part.value)
+
+
+def in_words(graph: Graph, history: Array, item: int, part: Part) -> str:
+    """One contribution to an item's score, for someone who likes the items in `history`."""
+    words, source, fans = _WORDS[part.relation][1], part.source, row(graph.liked_by, item)[0]
+    values = {"detail": part.detail, "higher": "higher" if part.value > 0 else "lower"}
+    values["fans"] = _people(len(fans))
+    if part.nodes is not None and source is not None:
+        values["source"] = part.nodes.label(source)
+        if "{both}" in words:
+            both = _common(row(graph.liked_by, source)[0], fans)
+            values["both"] = f"{_people(both)} liked both" if both else "a longer path joins them"
+        if "{shared}" in words:
+            values["shared"] = _common(row(graph.likes, source)[0], history)
+    return words.format(**values)
+
+
+def reasons_for(request: Request, query: Queries, items: Array, filled: Array) -> Array:
+    """The main reason for each item of one list."""
+    graph, reasons = request.graph, []
+    for item, from_fallback in zip(items[items >= 0], filled, strict=False):
+        model = PopularModel(graph) if from_fallback else request.model
+        main = parts_of(graph, model.explain(query, item), 1)[:1]
+        reasons.append("".join(in_words(graph, query.history.indices, item, p) for p in main))
+    return np.array(reasons, object)
+
+
+def _people(count: int) -> str:
+    return "1 person" if count == 1 else f"{count:,} people"
+
+
+def _common(one: Array, other: Array) -> int:
+    return len(np.intersect1d(one, other, assume_unique=True))

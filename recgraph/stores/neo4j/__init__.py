@@ -1,0 +1,1 @@
+"""The Neo4j store. Its statements are the files in `cypher/store/`."""

@@ -1,0 +1,1 @@
+"""Running Cypher for users: the methods inside the database, explorations, and their own."""

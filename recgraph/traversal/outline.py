@@ -1,0 +1,44 @@
+"""What the Cypher engine and the explorations know of a graph without reading its events."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..log import build_log
+from ..metadata import usual_scale
+from ..snapshot import Snapshot
+from ..stores.neo4j.layout import Layout
+from ..stores.neo4j.store import Neo4jStore
+from .weights import Facts
+
+
+class Outline(Snapshot):
+    """A snapshot without the events, which stay in the database: enough to resolve ids."""
+
+    store: Neo4jStore
+    _KEY = "outline"
+
+    def _read(self) -> Any:
+        dataset, self.revision = self.store.read(events=False)
+        layout = self.store.database.layout()
+        [found] = self.store.database.run("facts", layout.schema)
+        facts, metadata = Facts(*found), layout.metadata
+        if (
+            not metadata.scale
+            and facts.lowest_rating is not None
+            and facts.highest_rating is not None
+        ):
+            metadata = replace(
+                metadata, scale=usual_scale((facts.lowest_rating, facts.highest_rating))
+            )
+        log = replace(build_log(dataset), kinds=tuple(layout.kinds.values()), metadata=metadata)
+        return log, layout, facts
+
+    @property
+    def layout(self) -> Layout:
+        """How to address the graph."""
+        return self._contents[1]
+
+    @property
+    def facts(self) -> Facts:
+        """What the events are like."""
+        return self._contents[2]

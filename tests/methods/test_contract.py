@@ -1,0 +1,177 @@
+"""What every registered method must do."""
+
+import random
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from recgraph import RecgraphError, Recommender, UsageError
+from recgraph.methods import REGISTRY, neighbors, parse_spec
+from recgraph.methods.base import Method
+
+from ..graphs import contents, items, loaded, pairs, same_list, scores
+
+RANKING = [name for name, kind in REGISTRY.items() if issubclass(kind, Method)]
+PREDICTING = [name for name in REGISTRY if name not in RANKING]
+VARIANTS = [
+    "personal-rank:steps=5",
+    "paths:neighbors=5,length=5",
+    "item-cf:neighbors=all,normalize=true",
+    "item-cf:neighbors=5,side=candidate,damp=true",
+]
+ranking = pytest.mark.parametrize("spec", RANKING + VARIANTS)
+USER = "crime-fan-2"
+
+
+@pytest.fixture(scope="module")
+def shuffled(demo):
+    tables, rec = contents(demo), Recommender()
+    random.Random(1).shuffle(tables["events"])
+    described = [[{"id": r["id"]} | r["attributes"] for r in tables[s]] for s in ("items", "users")]
+    rec.load(described[0][::-1], as_="items")
+    rec.load(described[1][::-1], as_="users")
+    rec.load(tables["friends"], as_="friends")
+    rec.load(tables["events"])
+    return rec
+
+
+@ranking
+def test_a_list_is_sorted_finite_and_unseen(demo, spec):
+    rows = demo.recommend(USER, method=spec)
+    seen = {event["item"] for event in contents(demo)["events"] if event["user"] == USER}
+    assert [row.rank for row in rows] == list(range(1, 11))
+    assert np.isfinite(rows.columns["score"]).all()
+    own = [round(row.score, 8) for row in rows if row.method == spec]
+    assert own == sorted(own, reverse=True) != []
+    assert not seen & set(items(rows))
+
+
+@ranking
+def test_an_empty_history_gets_the_popular_list(demo, spec):
+    rows = demo.recommend(new_user=True, method=spec)
+    same_list(rows, demo.recommend(new_user=True, method="popular"))
+
+
+@ranking
+def test_a_basket_gets_other_items_and_equals_similar(demo, spec):
+    rows = demo.recommend(items=["1"], method=spec, n=3, fallback=False)
+    assert rows and "1" not in items(rows)
+    same_list(demo.similar("1", method=spec, n=3), rows)
+    assert USER not in [row.user for row in demo.similar(user=USER, method=spec)]
+
+
+@ranking
+def test_a_batch_equals_single_calls(demo, spec):
+    everyone = demo.recommend_all(n=5, method=spec, where="year>1970")
+    assert len(everyone) == 120 * 5
+    for user in (USER, "scifi-fan-24", "family-fan-1"):
+        single = demo.recommend(user, n=5, method=spec, where="year>1970")
+        same_list([row for row in everyone if row.user == user], single, rel=1e-3)
+
+
+@ranking
+def test_an_explanation_adds_up_to_the_score(demo, spec):
+    weighting = {"weight_by": "log-count"}
+    for row in demo.recommend(USER, n=3, method=spec, explain=True, fallback=False, **weighting):
+        parts = demo.explain(USER, row.item, spec, **weighting)
+        assert sum(part.contribution for part in parts) == pytest.approx(row.score, rel=1e-5)
+        assert parts[0].path == row.reason != ""
+        assert f"is {row.rank} of" in parts.notices[0]
+
+
+@ranking
+def test_the_order_of_rows_does_not_matter(demo, shuffled, spec):
+    same_list(shuffled.recommend(USER, method=spec), demo.recommend(USER, method=spec))
+
+
+@ranking
+def test_a_cached_model_answers_as_a_fresh_one_does(demo, spec):
+    fresh = demo.recommend(USER, method=spec, min_rating=4)
+    assert Recommender(demo._store.path).recommend(USER, method=spec, min_rating=4) == fresh
+
+
+@ranking
+def test_the_next_answer_reflects_an_added_event(demo, spec):
+    rec = loaded(demo._store.path)
+    before = scores(rec.recommend(USER, method=spec, n=70))
+    first = next(iter(before))
+    for user in (USER, "scifi-fan-1", "scifi-fan-2"):
+        rec.add(user, first, rating=5)
+    after = rec.recommend(USER, method=spec, n=70)
+    assert first not in items(after)
+    same_list(after, loaded(rec._store.read()[0]).recommend(USER, method=spec, n=70), rel=1e-6)
+
+
+@ranking
+def test_a_graph_with_no_likes_gives_no_scores(spec):
+    rec = loaded(pairs("u1-a:1 u2-a:2 u2-b:1"))
+    assert len(rec.recommend("u1", method=spec)) == len(rec.recommend_all(method=spec)) == 0
+
+
+@pytest.mark.parametrize("spec", PREDICTING)
+def test_a_prediction_is_on_the_scale_and_its_parts_add_up(demo, shuffled, spec):
+    rows = demo.predict(USER, range(1, 71), spec)
+    assert all(1 <= row.rating <= 5 and row.support >= 0 for row in rows)
+    again = shuffled.predict(USER, range(1, 71), spec)
+    assert again.columns["rating"] == pytest.approx(rows.columns["rating"])
+    for row in rows[::9]:
+        assert demo.predict(USER, row.item, spec)[0].rating == pytest.approx(row.rating)
+        parts = demo.explain(USER, row.item, spec)
+        assert sum(part.contribution for part in parts) == pytest.approx(row.rating)
+
+
+@pytest.mark.parametrize("spec", [*PREDICTING, "user-knn:similarity=pearson,center=mean"])
+def test_constant_and_zero_ratings_give_no_nan(spec):
+    rec = loaded(pairs("u1-a:0 u1-b:0 u2-a:0 u2-b:0 u2-c:0 u3-d"), scale=(0, 10))
+    assert [row.rating for row in rec.predict("u1", ["c", "d"], spec)] == pytest.approx(
+        [0, 0], abs=0.1
+    )
+
+
+def test_fifty_good_ratings_beat_one_perfect_one():
+    rows = [(f"u{n}", "y", 5 if n % 5 < 3 else 4) for n in range(50)] + [("u0", "z", 5)]
+    rows += [(f"u{n}", item, 2 + (n + k) % 3) for n in range(51) for k, item in enumerate("abc")]
+    rec = loaded(rows)
+    y, z = rec.predict("u50", ["y", "z"])
+    assert y.rating > z.rating
+    assert [row.support for row in rec.predict("u50", ["y", "z"], "baseline")] == [50, 1]
+
+
+def test_ratings_are_not_predicted_where_there_are_none():
+    with pytest.raises(RecgraphError, match="no ratings"):
+        loaded(pairs("u1-a u2-b")).predict("u1", "b")
+
+
+def test_memory_follows_edges_and_not_users_squared(monkeypatch):
+    rec = loaded([(f"u{n}", f"i{n % 500}", 4) for n in range(50_000)])
+    rec.recommend("u1", method="item-cf")
+    monkeypatch.setattr(neighbors, "in_threads", None)  # no neighbour matrix may be built now
+    tracemalloc.start()
+    for spec in ("user-cf", "paths", "short-path", "item-cf:neighbors=all"):
+        assert len(rec.recommend("u1", method=spec)) == 10
+    assert rec.predict("u1", "i2", "user-knn")[0].rating == pytest.approx(4)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30e6
+
+
+@pytest.mark.parametrize(
+    ("spec", "words"),
+    [
+        ("personal-rnak", "Did you mean 'personal-rank'"),
+        ("personal-rank:alfa=1", "Did you mean 'alpha'"),
+        ("personal-rank:alpha=1", "above 0 and below 1"),
+        ("personal-rank:alpha=nan", "must be a number"),
+        ("personal-rank:alpha", "name=value"),
+        ("item-cf:neighbors=2.5", "whole number"),
+        ("item-cf:damp=maybe", "true or false"),
+        ("item-cf:side=left", "history, candidate"),
+        ("paths:length=4", "odd"),
+        ("paths:length=99", "at most 15"),
+        ("popular:n=1", "has none"),
+    ],
+)
+def test_a_bad_spec_names_its_fault(spec, words):
+    with pytest.raises(UsageError, match=words):
+        parse_spec(spec)

@@ -1,0 +1,225 @@
+"""Slow and obvious forms of every rule, in dicts and loops. They share no code with recgraph.
+
+`edges` is {(user, item): weight} and `history` is {item: weight}.
+"""
+
+import math
+from collections import defaultdict
+
+
+def fold(
+    events,
+    min_rating=3,
+    kind_weight=(),
+    min_count=(),
+    weight_by="binary",
+    half_life=None,
+    as_of=None,
+):
+    """{pair: weight, or "seen", or "dislike"}."""
+    events = [e for e in events if as_of is None or e["time"] is None or e["time"] <= as_of]
+    times = [e["time"] for e in events if e["time"] is not None]
+    weights = {"returned": -1} | dict(kind_weight)
+    by_pair, result = defaultdict(list), {}
+    for event in events:
+        by_pair[event["user"], event["item"]].append(event)
+    for pair, some in by_pair.items():
+        some = [e for e in some if weights.get(e["kind"], 1) != 0]
+        some = [e for e in some if e["count"] >= dict(min_count).get(e["kind"], -math.inf)]
+        rated = [e for e in some if e["rating"] is not None]
+        rated.sort(key=lambda e: (-math.inf if e["time"] is None else e["time"], -e["rating"]))
+        rating = rated[-1]["rating"] if rated else None
+        strengths = [weights.get(e["kind"], 1) for e in some]
+        if not some:
+            result[pair] = "seen"
+        elif min(strengths) < 0 or sum(e["count"] for e in some) <= 0 or (rating is not None and rating < min_rating):
+            result[pair] = "dislike"
+        else:
+            if half_life and times:
+                now, span = as_of or max(times), int(half_life[:-1]) * 86_400
+                ages = [now - (min(times) if e["time"] is None else e["time"]) for e in some]
+                strengths = [
+                    s * 0.5 ** (age / span) for s, age in zip(strengths, ages, strict=True)
+                ]
+            total = max(0, sum(s * e["count"] for s, e in zip(strengths, some, strict=True)))
+            ways = {"binary": max(strengths), "count": total, "log-count": math.log1p(total)}
+            ways["rating"] = max(strengths) * (1 if rating is None else rating)
+            result[pair] = max(ways[weight_by], 2**-100)
+    return result
+
+
+def sides(edges):
+    likes, fans = defaultdict(dict), defaultdict(dict)
+    for (user, item), weight in edges.items():
+        likes[user][item] = fans[item][user] = weight
+    return likes, fans
+
+
+def top(values, k=None):
+    ranked = sorted(values.items(), key=lambda pair: (-float(f"{pair[1]:.8e}"), pair[0]))
+    return dict([pair for pair in ranked if pair[1] > 0][:k])
+
+
+def degree(neighbors, power=1):
+    return sum(weight**power for weight in neighbors.values())
+
+
+def popular(edges, history, user):
+    return {item: degree(each) for item, each in sides(edges)[1].items()}
+
+
+def personal_rank(edges, history, user, alpha=0.8, beta=0, steps=None, tol=None):
+    likes, fans = sides(edges)
+    around = {("u", u): {("i", i): w for i, w in each.items()} for u, each in likes.items()}
+    around |= {("i", i): {("u", u): w for u, w in each.items()} for i, each in fans.items()}
+    home = ("u", user)
+    if user is None:  # a passing user, to whom no walk returns
+        around[home] = {("i", item): weight for item, weight in history.items()}
+    p = {home: 1.0}
+    for _ in range(steps or 160):
+        after = defaultdict(float, {home: 1 - alpha})
+        for node, mass in p.items():
+            for other, weight in around[node].items():
+                after[other] += alpha * mass * weight / degree(around[node])
+        p = after
+    unit = 1 if user else alpha
+    return {n[1]: m / unit / degree(fans[n[1]]) ** beta for n, m in p.items() if n[0] == "i"}
+
+
+def paths(edges, history, user, length, item_penalty, user_penalty, beta, decay=1, neighbors=None):
+    likes, fans = sides(edges)
+    total = defaultdict(float)
+
+    def steps(item):
+        found = defaultdict(float)
+        for fan, first in fans[item].items():
+            for other, second in likes[fan].items():
+                penalty = degree(fans[item]) ** item_penalty * degree(likes[fan]) ** user_penalty
+                found[other] += first * second / penalty
+        if neighbors is None:
+            return found
+        merit = {o: w / degree(fans[o]) ** beta for o, w in found.items() if o != item}
+        return {other: found[other] for other in top(merit, neighbors)}
+
+    def walk(item, worth, hops):
+        for other, step in steps(item).items():
+            total[other] += worth * step / degree(fans[other]) ** beta
+            if hops + 2 < length:
+                walk(other, worth * step * decay, hops + 2)
+
+    for item, weight in history.items():
+        walk(item, weight, 1)
+    return total
+
+
+def user_cf(edges, history, user, neighbors, damp):
+    likes, fans = sides(edges)
+    similar, total = {}, defaultdict(float)
+    for other, theirs in likes.items():
+        shared = sum(
+            weight * theirs.get(item, 0) / (math.log(1 + degree(fans[item])) if damp else 1)
+            for item, weight in history.items()
+        )
+        if other != user:
+            similar[other] = shared / math.sqrt(degree(history, 2) * degree(theirs, 2))
+    for other, w in top(similar, neighbors).items():
+        for item, weight in likes[other].items():
+            total[item] += w * weight
+    return total
+
+
+def item_cf(edges, history, user, neighbors, damp, hot, normalize, side):
+    likes, fans = sides(edges)
+    w = {}
+    for h in fans:
+        w[h] = {}
+        for c in fans.keys() - {h}:
+            shared = sum(
+                weight * fans[c].get(u, 0) / (math.log(1 + degree(likes[u])) if damp else 1)
+                for u, weight in fans[h].items()
+            )
+            w[h][c] = shared / (degree(fans[h], 2) ** (1 - hot) * degree(fans[c], 2) ** hot)
+        largest = max(w[h].values()) if normalize else 1
+        w[h] = {c: value / (largest or 1) for c, value in w[h].items()}
+    total = defaultdict(float)
+    for h, weight in history.items():
+        for c, value in w[h].items():
+            column = {other: w[other][c] for other in fans if other != c}
+            if c in top(w[h], neighbors) if side == "history" else h in top(column, neighbors):
+                total[c] += weight * value
+    return total
+
+
+def baseline(ratings):
+    """A function from a user and an item to the baseline estimate."""
+    by_user, by_item = sides(ratings)
+    mean, user_bias = sum(ratings.values()) / len(ratings), defaultdict(float)
+    for _ in range(10):
+        item_bias = {
+            i: sum(r - mean - user_bias[u] for u, r in rs.items()) / (10 + len(rs))
+            for i, rs in by_item.items()
+        }
+        user_bias = {
+            u: sum(r - mean - item_bias[i] for i, r in rs.items()) / (15 + len(rs))
+            for u, rs in by_user.items()
+        }
+    return lambda user, item: mean + user_bias.get(user, 0) + item_bias.get(item, 0)
+
+
+def knn(ratings, user, item, of_users, neighbors, similarity, center, shrink, prior=0):
+    """The unclipped prediction and its support."""
+    estimate = baseline(ratings)
+    rows = sides(ratings)[0 if of_users else 1]
+    me, column = (user, item) if of_users else (item, user)
+
+    def base(row, key):
+        return estimate(row, key) if of_users else estimate(key, row)
+
+    def centre(row):
+        if center == "mean":
+            return sum(rows[row].values()) / len(rows[row])
+        return base(row, column) if center == "baseline" else 0
+
+    def alike(other):
+        keys = [key for key in rows[me] if key in rows[other]]
+        xs, ys = ([rows[row][key] for key in keys] for row in (me, other))
+        if not keys:
+            return 0
+        if similarity == "pearson":
+            xs, ys = ([v - sum(vs) / len(vs) for v in vs] for vs in (xs, ys))
+        if similarity == "pearson-baseline":
+            xs, ys = ([rows[row][key] - base(row, key) for key in keys] for row in (me, other))
+        lengths, distance = math.hypot(*xs) * math.hypot(*ys), math.dist(xs, ys)
+        cosine = sum(map(float.__mul__, map(float, xs), map(float, ys))) / (lengths or 1)
+        ways = {"euclidean": 1 / (1 + distance), "msd": 1 / (1 + distance**2 / len(keys))}
+        return ways.get(similarity, cosine * (cosine > 1e-9)) * len(keys) / (len(keys) + shrink)
+
+    chosen = top({o: alike(o) for o in list(rows) if o != me and column in rows[o]}, neighbors)
+    own = base(me, column) if center != "mean" else centre(me)
+    total = sum(w * (rows[other][column] - centre(other)) for other, w in chosen.items())
+    weight = sum(chosen.values())
+    if not chosen:
+        return own, 0
+    if center == "none":
+        return (total + prior * own) / (weight + prior), len(chosen)
+    return own + total / (weight + prior), len(chosen)
+
+
+def simple_paths(edges, user, item, longest):
+    """(length, strength) for every path that repeats no node."""
+    likes, fans = sides(edges)
+    found = []
+
+    def extend(path, strength):
+        side, name = path[-1]
+        neighbors = likes[name] if side == "u" else fans[name]
+        for other, weight in neighbors.items():
+            node = ("i" if side == "u" else "u", other)
+            worth = strength * weight / (degree(neighbors) if len(path) > 1 else 1)
+            if node == ("i", item):
+                found.append((len(path), worth))
+            elif node not in path and len(path) < longest:
+                extend([*path, node], worth)
+
+    extend([("u", user)], 1)
+    return found

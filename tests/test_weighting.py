@@ -1,0 +1,88 @@
+import math
+
+import pytest
+from hypothesis import given
+
+from recgraph import RecgraphError, UsageError
+
+from . import oracles
+from .graphs import DAY, WEIGHTINGS, edges_of, items, loaded, mixed_events, pairs, seeds
+
+
+@given(seed=seeds)
+def test_the_rule_matches_its_oracle(seed):
+    events = mixed_events(seed)
+    rec, kinds = loaded(events, scale=(1, 5)), {event["kind"] for event in events}
+    for options in WEIGHTINGS:
+        if not kinds >= options.get("kind_weight", {}).keys():
+            continue
+        folded = oracles.fold(events, **options)
+        expected = {pair: w for pair, w in folded.items() if not isinstance(w, str)}
+        assert edges_of(rec, **options) == pytest.approx(expected, rel=1e-12, abs=0)
+        [stats] = rec.stats(**options)
+        assert stats.pairs == len(folded)
+        assert stats.disliked_pairs == list(folded.values()).count("dislike")
+
+
+def test_a_dislike_is_not_recommended_and_attracts_nothing(route):
+    rec, engine = route
+    rec.load(pairs("u1-a:1 u1-b:5 u2-a:5 u2-c:5 u3-b:5 u3-d:5"))
+    assert items(rec.recommend("u1", fallback=False, **engine)) == ["d"]
+    assert "a" not in items(rec.recommend("u1", include_seen=True, **engine))
+
+
+def test_the_latest_rating_counts_and_of_two_at_once_the_lower():
+    rows = [("u", "a", 2, 10), ("u", "a", 5, 20), ("u", "b", 5, None), ("u", "b", 1, 10)]
+    rec = loaded(rows)
+    rec.add("u", "c", rating=5, kind="review", time=10)
+    rec.add("u", "c", rating=3, time=10)
+    assert edges_of(rec, weight_by="rating") == {("u", "a"): 5, ("u", "c"): 3}
+
+
+def test_a_half_life_counts_from_the_newest_event_or_as_of():
+    rec = loaded([("u", "old", None, 100 * DAY), ("u", "new", None, 130 * DAY)])
+    assert edges_of(rec, half_life="30d") == {("u", "old"): 0.5, ("u", "new"): 1}
+    assert edges_of(rec, half_life="30d", as_of=160 * DAY) == {
+        ("u", "old"): 0.25,
+        ("u", "new"): 0.5,
+    }
+    assert edges_of(rec, as_of=110 * DAY) == {("u", "old"): 1}
+
+
+def test_one_event_today_leaves_the_old_pairs_as_edges(ml100k):
+    rec = loaded(ml100k._store.path)
+    rec.add(196, 50, rating=5)
+    assert rec.stats(half_life="1d")[0].edges == 82_521
+    for spec in ("personal-rank", "user-cf", "item-cf", "short-path"):
+        for user in (196, 1):
+            rows = rec.recommend(user, method=spec, half_life="1d", fallback=False)
+            assert len(rows) == 10
+            assert all(0 < row.score < math.inf for row in rows)
+
+
+@pytest.mark.parametrize("kind", ["return", "Returned", "dislikes", "downvoted"])
+def test_a_purchase_and_then_a_negative_kind_is_a_dislike(kind):
+    rec = loaded([{"user": "u", "item": "a", "kind": k} for k in ("purchase", kind)])
+    assert (edges_of(rec), rec.stats()[0].disliked_pairs) == ({}, 1)
+
+
+@pytest.mark.parametrize(
+    ("ratings", "likes"),
+    [((0, 0.5, 1), 2), ((1, 2, 3), 1), ((4, 5, 10), 2), ((1, 20, 90), 3), ((-1, 0, 1), 1)],
+)
+def test_the_scale_sets_the_like_threshold(ratings, likes):
+    assert len(edges_of(loaded([("u", n, rating) for n, rating in enumerate(ratings)]))) == likes
+
+
+def test_bad_options_are_named():
+    rec = loaded([{"user": "u", "item": "a", "kind": "view"}])
+    with pytest.raises(RecgraphError, match="Did you mean 'view'"):
+        rec.recommend("u", kind_weight={"veiw": 2})
+    for options in (
+        {"half_life": "30"},
+        {"as_of": "soon"},
+        {"min_rating": math.nan},
+        {"minrating": 1},
+    ):
+        with pytest.raises(UsageError):
+            rec.recommend("u", **options)
