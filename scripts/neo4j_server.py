@@ -44,6 +44,7 @@ def jars(*artifacts: str) -> Path:
                 f"<dependencies>{needs}</dependencies></project>"
             )
             goal = ["dependency:copy-dependencies", "-DincludeScope=runtime"]
+            goal += ["-Dmdep.prependGroupId"]  # groups reuse names such as "annotations"
             subprocess.run(
                 ["mvn", "-q", "-B", *goal, "-DoutputDirectory=lib"], cwd=draft, check=True
             )

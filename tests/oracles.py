@@ -29,10 +29,11 @@ def fold(
         rated = [e for e in some if e["rating"] is not None]
         rated.sort(key=lambda e: (-math.inf if e["time"] is None else e["time"], -e["rating"]))
         rating = rated[-1]["rating"] if rated else None
+        low = rating is not None and rating < min_rating
         strengths = [weights.get(e["kind"], 1) for e in some]
         if not some:
             result[pair] = "seen"
-        elif min(strengths) < 0 or sum(e["count"] for e in some) <= 0 or (rating is not None and rating < min_rating):
+        elif low or min(strengths) < 0 or sum(e["count"] for e in some) <= 0:
             result[pair] = "dislike"
         else:
             if half_life and times:

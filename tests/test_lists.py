@@ -93,7 +93,7 @@ def test_a_misspelt_filter_is_an_error(demo, where, words):
 
 
 def test_an_unknown_user_is_an_error_with_the_near_match(ml100k):
-    with pytest.raises(RecgraphError, match="Unknown user '1960'. Did you mean '196'"):
+    with pytest.raises(RecgraphError, match=r"Unknown user '1960'\. Did you mean '196'"):
         ml100k.recommend("1960")
     assert {row.method for row in ml100k.recommend("1960", new_user=True)} == {"popular"}
 

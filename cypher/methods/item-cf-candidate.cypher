@@ -44,13 +44,13 @@ CALL (history) {
     RETURN other, overlap
   }
   WITH other, collect([item, value, size, overlap]) AS sources
-  WITH other, sources, COLLECT {
-      MATCH (other)<-[e:RATED]-(user:User)
-      WITH user,
-        /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-      WHERE w > 0
-      RETURN sum(w * w)
-    }[0] AS other_size
+  CALL (other) {
+    MATCH (other)<-[e:RATED]-(user:User)
+    WITH user,
+      /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
+    WHERE w > 0
+    RETURN sum(w * w) AS other_size
+  }
   UNWIND sources AS source
   WITH source[0] AS item, source[1] AS value, other,
     source[3] / source[2] ^ (1 - $hot) / other_size ^ $hot AS w

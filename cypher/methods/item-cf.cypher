@@ -42,13 +42,14 @@ CALL (history) {
     UNION ALL UNWIND own AS entry RETURN entry[0] AS item, null AS gain, entry[1] / damping AS loss
   }
   WITH item, sum(gain) AS gain, sum(loss) AS loss WHERE gain - loss > 1e-12 * gain
-  WITH item, (gain - loss) / COLLECT {
-      MATCH (item)<-[e:RATED]-(user:User)
-      WITH user,
-        /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-      WHERE w > 0
-      RETURN sum(w * w)
-    }[0] ^ $hot AS score
+  CALL (item) {
+    MATCH (item)<-[e:RATED]-(user:User)
+    WITH user,
+      /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
+    WHERE w > 0
+    RETURN sum(w * w) AS squares
+  }
+  WITH item, (gain - loss) / squares ^ $hot AS score
   RETURN item, score
 }
 // The cut compares nine significant digits, and then ids as text.

@@ -45,13 +45,13 @@ CALL (history) {
       RETURN other, overlap
     }
     WITH other, collect([item, value, size, overlap]) AS sources
-    WITH other, sources, COLLECT {
-        MATCH (other)<-[e:RATED]-(user:User)
-        WITH user,
-          /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-        WHERE w > 0
-        RETURN sum(w)
-      }[0] AS other_size
+    CALL (other) {
+      MATCH (other)<-[e:RATED]-(user:User)
+      WITH user,
+        /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
+      WHERE w > 0
+      RETURN sum(w) AS other_size
+    }
     UNWIND sources AS source
     WITH source[0] AS item, source[1] AS value, other, source[3] / source[2] ^ $item_penalty AS w,
       source[3] / source[2] ^ $item_penalty / other_size ^ $beta AS merit
@@ -67,13 +67,15 @@ CALL (history) {
   UNWIND arrived AS walks
   UNWIND walks[1] AS step
   WITH step.item AS item, sum(walks[0] * step.value) AS value
-  WITH item, value / CASE WHEN $beta = 0 THEN 1 ELSE COLLECT {
-      MATCH (item)<-[e:RATED]-(user:User)
-      WITH user,
-        /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-      WHERE w > 0
-      RETURN sum(w)
-    }[0] ^ $beta END AS score
+  CALL (item) {
+    WITH item WHERE $beta <> 0
+    MATCH (item)<-[e:RATED]-(user:User)
+    WITH user,
+      /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
+    WHERE w > 0
+    RETURN sum(w) AS degree
+  }
+  WITH item, value / degree ^ $beta AS score
   RETURN item, score
 }
 // The cut compares nine significant digits, and then ids as text.

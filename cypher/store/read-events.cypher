@@ -18,6 +18,6 @@ RETURN toString(user.id) AS user, items,
   CASE WHEN size(ratings) IN [0, size] THEN ratings ELSE [e IN events | e.rating] END AS ratings,
   CASE WHEN size(counts) IN [0, size] THEN counts ELSE [e IN events | e.count] END AS counts,
   [time IN CASE WHEN size(times) IN [0, size] THEN times ELSE [e IN events | e.time] END |
-    CASE WHEN time IS :: ZONED DATETIME THEN time.epochSeconds * 1000000 + time.microsecond
+    CASE WHEN time IS :: ZONED DATETIME THEN time.epochMillis * 1000 + time.microsecond % 1000
       ELSE toString(time) END] AS times,
   CASE WHEN size(texts) IN [0, size] THEN texts ELSE [e IN events | e.text] END AS texts

@@ -3,5 +3,5 @@
 UNWIND $users AS id
 MATCH (user:User {id: id})-[e:RATED]->(item:Item)
 WITH id, e, item, CASE WHEN e.time IS :: ZONED DATETIME THEN e.time END AS time
-RETURN id AS user, collect([item.id, type(e), time.epochSeconds * 1000000 + time.microsecond,
+RETURN id AS user, collect([item.id, type(e), time.epochMillis * 1000 + time.microsecond % 1000,
   e.text, e.rating, e.count, elementId(e)]) AS events

@@ -71,7 +71,7 @@ def describe_methods() -> Rows:
             "method": name,
             "for": "recommend" if issubclass(kind, Method) else "predict",
             "about": (kind.__doc__ or "").splitlines()[0],
-            "parameters": ", ".join(f"{each.name}={spell(each.default)}" for each in fields(kind)),
+            "parameters": ", ".join(f"{each.name}={spell(each.name, each.default)}" for each in fields(kind)),
         }
         for name, kind in REGISTRY.items()
     )
@@ -83,7 +83,7 @@ def describe_parameters(spec: str) -> Rows:
     records = (
         {
             "parameter": each.name,
-            "value": spell(getattr(method, each.name)),
+            "value": spell(each.name, getattr(method, each.name)),
             "about": each.metadata["about"],
         }
         for each in fields(method)

@@ -83,12 +83,14 @@ class Parameterized:
     @property
     def spec(self) -> str:
         """The text that names this method: `name:parameter=value,…`."""
-        listed = ",".join(f"{name}={spell(value)}" for name, value in self.settings().items())
+        listed = ",".join(f"{name}={spell(name, value)}" for name, value in self.settings().items())
         return f"{self.name}:{listed}" if listed else self.name
 
 
-def spell(value: Any) -> str:
-    """A value as a SPEC writes it."""
+def spell(name: str, value: Any) -> str:
+    """A parameter's value as a SPEC writes it."""
+    if value is None and name.endswith("neighbors"):
+        return "all"
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return value if isinstance(value, str) else str(value).lower()

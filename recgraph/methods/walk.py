@@ -37,7 +37,7 @@ def solve_walk(
     degree = degree.astype(dtype)[:, None]
 
     residual: Array = level * -degree
-    residual[nodes, queries] += restart.data
+    residual[nodes, queries] += restart.data * (degree[nodes, 0] > 0)
     z = level / dtype(1 - damping)
     direction, size = np.zeros_like(z), np.zeros(z.shape[1], dtype)
     scratch, ones = np.empty_like(z), np.ones(len(z), z.dtype)

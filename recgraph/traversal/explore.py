@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ..stores.neo4j.database import Database
     from .outline import Outline
 
-_ID = re.compile(r"(?:.*_)?(user|item)(s?)|exclude|only")
+_ID = re.compile(r"(?:other_)?(user|item)(s?)|exclude|only")
 
 
 def catalogue() -> Rows:

@@ -152,7 +152,7 @@ def test_add_can_start_a_store(rec):
 
 
 @pytest.mark.parametrize(
-    ("source", "target"), itertools.permutations(["graphml", "duckdb", "neo4j"], 2)
+    ("source", "target"), list(itertools.permutations(["graphml", "duckdb", "neo4j"], 2))
 )
 def test_copying_a_store_loses_nothing(place, source, target):
     there = place(source)

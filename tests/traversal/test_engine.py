@@ -129,7 +129,8 @@ def movies(neo4j_uri, analyst, demo):
     analyst(
         """UNWIND $items AS row
         CREATE (m:Movie {movieId: toInteger(row.id), title: row.attributes.title, plot: [0.5]})
-        FOREACH (name IN row.attributes.genres | MERGE (g:Genre {name: name}) CREATE (m)-[:IN_GENRE]->(g))""",
+        FOREACH (name IN row.attributes.genres |
+          MERGE (g:Genre {name: name}) CREATE (m)-[:IN_GENRE]->(g))""",
         items=tables["items"],
     )
     analyst(

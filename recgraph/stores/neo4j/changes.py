@@ -12,6 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...clock import SECOND
+
 BATCH = 10_000
 
 
@@ -64,9 +66,12 @@ def creation_rows(events: Any) -> Iterator[tuple[str, list[list[Any]]]]:
         some = events.filter(pc.equal(events["kind"], kind))
         columns = [
             None if some[name].null_count == len(some) else some[name].to_pylist()
-            for name in ("item", "rating", "count", "time", "text")
+            for name in ("item", "rating", "count", "text", "time")
         ]
         columns[2] = list(map(whole, columns[2] or []))
+        times = columns.pop() or []
+        nanos = [time and time % SECOND * 1000 for time in times]
+        columns += [[time and time // SECOND for time in times] or None, nanos if any(nanos) else None]
         users = some["user"].to_pylist()
         spans = pairwise([0, *_run_ends(some["user"]).tolist()])
         yield kind, [[users[a], *(c and c[a:b] for c in columns)] for a, b in spans]
