@@ -55,7 +55,8 @@ def private_environment(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def toys(doctest_namespace):
+def toys(doctest_namespace, demo):
+    doctest_namespace["demo"] = demo
     for name, rows in (("toy", TOY), ("rated_toy", RATED_TOY)):
         doctest_namespace[name] = Recommender()
         doctest_namespace[name].load(rows)
@@ -82,7 +83,7 @@ def ml100k(data, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory):
+def demo(tmp_path_factory, private_environment):
     """The demo in a file store that no test changes."""
     rec = Recommender(tmp_path_factory.mktemp("demo") / "demo.duckdb")
     rec.load("demo")

@@ -58,7 +58,9 @@ def store(name: str, uri: str, cypher: Run, kind: str, repeats: int) -> None:
             ours.append(seconds(lambda: rec.load(SCRATCH / "neo4j/import/events.csv")))
         faster(f"{name}: load", min(ours), {"`LOAD CSV` with `MERGE`": min(theirs)}, 2)
         times = race({"ours": rec._store.read, "records": lambda: cypher(RECORDS % kind)}, 3)
-        faster(f"{name}: read back", times["ours"], {"a record a relationship": times["records"]}, 10)
+        faster(
+            f"{name}: read back", times["ours"], {"a record a relationship": times["records"]}, 10
+        )
 
 
 def walks(name: str, rec: Recommender, cypher: Run, kind: str, count: int) -> None:
@@ -73,7 +75,9 @@ def walks(name: str, rec: Recommender, cypher: Run, kind: str, count: int) -> No
     for user in users[:3]:
         theirs = [score for _, score in cypher(PAGE_RANK, user=user)]
         for engine in ("arrays", "cypher"):
-            assert np.allclose(rec.recommend(user, engine=engine, **WALK).columns["score"], theirs, 0, 1e-6)
+            assert np.allclose(
+                rec.recommend(user, engine=engine, **WALK).columns["score"], theirs, 0, 1e-6
+            )
     gds = per_call(lambda user: cypher(PAGE_RANK, user=user), users)
     arrays = per_call(lambda user: rec.recommend(user, **WALK), users * 4)
     inside = per_call(lambda user: rec.recommend(user, engine="cypher", **WALK), users)
@@ -88,7 +92,9 @@ def traversals(rec: Recommender, cypher: Run) -> None:
     textbook = {"the textbook `MATCH`": seconds(lambda: rows.extend(cypher(TEXTBOOK)))}
 
     def timed(method: str, repeats: int = 7, **options: Any) -> float:
-        return race({"": lambda: rec.recommend(1, method=method, engine="cypher", **options)}, repeats)[""]
+        return race(
+            {"": lambda: rec.recommend(1, method=method, engine="cypher", **options)}, repeats
+        )[""]
 
     counted = rec.recommend(1, method="path-count", engine="cypher", min_rating=0)
     assert [(row.item, row.score) for row in counted] == list(map(tuple, rows))
@@ -102,6 +108,14 @@ def traversals(rec: Recommender, cypher: Run) -> None:
         faster(f"Cypher: `{method}`", time, textbook, 100)
     for method in PRUNED:
         common.line(f"Cypher: `{method}`", common.spell(timed(method, 1, min_rating=0)), "", "", "")
+
+
+def whole_process(uri: str) -> None:
+    """The command line from a cold start, with the cache warm."""
+    imports = [sys.executable, "-c", "import numpy, scipy.sparse, click, neo4j"]
+    ask = [*RECGRAPH, "recommend", 196, "--db", uri]
+    times = race({"ours": lambda: run(*ask), "imports": lambda: run(*imports)}, 9)
+    within("`recommend 196`, cached", times["ours"], "the imports", times["imports"], 1.5)
 
 
 def main() -> None:
@@ -125,10 +139,7 @@ def main() -> None:
             store(name, server.uri, cypher, kind, 4 if small else 1)
             walks(name, rec, cypher, kind, 15 if small else 5)
             if small:
-                imports = [sys.executable, "-c", "import numpy, scipy.sparse, click, neo4j"]
-                ask = [*RECGRAPH, "recommend", 196, "--db", server.uri]
-                times = race({"ours": lambda: run(*ask), "imports": lambda: run(*imports)}, 9)
-                within("`recommend 196`, cached", times["ours"], "the imports", times["imports"], 1.5)
+                whole_process(server.uri)
                 traversals(rec, cypher)
 
 

@@ -6,24 +6,43 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .errors import RecgraphError, UsageError
     from .methods.baseline import Baseline
+    from .methods.biased_factors import BiasedFactors
+    from .methods.chance import Random
+    from .methods.content import Content
+    from .methods.demographic import Demographic
+    from .methods.ease import Ease
+    from .methods.factors import Factors
+    from .methods.hybrid import Hybrid
+    from .methods.interests import Interests
     from .methods.item_cf import ItemCF
     from .methods.knn import ItemKNN, UserKNN
     from .methods.paths import LowDegree, PathCount, Paths, ShortPath
     from .methods.personal_rank import PersonalRank
     from .methods.popular import Popular
+    from .methods.social import Friends, Links
     from .methods.user_cf import UserCF
     from .recommender import Recommender
     from .rows import Rows
 
 __all__ = [
     "Baseline",
+    "BiasedFactors",
+    "Content",
+    "Demographic",
+    "Ease",
+    "Factors",
+    "Friends",
+    "Hybrid",
+    "Interests",
     "ItemCF",
     "ItemKNN",
+    "Links",
     "LowDegree",
     "PathCount",
     "Paths",
     "PersonalRank",
     "Popular",
+    "Random",
     "RecgraphError",
     "Recommender",
     "Rows",

@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 
 _ENTRIES_KEPT = 32
+KEPT = "kept"  # stands for a revision, for the models that `--reuse-model` keeps
 
 
 def cache_root() -> Path:
@@ -52,7 +53,10 @@ class Cache:
         with suppress(OSError):
             for level in (self.folder.parent, self.folder, folder):
                 level.mkdir(mode=0o700, parents=True, exist_ok=True)
-            stale = [each for each in self.folder.iterdir() if each != folder]
+            current = folder, self._of(KEPT)
+            stale = (
+                [] if revision == KEPT else [e for e in self.folder.iterdir() if e not in current]
+            )
             stale += sorted(folder.iterdir(), key=os.path.getmtime)[: 1 - _ENTRIES_KEPT]
             for each in stale:
                 shutil.rmtree(each, ignore_errors=True)
@@ -61,6 +65,10 @@ class Cache:
                 tree = _pack(value, Path(draft), names, {})
                 Path(draft, "tree.json").write_text(json.dumps(tree))
                 os.rename(draft, folder / _digest(key))
+
+    def discard(self, revision: str, key: str) -> None:
+        """Delete one entry."""
+        shutil.rmtree(self._of(revision) / _digest(key), ignore_errors=True)
 
     def drop(self, revision: str | None = None) -> None:
         """Delete one revision's entries, or all."""
@@ -78,7 +86,7 @@ def _digest(text: str) -> str:
 def _code_stamp() -> str:
     """Changes with any install or edit, so that no other version's arrays are read."""
     package = Path(__file__).parent
-    files = [*package.glob("*.py"), *package.glob("methods/*.py")]
+    files = [*package.glob("*.py"), *package.glob("[mk]*/*.py")]  # methods and kernels
     return str(max(file.stat().st_mtime_ns for file in files))
 
 

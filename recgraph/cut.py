@@ -60,7 +60,7 @@ def best(
         return _best_dense(scores, n, hidden, allowed, floor)
     if rows < KERNEL_ROWS or rows * columns < KERNEL_CELLS:
         return _best_dense(scores.dense(), n, hidden, allowed, floor)
-    from .kernels import best_of_product
+    from .kernels.top import best_of_product
 
     scale = np.ones(columns) if scores.scale is None else scores.scale
     scale = scale if allowed is None else scale * allowed

@@ -1,10 +1,12 @@
 """The immutable bipartite graph that methods are fitted on."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from .arrays import Array, Sparse, from_sorted, row_sums, with_values
+from .arrays import Array, Sparse, from_sorted, inverse, row_sums, scaled, with_values
 from .log import Log
 from .nodes import Nodes
 from .weighting import Weighting
@@ -31,6 +33,8 @@ class Graph:
     @classmethod
     def of(cls, log: Log, weighting: Weighting) -> "Graph":
         """Fold a log's events into edges."""
+        if weighting.as_of is not None:
+            log = log.keeping(log.events.time <= weighting.as_of)
         pairs = weighting.fold(log.events, log.kinds)
         shape = len(log.users), len(log.items)
         edge = slice(None) if pairs.weight.all() else pairs.weight > 0
@@ -40,6 +44,33 @@ class Graph:
         ratings = with_values(seen, pairs.rating)
         degrees = row_sums(likes), row_sums(liked_by)
         return cls(log.users, log.items, likes, liked_by, seen, ratings, *degrees, log)
+
+    @property
+    def friends(self) -> Sparse:
+        """The symmetric edges among the users."""
+        return self.log.friends if self.users.noun == "user" else self.log.links
+
+    @property
+    def links(self) -> Sparse:
+        """The symmetric edges among the items."""
+        return self.log.links if self.items.noun == "item" else self.log.friends
+
+    @cached_property
+    def fitted(self) -> dict[Any, Any]:
+        """The parts of hybrids, by method, so that a search over weights fits each only once."""
+        return {}
+
+    @cached_property
+    def unit_fans(self) -> Sparse:
+        """Each item's fans as a vector of length 1, so that a dot product is a cosine."""
+        ones = with_values(self.liked_by, np.ones(self.liked_by.nnz))
+        return scaled(ones, inverse(np.diff(ones.indptr), 0.5))
+
+    @cached_property
+    def surprise(self) -> Array:
+        """Each item's self-information in bits: −log2 of the share of active users who like it."""
+        active = np.count_nonzero(self.user_degree)
+        return np.log2((active + 1) / (np.diff(self.liked_by.indptr) + 1))
 
     def transposed(self) -> "Graph":
         """The same graph with users and items in each other's place."""

@@ -10,3 +10,4 @@ UNPACK_RATIO = 250  # logs pack about 5 to 1, and a zip bomb about 1,000 to 1
 UNPACK_RATIO_FROM_BYTES = 64 * 2**20
 NESTING = 32
 PATH_LENGTH = 15
+DENSE_BYTES = 4 * 2**30  # of a model whose size does not follow the edges

@@ -1,12 +1,15 @@
 """Putting data into a store, and the report of a load."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import pyarrow.compute as pc
 
 from .dataset import Dataset
 from .errors import RecgraphError
+from .export.bundle import manifest_of, read_bundle
 from .ingest import Reading
 from .metadata import Metadata, like_threshold, spell, spell_threshold
 from .progress import progress
@@ -16,7 +19,7 @@ from .stores.base import Written
 
 
 def as_readable(sources: Iterable[Any]) -> list[Any]:
-    """The sources, with each store among them read into a Dataset."""
+    """The sources, with each store and each export among them read into a Dataset."""
     readable = []
     for source in sources:
         if is_store(source):
@@ -26,6 +29,8 @@ def as_readable(sources: Iterable[Any]) -> list[Any]:
                     source = store.read()[0]
             finally:
                 store.close()
+        elif isinstance(source, str | os.PathLike) and (manifest := _manifest(Path(source))):
+            source = read_bundle(manifest)
         readable.append(source)
     return readable
 
@@ -44,6 +49,11 @@ def store_reading(store: Store, reading: Reading, replace: bool, dry_run: bool) 
     with progress("Storing"):
         written = store.write(dataset, replace)
     return Rows.of([_report(reading, written)], [*reading.notices, *written.notices])
+
+
+def _manifest(path: Path) -> Path | None:
+    manifest = manifest_of(path, path.is_file())
+    return manifest if os.path.isfile(manifest) else None
 
 
 def _report(reading: Reading, written: Written) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import ParseError
@@ -11,7 +11,7 @@ from xml.etree.ElementTree import ParseError
 import networkx as nx
 
 from .clock import iso, parse_instant
-from .errors import RecgraphError
+from .errors import RecgraphError, UsageError, unknown
 from .ids import id_text
 from .metadata import Metadata
 from .stores.base import FORMAT_VERSION, check_format
@@ -25,17 +25,24 @@ _SIDES = ("user", "item")
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]|\\\\(?=u[0-9a-f]{4})")
 
 
-def to_networkx(graph: "Graph") -> Any:
-    """The liked edges, on which `nx.pagerank` equals personal-rank."""
-    result = nx.Graph()
-    keys = []
+def to_networkx(graph: "Graph", extra: Mapping[str, float]) -> Any:
+    """The graph that personal-rank walks, on which `nx.pagerank` equals it."""
+    from scipy.sparse import triu
+
+    from .methods.wide_walk import EXTRA_EDGES, all_edges
+
+    for name in extra.keys() - {*EXTRA_EDGES}:
+        raise UsageError(unknown("kind of edge", name, EXTRA_EDGES))
+    result, keys = nx.Graph(), []
     for side, nodes in enumerate((graph.users, graph.items)):
-        keys.append([(_SIDES[side], each) for each in nodes.ids.all])
+        own = [(_SIDES[side], each) for each in nodes.ids.all]
         records = (nodes.attributes_of(n) | {"bipartite": side} for n in range(len(nodes)))
-        result.add_nodes_from(zip(keys[side], records, strict=True))
-    edges = graph.likes.tocoo()
+        result.add_nodes_from(zip(own, records, strict=True))
+        keys += own
+    edges, topics = all_edges(graph, extra)
+    edges, keys = triu(edges), keys + topics
     triples = zip(edges.row.tolist(), edges.col.tolist(), edges.data.tolist(), strict=True)
-    result.add_weighted_edges_from((keys[0][u], keys[1][i], w) for u, i, w in triples)
+    result.add_weighted_edges_from((keys[one], keys[other], w) for one, other, w in triples)
     return result
 
 

@@ -11,6 +11,15 @@ from .graph import Graph
 NOBODY = -1
 
 
+@dataclass(frozen=True)
+class Stated:
+    """What a new user says of themselves. `profile` holds (attribute, value) pairs."""
+
+    profile: tuple[tuple[str, str], ...] = ()
+    interests: tuple[str, ...] = ()
+    friends: tuple[int, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Queries:
     """A block of queries, one a row.
@@ -22,6 +31,7 @@ class Queries:
     history: Sparse
     users: Array
     hidden: Sparse
+    stated: Stated = Stated()
 
     def __len__(self) -> int:
         return len(self.users)

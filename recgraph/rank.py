@@ -1,6 +1,7 @@
-"""From scores to lists: mask, cut, and fill from the fallback through the same mask."""
+"""From scores to lists: mask, cut, diversify, and fill from the fallback through the same mask."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,12 @@ from scipy.sparse import csr_array
 
 from .arrays import Array, row_numbers
 from .cut import Best, best
+from .errors import UsageError
 from .graph import Graph
 from .methods.base import Model
 from .parallel import blocks
-from .query import Queries, Scores
+from .query import Queries
+from .rerank import MOST_RERANKED, pool_size, rerank
 
 
 class Lists(NamedTuple):
@@ -37,11 +40,23 @@ class Ranker:
     allowed: Array | None = None
     fallback: Array | None = None
     include_seen: bool = False
+    diversity: float = 0.0
+    novelty: float = 0.0
 
-    def rank(self, queries: Queries, scores: Scores | None = None) -> Lists:
-        """The lists for a block of queries, from the model's scores unless others are given."""
-        scores = self.model.score(queries) if scores is None else scores
-        found = best(scores, self.n, queries.hidden, self.allowed, self.model.floor)
+    def __post_init__(self) -> None:
+        for name, amount in (("diversity", self.diversity), ("novelty", self.novelty)):
+            if not isinstance(amount, Real) or not 0 <= float(amount) <= 1:
+                raise UsageError(f"The {name} must be a number from 0 to 1, not {amount!r}.")
+            if amount and self.n > MOST_RERANKED:
+                raise UsageError(f"--{name} takes lists of at most {MOST_RERANKED} items.")
+
+    def rank(self, queries: Queries) -> Lists:
+        """The lists for a block of queries."""
+        varied = self.diversity or self.novelty
+        size, scores = pool_size(self.n) if varied else self.n, self.model.score(queries)
+        found = best(scores, size, queries.hidden, self.allowed, self.model.floor)
+        if varied:
+            found = rerank(found, self.n, self.graph, self.diversity, self.novelty)
         return fill(found, queries, self.allowed, self.fallback)
 
     def rank_users(self, users: Array) -> Lists:

@@ -18,6 +18,16 @@ _WORDS = {
     "liked": ("item", "because you liked {source}, and {both}"),
     "neighbor": ("user", "because {source} liked it, and shares {shared} of your likes"),
     "popular": ("item", "because {fans} liked it"),
+    "learned": ("item", "because you liked {source}, which {speaks} it, and {both}"),
+    "alike": ("item", "because you liked {source}, and both have: {detail}"),
+    "near": ("item", "because you liked {source}, whose vector is {near} its own"),
+    "linked": ("item", "because you liked {source}, which is linked to it"),
+    "friend": ("user", "because your friend {source} liked it"),
+    "through-friend": ("user", "because paths lead to it through your friend {source}"),
+    "group": (None, "because {detail}"),
+    "interest": (None, "because you are interested in {detail}, and {fans} liked it"),
+    "chance": (None, "by chance"),
+    "taste": (None, "because its factors {suit} yours"),
     "mean": (None, "the mean of all ratings"),
     "own-mean": (None, "the mean rating that the neighbours' are added to"),
     "user-bias": ("user", "because you rate {higher} than most people"),
@@ -28,6 +38,12 @@ _WORDS = {
         "because you gave {source} {detail:g}, and people rate the two alike",
     ),
     "clipped": (None, "to stay within the rating scale"),
+}
+_BY_SIGN = {
+    "higher": ("higher", "lower"),
+    "speaks": ("speaks for", "speaks against"),
+    "near": ("near", "far from"),
+    "suit": ("suit", "do not suit"),
 }
 
 
@@ -41,24 +57,30 @@ class Part(NamedTuple):
     detail: Any
 
 
-def parts_of(graph: Graph, shares: list[Shares], most: int | None = None) -> list[Part]:
-    """The contributions that are not 0, largest first: all, or the first few of each kind."""
+def parts_of(graph: Graph, shares: list[Shares]) -> list[Part]:
+    """The contributions that are not 0, largest first."""
 
     def each() -> Iterator[Part]:
         for relation, sources, values, details in shares:
             nodes = {"user": graph.users, "item": graph.items, None: None}[_WORDS[relation][0]]
-            for n in np.lexsort((sources, -values))[:most]:
+            for n in np.argsort(sources, kind="stable"):
                 detail = None if details is None else details[n]
                 source = None if nodes is None else int(sources[n])
                 yield Part(float(values[n]), relation, nodes, source, detail)
 
-    return sorted((part for part in each() if part.value), key=lambda part: -part.value)
+    # A hybrid's methods may name the same source in the same words.
+    merged: dict[tuple[Any, ...], float] = {}
+    for part in each():
+        merged[part[1:]] = merged.get(part[1:], 0) + part.value
+    parts = (Part(value, *rest) for rest, value in merged.items() if value)
+    return sorted(parts, key=lambda part: -part.value)
 
 
 def in_words(graph: Graph, history: Array, item: int, part: Part) -> str:
     """One contribution to an item's score, for someone who likes the items in `history`."""
     words, source, fans = _WORDS[part.relation][1], part.source, row(graph.liked_by, item)[0]
-    values = {"detail": part.detail, "higher": "higher" if part.value > 0 else "lower"}
+    values = {"detail": part.detail}
+    values |= {word: pair[part.value < 0] for word, pair in _BY_SIGN.items()}
     values["fans"] = _people(len(fans))
     if part.nodes is not None and source is not None:
         values["source"] = part.nodes.label(source)
@@ -75,7 +97,7 @@ def reasons_for(request: Request, query: Queries, items: Array, filled: Array) -
     graph, reasons = request.graph, []
     for item, from_fallback in zip(items[items >= 0], filled, strict=False):
         model = PopularModel(graph) if from_fallback else request.model
-        main = parts_of(graph, model.explain(query, item), 1)[:1]
+        main = parts_of(graph, model.explain(query, item))[:1]
         reasons.append("".join(in_words(graph, query.history.indices, item, p) for p in main))
     return np.array(reasons, object)
 

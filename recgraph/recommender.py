@@ -17,6 +17,8 @@ from .stores import open_store
 
 if TYPE_CHECKING:
     from .clock import Instant
+    from .evaluation.setup import TrialOptions
+    from .filters import Where
     from .methods.base import Method, Predictor
     from .request import ListOptions, Request
     from .snapshot import Snapshot
@@ -40,6 +42,7 @@ class Recommender:
     def __init__(self, db: Any = None, schema: str | Path | None = None) -> None:
         self._store = open_store(db, schema)
         self._latest: dict[type, Any] = {}
+        self._kept: dict[str, Any] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -69,6 +72,7 @@ class Recommender:
         decimal: str | None = None,
         time_format: str | None = None,
         sheet: str | None = None,
+        sentiment: bool = False,
     ) -> Rows:
         """Add dataset names, folders, zips, files, other stores, data frames or lists of rows.
 
@@ -85,7 +89,9 @@ class Recommender:
             k: v for k, v in (given | {"sheet": sheet, "header": header}).items() if v is not None
         }
         bounds = None if scale is None else parse_scale(scale)
-        reading = read_sources(as_readable(sources), loader, options, bounds, skip_bad_rows)
+        reading = read_sources(
+            as_readable(sources), loader, options, bounds, skip_bad_rows, sentiment
+        )
         report = store_reading(self._store, reading, replace, dry_run)
         if replace and not dry_run:
             self._forget()
@@ -107,6 +113,17 @@ class Recommender:
         snapshot = self._snapshot() if self._store.exists() else None
         return add_event(self._store, snapshot, user, item, rating, kind, count, time, text)
 
+    def export(self, dest: str | Path, to: str | None = None) -> Rows:
+        """Write everything to `FILE.csv`, `FILE.parquet`, `FILE.graphml` or a folder.
+
+        For a folder, `to` is `csv`, `parquet`, or `neo4j` for `neo4j-admin database import`.
+        """
+        from .export import export
+        from .progress import progress
+
+        with progress("Exporting"):
+            return export(self._store.read()[0], Path(dest).expanduser(), to)
+
     def remove(self, user: Id | None = None, item: Id | None = None) -> Rows:
         """Erase a user or an item or, given both, the events between them."""
         from .editing import remove
@@ -125,24 +142,31 @@ class Recommender:
         *,
         items: Ids = None,
         new_user: bool = False,
+        profile: Where = None,
+        interests: Ids = None,
+        friends: Ids = None,
         **options: Unpack[ListOptions],
     ) -> Rows:
         """The best `n` items for a user, for a basket of `items`, or for both together.
 
-        An unknown user is an error, unless `new_user` asks for the cold-start answer.
+        An unknown user is an error, unless `new_user` asks for the cold-start answer, which
+        goes by their `profile` (`{"age": 25}`), `interests` or `friends`, or else is `popular`.
         """
-        from .lookup import find_id, find_item, find_user
+        from .lookup import find, find_id
+        from .newcomers import stated_by, suited
+        from .query import Stated
         from .serving import one_list
 
         request = self._request(n, method, options)
         log = request.snapshot.log
-        basket = [find_item(log.items, item) for item in as_list(items)]
-        if user is None and not basket and not new_user:
+        basket = [find(log.items, item) for item in as_list(items)]
+        stated = stated_by(log, profile, interests, friends)
+        if user is None and not basket and not new_user and stated == Stated():
             raise UsageError("Say who this is for: a user, --item, --all or --new-user.")
         if request.save and (user is None or basket or new_user):
             raise UsageError("--save needs a known user and no basket, or --all.")
-        finder = find_id if new_user else find_user
-        return one_list(request, None if user is None else finder(log.users, user), basket)
+        number = None if user is None else (find_id if new_user else find)(log.users, user)
+        return one_list(suited(request, number, basket, stated, new_user), number, basket, stated)
 
     def recommend_all(
         self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
@@ -168,13 +192,16 @@ class Recommender:
     ) -> Rows:
         """The items most like an item, or the users most like a user. It is never filled."""
         from .lookup import find
+        from .newcomers import suited
+        from .query import Stated
         from .serving import one_list
 
         one = item if user is None else user
         if one is None or (item is not None and user is not None):
             raise UsageError("Give either an item or a user.")
         request = self._request(n, method, options | {"fallback": False}, of_users=item is None)
-        return one_list(request, None, [find(request.listed, one)])
+        basket = [find(request.listed, one)]
+        return one_list(suited(request, None, basket, Stated()), None, basket, Stated())
 
     def similar_blocks(
         self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
@@ -183,6 +210,28 @@ class Recommender:
         from .serving import all_lists
 
         return all_lists(self._request(n, method, options | {"fallback": False}), similar=True)
+
+    def audience(
+        self,
+        item: Id,
+        n: int = 10,
+        method: str | Method | None = None,
+        *,
+        where: Where = None,
+        **weighting: Unpack[WeightingOptions],
+    ) -> Rows:
+        """The users who would most want an item. One that nobody likes yet goes by its content."""
+        from .audience import audience
+
+        return audience(self._snapshot(), item, n, method, {"where": where, **weighting})
+
+    def factors(
+        self, n: int = 5, method: str | Method | None = None, **weighting: Unpack[WeightingOptions]
+    ) -> Rows:
+        """The top `n` items of each latent factor of the method `factors`."""
+        from .audience import factors
+
+        return factors(self._request(n, method or "factors", weighting))
 
     def predict(
         self,
@@ -261,6 +310,56 @@ class Recommender:
             layout, outline = plain_layout, None
         return prepare(query, parameters or {}, weighting, layout, outline).for_browser()
 
+    def evaluate(
+        self,
+        methods: Any = None,
+        n: int = 10,
+        *,
+        lists: Mapping[str, Any] | None = None,
+        diversity: float = 0.0,
+        novelty: float = 0.0,
+        **options: Unpack[TrialOptions],
+    ) -> Rows:
+        """Measure one method or several on held-out events, beside `popular`, best first.
+
+        `lists` names other systems' lists, each a `{user: [items]}`, a data frame or a file.
+        With `diversity` or `novelty`, each method gets a second row, re-ranked.
+        """
+        from .evaluation.compare import evaluate
+        from .evaluation.setup import Setup
+
+        setup = Setup(lambda: self._snapshot().log, n, options)
+        return evaluate(setup, methods, lists, {"diversity": diversity, "novelty": novelty})
+
+    def tune(
+        self,
+        methods: Any = None,
+        n: int = 10,
+        *,
+        budget: float = 60,
+        trials: int | None = None,
+        weights: bool = False,
+        save: bool = False,
+        **options: Unpack[TrialOptions],
+    ) -> Rows:
+        """Search parameters for `budget` seconds, or `trials` trials a method. The winner is first.
+
+        `weights` searches the weighting too, and `save` makes the winner the store's default.
+        """
+        from .dataset import Dataset
+        from .evaluation.setup import Setup
+        from .evaluation.tuning import tune
+        from .metadata import Metadata
+
+        if save:
+            self._store.check_writable()
+        setup = Setup(lambda: self._snapshot().log, n, options)
+        rows, defaults = tune(setup, methods, budget, trials, weights)
+        if save:
+            self._store.write(Dataset(metadata=Metadata(defaults=defaults)))
+            rows.notices.append("Saved as this store's default.")
+        return rows
+
     def stats(self, **weighting: Unpack[WeightingOptions]) -> Rows:
         """One row that describes the data."""
         from .stats import describe
@@ -276,12 +375,17 @@ class Recommender:
 
         return describe_parameters(name) if name else describe_methods()
 
-    def to_networkx(self, **weighting: Unpack[WeightingOptions]) -> Any:
-        """The liked edges as a networkx graph, with nodes `("user", id)` and `("item", id)`."""
+    def to_networkx(
+        self, extra: Mapping[str, float] | None = None, **weighting: Unpack[WeightingOptions]
+    ) -> Any:
+        """The liked edges as a networkx graph, with nodes `("user", id)` and `("item", id)`.
+
+        `extra` adds `genre`, `tag`, `friend` or `link` edges, with PersonalRank's weights for them.
+        """
         from .networkx_io import to_networkx
 
         snapshot = self._snapshot()
-        return to_networkx(snapshot.graph(snapshot.weighting(weighting)))
+        return to_networkx(snapshot.graph(snapshot.weighting(weighting)), extra or {})
 
     def _snapshot(self) -> Snapshot:
         from .snapshot import Snapshot
@@ -303,7 +407,7 @@ class Recommender:
         revision, latest = self._store.revision(), self._latest.get(kind)
         if latest is None or revision is None or latest.revision != revision:
             self._latest[kind] = latest = None  # free the old arrays before building new ones
-            self._latest[kind] = latest = kind(self._store, revision)
+            self._latest[kind] = latest = kind(self._store, revision, self._kept)
         return latest
 
     def _request(
@@ -324,5 +428,6 @@ class Recommender:
         from .cache import Cache
 
         self._latest.clear()
+        self._kept.clear()
         if self._store.identity:
             Cache(self._store.identity).drop()

@@ -38,7 +38,7 @@ def write(
     opening = "["
     for number, rows in enumerate(blocks):
         if form == "table":
-            out.write(table_text(rows, width))
+            out.write("\n" * bool(number and len(rows)) + table_text(rows, width))
         elif form == "csv":
             text = io.StringIO()
             writer = csv.writer(text, lineterminator="\n")
@@ -88,12 +88,24 @@ def table_html(rows: Rows, notices: Iterable[str] = ()) -> str:
     return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{notes}"
 
 
-def sideways(rows: Rows, header: str | None = None) -> Rows:
-    """A few rows of many fields, turned so that each field has a line."""
+def sideways(rows: Rows) -> Rows:
+    """One row of many fields, turned so that each field has a line."""
     shown = _filled_columns(rows)
-    names = shown.pop(header) if header else ["value"] * len(rows)
-    turned = {name: [cell(each[n]) for each in shown.values()] for n, name in enumerate(names)}
-    return Rows({"field": list(shown)} | turned)
+    return Rows({"field": list(shown), "value": [cell(values[0]) for values in shown.values()]})
+
+
+def in_parts(rows: Rows, width: int) -> list[Rows]:
+    """A table that is too wide as several that fit, each with the first column."""
+    (key, labels), *others = _filled_columns(rows).items()
+    parts: list[dict[str, Any]] = []
+    room = 0
+    for name, values in others:
+        needed = 2 + max(map(len, [name, *map(cell, values)]))
+        if needed > room:
+            parts.append({key: labels})
+            room = width - min(max(map(len, labels)), width // 2)
+        parts[-1][name], room = values, room - needed
+    return [Rows(part) for part in parts]
 
 
 def cell(value: Any) -> str:

@@ -19,6 +19,7 @@ from .snapshot import Snapshot
 from .weighting import Weighting, WeightingOptions
 
 TIMEOUT = 120.0
+_ARRAYS_ONLY = ("explain", "diversity", "novelty", "reuse_model", "cluster")
 
 
 class ListOptions(WeightingOptions, total=False):
@@ -29,10 +30,14 @@ class ListOptions(WeightingOptions, total=False):
     only: Ids
     include_seen: bool
     fallback: bool
-    engine: str
-    timeout: float
-    save: bool
+    diversity: float
+    novelty: float
     explain: bool
+    reuse_model: bool
+    engine: str
+    timeout: float | None
+    save: bool
+    cluster: Any
 
 
 def list_length(n: Any) -> int:
@@ -51,20 +56,27 @@ def time_limit(seconds: Any) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """With `of_users` the list holds users, and the graph is transposed."""
+    """With `of_users` the list holds users, and the graph is transposed.
+
+    `chosen` is None where the caller left the method to the store's default.
+    """
 
     snapshot: Snapshot
     weighting: Weighting
-    method: Method
+    chosen: Method | None
     n: int
     allowed: Array | None
-    include_seen: bool
-    fallback: bool
-    in_database: bool
-    timeout: float
-    save: bool
-    explain: bool
     of_users: bool
+    include_seen: bool = False
+    fallback: bool = True
+    diversity: float = 0.0
+    novelty: float = 0.0
+    explain: bool = False
+    reuse_model: bool = False
+    engine: str = "arrays"
+    timeout: float | None = None
+    save: bool = False
+    cluster: Any = None
 
     @classmethod
     def of(
@@ -79,31 +91,41 @@ class Request:
         known, log = ListOptions.__annotations__, snapshot.log
         for name in options.keys() - known.keys():
             raise UsageError(unknown("option", name, known))
-        if options.get("explain") and options.get("engine") == "cypher":
-            raise UsageError("Reasons come from the arrays, so --explain takes no --engine cypher.")
-        if options.get("save"):
+        rest = {name: value for name, value in options.items() if value is not None}
+        weighting = {
+            name: rest.pop(name) for name in WeightingOptions.__annotations__ if name in rest
+        }
+        filters = [rest.pop(name, None) for name in ("where", "exclude", "only")]
+        for name in _ARRAYS_ONLY if rest.get("engine") == "cypher" else ():
+            if rest.get(name):
+                raise UsageError(f"--{name.replace('_', '-')} does not go with --engine cypher.")
+        if rest.get("save"):
             snapshot.store.as_neo4j("--save")
-        weighting = {k: v for k, v in options.items() if k in WeightingOptions.__annotations__}
-        filters = (options.get(name) for name in ("where", "exclude", "only"))
         return cls(
             snapshot,
             snapshot.weighting(weighting),
-            ranking_method(method or log.metadata.defaults.get("method", DEFAULT_METHOD)),
+            ranking_method(method) if method else None,
             list_length(n),
             allowed_items(log.users if of_users else log.items, *filters),
-            options.get("include_seen", False),
-            options.get("fallback", True),
-            options.get("engine") == "cypher",
-            time_limit(options.get("timeout")),
-            options.get("save", False),
-            options.get("explain", False),
             of_users,
+            **rest,
         )
+
+    @property
+    def in_database(self) -> bool:
+        """Whether Neo4j does the scoring."""
+        return self.engine == "cypher"
 
     @property
     def listed(self) -> Nodes:
         """The nodes that the list is drawn from."""
         return self.snapshot.log.users if self.of_users else self.snapshot.log.items
+
+    @cached_property
+    def method(self) -> Method:
+        """The chosen method, or the one that `tune` saved, or the usual one."""
+        saved = self.snapshot.log.metadata.defaults.get("method", DEFAULT_METHOD)
+        return self.chosen or ranking_method(saved)
 
     @cached_property
     def graph(self) -> Graph:
@@ -114,10 +136,13 @@ class Request:
     def model(self) -> Model:
         """The fitted method."""
         method = self.method.for_users() if self.of_users else self.method
+        if self.reuse_model and not self.of_users:
+            return self.snapshot.kept_model(self.weighting, method)
         return self.snapshot.model(self.weighting, method, self.of_users)
 
     @cached_property
     def ranker(self) -> Ranker:
         """What turns queries into lists."""
         fallback = self.graph.item_degree if self.fallback else None
-        return Ranker(self.graph, self.model, self.n, self.allowed, fallback, self.include_seen)
+        rules = self.n, self.allowed, fallback, self.include_seen, self.diversity, self.novelty
+        return Ranker(self.graph, self.model, *rules)

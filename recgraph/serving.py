@@ -1,6 +1,7 @@
 """Answering a request: from external ids to queries, and from lists to rows and notices."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -9,11 +10,12 @@ from .arrays import Array
 from .nodes import Nodes
 from .parallel import in_threads
 from .progress import progress
-from .query import Queries
-from .rank import Lists
+from .query import Queries, Stated
+from .rank import Lists, Ranker
 from .reasons import reasons_for
 from .request import Request
 from .rows import Rows
+from .workers import workers_at
 
 _ROWS_A_BLOCK = 100_000
 
@@ -25,12 +27,12 @@ def query_for(request: Request, user: int | None, basket: list[int]) -> Queries:
     return Queries.of_basket(request.graph, basket, user, request.include_seen)
 
 
-def one_list(request: Request, user: int | None, basket: list[int]) -> Rows:
+def one_list(request: Request, user: int | None, basket: list[int], stated: Stated) -> Rows:
     """The list for one query, with a notice if it is filled or short."""
     if request.in_database:
         lists, hidden = _engine(request).rank(user, basket), None
     else:
-        query = query_for(request, user, basket)
+        query = replace(query_for(request, user, basket), stated=stated)
         lists, hidden = request.ranker.rank(query), query.hidden.indices
     rows = as_rows(request, lists)
     if request.explain:
@@ -84,11 +86,13 @@ def _each_block(request: Request, count: int, similar: bool) -> Iterator[tuple[A
         def rank(one: Array) -> Lists:
             return engine.rank(None, [one[0]]) if similar else engine.rank(one[0], [])
 
-        return zip(parts, in_threads(rank, parts), strict=True)
+        yield from zip(parts, in_threads(rank, parts), strict=True)
+        return
     ranker = request.ranker
     parts = ranker.blocks(np.arange(count))
-    work = ranker.rank_items if similar else ranker.rank_users
-    return zip(parts, in_threads(work, parts), strict=True)
+    work = Ranker.rank_items if similar else Ranker.rank_users
+    with workers_at(request.cluster) as workers:
+        yield from zip(parts, workers.map(work, ranker, parts), strict=True)
 
 
 def _gathered(

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from .cache import Cache
+from .cache import KEPT, Cache
 from .graph import Graph
 from .log import Log, build_log
-from .methods.base import Method, Predictor
+from .methods.base import Method, Model, Predictor
 from .progress import progress
 from .stores import Store
 from .weighting import Weighting
@@ -20,8 +20,9 @@ class Snapshot:
 
     _KEY = "log"
 
-    def __init__(self, store: Store, revision: str | None) -> None:
-        self.store, self.revision = store, revision
+    def __init__(self, store: Store, revision: str | None, kept: dict[str, Any]) -> None:
+        """`kept` outlives snapshots, and holds reused models where there is no cache."""
+        self.store, self.revision, self._kept = store, revision, kept
         self._cache = Cache(store.identity) if store.identity else None
         self._memory: dict[str, Any] = {}
         found = self._cache.load(revision, self._KEY, {}) if self._cache and revision else None
@@ -54,9 +55,29 @@ class Snapshot:
         self, weighting: Weighting, method: Method | Predictor, transposed: bool = False
     ) -> Any:
         """A method fitted on that graph."""
-        graph = self.graph(weighting, transposed)
-        key = f"{weighting} {transposed} {method!r}"
-        return self._get(key, f"Fitting {method.spec}", lambda: method.fit(graph), graph)
+        graph, key = self.graph(weighting, transposed), f"{weighting} {transposed} {method!r}"
+
+        def fit() -> Any:
+            self._kept.pop(key, None)  # the next call that reuses a model gets this newer one
+            if self._cache:
+                self._cache.discard(KEPT, key)
+            return method.fit(graph)
+
+        return self._get(key, f"Fitting {method.spec}", fit, graph)
+
+    def kept_model(self, weighting: Weighting, method: Method) -> Model:
+        """A model that outlives revisions. Only a caller who asks for one makes it be kept."""
+        from .methods.reused import ReusedModel
+
+        graph, key = self.graph(weighting), f"{weighting} False {method!r}"
+        kept = self._cache.load(KEPT, key, {}) if self._cache else self._kept.get(key)
+        if kept is None:
+            kept = graph, self.model(weighting, method)
+            if self._cache:
+                self._save(key, kept, {}, KEPT)
+            else:
+                self._kept[key] = kept
+        return ReusedModel.of(kept[1], kept[0], graph)
 
     def _get(self, key: str, doing: str, build: Callable[[], T], graph: Graph | None = None) -> T:
         value = self._memory.pop(key, None)
@@ -76,9 +97,9 @@ class Snapshot:
             del self._memory[next(iter(self._memory))]
         return value
 
-    def _save(self, key: str, value: Any, shared: Mapping[str, Any]) -> None:
+    def _save(self, key: str, value: Any, shared: Mapping[str, Any], shelf: str = "") -> None:
         if self._cache and self.revision:
-            self._cache.save(self.revision, key, value, shared)
+            self._cache.save(shelf or self.revision, key, value, shared)
             # A user may have been erased while this was built, and must not live on here.
             if self.store.revision() != self.revision:
-                self._cache.drop(self.revision)
+                self._cache.drop(shelf or self.revision)

@@ -88,9 +88,7 @@ class Weighting:
         )
 
     def fold(self, events: Events, kinds: tuple[str, ...]) -> Pairs:
-        """Apply the rule to sorted events."""
-        if self.as_of is not None:
-            events = events[events.time <= self.as_of]
+        """Apply the rule to sorted events, none of which is later than `as_of`."""
         starts = events.pair_starts()
         alone = len(starts) == len(events)
 

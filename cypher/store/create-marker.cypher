@@ -2,5 +2,5 @@
 :param {marker: {format_version: 1, kinds: [], types: [], loads: 0}};
 MERGE (marker:Recgraph {id: "graph"})
 ON CREATE SET marker += $marker
-SET marker.id = marker.id
+SET marker.constrained = true
 MERGE (:RecgraphLock)

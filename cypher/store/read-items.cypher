@@ -1,7 +1,8 @@
-// Every item with its properties, genres and links. Unless $whole, embeddings are left out.
+// The id of every item, and [id, properties] for those that have more than an id.
+// Unless $whole, embeddings are left out.
 :param {whole: true};
 MATCH (item:Item) WHERE item.id IS NOT NULL
-RETURN collect([toString(item.id),
-  [key IN keys(item) WHERE $whole OR NOT item[key] IS :: LIST<FLOAT> | [key, item[key]]],
-  [(item)-[:IN_GENRE]->(genre:Genre) | genre.name],
-  [(item)-[link:RELATED]->(other:Item) | [toString(other.id), link.weight]]]) AS items
+WITH item, toString(item.id) AS id, keys(item) AS keys
+RETURN collect(id) AS ids, collect(CASE WHEN size(keys) > 1 THEN
+  [id, [key IN keys WHERE $whole OR NOT item[key] IS :: LIST<FLOAT> | [key, item[key]]]]
+END) AS described

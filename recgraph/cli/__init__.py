@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import RecgraphError, UsageError
-from . import cypher, data, lists, pairs
+from . import cypher, data, evaluation, lists, pairs
 from .output import safe_lines
 
 
@@ -55,14 +55,19 @@ for _command in (
     data.load,
     lists.recommend,
     lists.similar,
+    lists.audience,
     pairs.predict,
     pairs.explain,
     pairs.paths,
+    evaluation.evaluate,
+    evaluation.tune,
     data.stats,
     cypher.cypher,
     lists.methods,
+    lists.factors,
     data.add,
     data.remove,
+    data.export,
 ):
     main.add_command(_command)
 

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 @click.option(
     "--time-format", help="day-first, month-first, seconds, milliseconds, excel, or like %d.%m.%Y."
 )
+@click.option("--sentiment", is_flag=True, help="Read unrated comments as likes or dislikes.")
 @click.option("--sheet", help="The sheet of a workbook.")
 def load(rec: Recommender, sources: tuple[str, ...], **settings: Any) -> Rows:
     """Add a dataset, files or another store to the store.
@@ -82,6 +83,25 @@ def remove(rec: Recommender, user: str | None, item: str | None) -> Rows:
       recgraph remove --user horror-fan-9
     """
     return rec.remove(user, item)
+
+
+@verb()
+@click.argument("dest", type=click.Path())
+@click.option(
+    "--to",
+    type=click.Choice(["csv", "parquet", "graphml", "neo4j"]),
+    help="What a folder gets. neo4j is for neo4j-admin database import.  [default: csv]",
+)
+def export(rec: Recommender, dest: str, to: str | None) -> Rows:
+    """Write everything to FILE.csv, FILE.parquet, FILE.graphml or a folder.
+
+    `load` reads any of them back whole.
+
+    \b
+    Example:
+      recgraph export backup --to parquet
+    """
+    return rec.export(dest, to)
 
 
 @verb("record")

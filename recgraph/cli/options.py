@@ -36,7 +36,8 @@ def pairs(*names: str, value: Any = str, **settings: Any) -> Callable[[Command],
 def verb(shape: str = "rows") -> Callable[[Command], click.Command]:
     """Make a command of a function that takes a Recommender and returns rows.
 
-    It gets `--db` and `--format`. With the shape `record`, a table gives each field a line.
+    It gets `--db` and `--format`. A table of the shape `record` gives each field a line, and
+    one of the shape `wide` is printed in parts.
     """
 
     def decorate(function: Command) -> click.Command:
@@ -109,6 +110,21 @@ engine = together(
     timeout,
 )
 save = click.option("--save", is_flag=True, help="Write the lists to Neo4j as relationships.")
+no_fallback = click.option(
+    "--no-fallback", "fallback", flag_value=False, default=True, help="Do not fill from popular."
+)
+reuse = click.option(
+    "--reuse-model", is_flag=True, help="Do not refit after a change; histories are still current."
+)
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="Rank on this Dask scheduler's workers."
+)
+reranking = together(
+    click.option("--diversity", default=0.0, metavar="X", help="From 0 to 1: prefer unlike items."),
+    click.option(
+        "--novelty", default=0.0, metavar="X", help="From 0 to 1: prefer little-known items."
+    ),
+)
 filters = together(
     click.option(
         "--where",

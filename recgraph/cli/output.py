@@ -9,7 +9,7 @@ import click
 
 from ..errors import UsageError
 from ..files import replacing
-from ..render import printable, sideways, write
+from ..render import in_parts, printable, sideways, write
 from ..rows import Rows
 
 
@@ -36,8 +36,11 @@ def show(
         _to_file(blocks(), Path(output), form)
     elif form in (None, "table"):
         fits = sys.stdout.isatty() or shutil.get_terminal_size((0, 0)).columns
-        shaped = map(sideways, blocks()) if shape == "record" else blocks()
-        _to_stdout(shaped, "table", shutil.get_terminal_size().columns if fits else None)
+        width = shutil.get_terminal_size().columns if fits else None
+        shaped: Iterable[Rows] = map(sideways, blocks()) if shape == "record" else blocks()
+        if shape == "wide":
+            shaped = (part for rows in shaped for part in in_parts(rows, width or 110))
+        _to_stdout(shaped, "table", width)
     else:
         _to_stdout(blocks(), str(form), None)
     for notice in notices:

@@ -17,6 +17,7 @@ from ..sql import connect
 from .convert import Converter, Tally
 from .description import Description, find_description
 from .formats import read_raw
+from .sentiment import read_comments
 from .sources import parts_of
 from .staging import Staging
 
@@ -39,11 +40,12 @@ def read_sources(
     options: Mapping[str, Any] | None = None,
     scale: Scale | None = None,
     skip_bad_rows: bool = False,
+    sentiment: bool = False,
 ) -> Reading:
     """Read every source as one load. `options` override the keys of each table's description."""
     sources, metadata, reading = list(sources), Metadata(scale=scale), Reading()
     chosen = find_description(loader) if loader else None
-    if len(sources) == 1 and isinstance(sources[0], Dataset) and not scale:
+    if len(sources) == 1 and isinstance(sources[0], Dataset) and not scale and not sentiment:
         return Reading(sources[0], copied=len(sources[0].events))
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="recgraph-")))
@@ -69,6 +71,8 @@ def read_sources(
                         converter = Converter(staging, raw, part.spec, label, metadata.scale)
                         reading.tallies.append(converter.run(skip_bad_rows))
                     reading.notices += raw.notices + _notices(reading.tallies[-1], about)
+            if sentiment:
+                reading.notices.append(read_comments(staging.connection))
             with progress("Merging repeats"):
                 reading.dataset = staging.dataset(metadata)
         except (duckdb.Error, OSError) as error:

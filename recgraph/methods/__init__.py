@@ -1,22 +1,30 @@
 """The registry of methods, and the SPEC text that names one."""
 
-from dataclasses import fields
-
 from ..errors import UsageError, unknown
 from ..rows import Rows
 from .base import Method, Predictor
 from .baseline import Baseline
+from .biased_factors import BiasedFactors
+from .chance import Random
+from .content import Content
+from .demographic import Demographic
+from .ease import Ease
+from .factors import Factors
+from .hybrid import Hybrid
+from .interests import Interests
 from .item_cf import ItemCF
 from .knn import ItemKNN, UserKNN
 from .parameters import Parameterized, spell
 from .paths import LowDegree, PathCount, Paths, ShortPath
 from .personal_rank import PersonalRank
 from .popular import Popular
+from .social import Friends, Links
 from .user_cf import UserCF
 
 _ALL: tuple[type[Parameterized], ...] = (
-    *(PersonalRank, Paths, PathCount, ShortPath, LowDegree, UserCF, ItemCF, Popular),
-    *(Baseline, UserKNN, ItemKNN),
+    *(PersonalRank, Paths, PathCount, ShortPath, LowDegree, UserCF, ItemCF),
+    *(Ease, Factors, Hybrid, Content, Interests, Demographic, Friends, Links, Popular, Random),
+    *(Baseline, UserKNN, ItemKNN, BiasedFactors),
 )
 REGISTRY = {kind.name: kind for kind in _ALL}
 DEFAULT_METHOD = "personal-rank:alpha=0.5,beta=0.5"
@@ -71,7 +79,9 @@ def describe_methods() -> Rows:
             "method": name,
             "for": "recommend" if issubclass(kind, Method) else "predict",
             "about": (kind.__doc__ or "").splitlines()[0],
-            "parameters": ", ".join(f"{each.name}={spell(each.name, each.default)}" for each in fields(kind)),
+            "parameters": ", ".join(
+                f"{n}={spell(n, value)}" for n, value in kind().values().items()
+            ),
         }
         for name, kind in REGISTRY.items()
     )
@@ -81,11 +91,7 @@ def describe_parameters(spec: str) -> Rows:
     """A row for each parameter of one method."""
     method = parse_spec(spec)
     records = (
-        {
-            "parameter": each.name,
-            "value": spell(each.name, getattr(method, each.name)),
-            "about": each.metadata["about"],
-        }
-        for each in fields(method)
+        {"parameter": name, "value": spell(name, method.values()[name]), "about": about}
+        for name, about in method.described().items()
     )
     return Rows.of(records, fields=("parameter", "value", "about"))

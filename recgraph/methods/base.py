@@ -4,9 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..arrays import Array
+import numpy as np
+
+from .. import limits
+from ..arrays import Array, Sparse, row
+from ..errors import RecgraphError
 from ..graph import Graph
-from ..query import Queries, Scores
+from ..parallel import blocks, in_threads
+from ..query import Queries, Scores, dense
 from .parameters import Parameterized
 
 
@@ -44,6 +49,40 @@ class Model(ABC):
     def explain(self, query: Queries, item: int) -> list[Shares]:
         """The parts of one query's score for one item. They add up to it."""
 
+    def audience(self, graph: Graph, item: int) -> Array:
+        """Every user's score for one item."""
+
+        def scores(block: slice) -> Array:
+            queries = Queries.of_users(graph, np.arange(block.start, block.stop))
+            return dense(self.score(queries), len(queries))[:, item].copy()
+
+        size = max(1, min(self.block_size, 2**22 // len(graph.items)))
+        return np.concatenate([np.zeros(0), *in_threads(scores, blocks(len(graph.users), size))])
+
+
+class LinearModel(Model):
+    """A model whose score is a sum over the history. One pass back from an item explains it."""
+
+    @abstractmethod
+    def pull(self, item: int) -> Array:
+        """What one unit of each history item adds to this item's score."""
+
+    def strength(self, queries: Queries) -> Sparse:
+        """How many units of each history item a query has."""
+        return queries.history
+
+    def shares(self, history: Array, values: Array, item: int) -> Shares:
+        """The history's contributions, with the relation that puts them into words."""
+        return Shares("liked", history, values)
+
+    def explain(self, query: Queries, item: int) -> list[Shares]:
+        history, strength = row(self.strength(query), 0)
+        return [self.shares(history, strength * self.pull(item)[history], item)]
+
+    def audience(self, graph: Graph, item: int) -> Array:
+        everyone = Queries(graph.likes, np.arange(len(graph.users)), graph.seen)
+        return self.strength(everyone) @ self.pull(item)
+
 
 class Method(Parameterized, ABC):
     """A way to rank items. The first line of its docstring is what `recgraph methods` shows."""
@@ -75,3 +114,13 @@ class Predictor(Parameterized, ABC):
     @abstractmethod
     def fit(self, graph: Graph) -> RatingModel:
         """Do the work that is the same for every pair."""
+
+
+def check_dense(method: str, what: str, size: float) -> None:
+    """Refuse, before any work, a model that would need too many bytes."""
+    if size > limits.DENSE_BYTES:
+        raise RecgraphError(
+            f"{method} would need {size / 2**30:.1f} GiB for {what}, and the limit is "
+            f"{limits.DENSE_BYTES / 2**30:g} GiB. Use a method whose memory follows the edges, "
+            "such as paths, item-cf or item-knn."
+        )

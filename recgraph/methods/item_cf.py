@@ -9,7 +9,6 @@ from ..arrays import (
     Sparse,
     dense_row,
     inverse,
-    row,
     row_numbers,
     row_sums,
     scaled,
@@ -17,7 +16,7 @@ from ..arrays import (
 )
 from ..graph import Graph
 from ..query import Product, Queries, Scores
-from .base import Method, Model, Shares
+from .base import LinearModel, Method, Model
 from .neighbors import NeighborModel, damping, neighbor_matrix
 from .parameters import Span, parameter
 
@@ -95,7 +94,7 @@ def _per_largest(weights: Sparse) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class UnprunedModel(Model):
+class UnprunedModel(LinearModel):
     graph: Graph
     per_history: Array
     per_user: Array
@@ -117,10 +116,8 @@ class UnprunedModel(Model):
         others = scores - scaled(history, columns=own * self.per_candidate).toarray()
         return np.where(others > 1e-12 * scores, others, 0)
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
-        history, strength = row(query.history, 0)
-        overlap = self.graph.liked_by[history] @ (
-            dense_row(self.graph.liked_by, item) * self.per_user
-        )
-        weights = overlap * self.per_history[history] * self.per_candidate[item] * (history != item)
-        return [Shares("liked", history, strength * weights)]
+    def pull(self, item: int) -> Array:
+        fans = dense_row(self.graph.liked_by, item) * self.per_user
+        weights = (self.graph.liked_by @ fans) * self.per_history * self.per_candidate[item]
+        weights[item] = 0
+        return weights

@@ -61,10 +61,14 @@ class UserKNN(Predictor):
         0.0, "the weight of the centre itself, as a neighbour", search=Span(0.001, 1, log=True)
     )
 
-    def values(self) -> dict[str, Any]:
-        centred = "baseline" if self.similarity == "pearson-baseline" else "none"
-        center = centred if self.center == "auto" else self.center
-        return super().values() | {"center": center, "of_users": self.of_users}
+    @property
+    def resolved_center(self) -> str:
+        """`center`, with `auto` settled."""
+        usual = "baseline" if self.similarity == "pearson-baseline" else "none"
+        return usual if self.center == "auto" else self.center
+
+    def cypher_values(self) -> dict[str, Any]:
+        return self.values() | {"center": self.resolved_center, "of_users": self.of_users}
 
     def fit(self, graph: Graph) -> RatingModel:
         ratings, baseline = rated(graph), Baseline().fit(graph)
@@ -129,7 +133,7 @@ class KNNModel(RatingModel):
     def _parts(self, rows: Array, columns: Array) -> tuple[Array, Array, Array, Array]:
         """For each pair: what the centre gives, each neighbour's share, where that neighbour's
         rating is in `self.columns`, and whether the centre is the row's mean."""
-        method, center = self.method, self.method.values()["center"]
+        method, center = self.method, self.method.resolved_center
         distinct, which = np.unique(rows, return_inverse=True)
         similarity = self._similarities(distinct)
         similarity[np.arange(len(distinct)), distinct] = 0
@@ -191,7 +195,7 @@ class KNNModel(RatingModel):
     @cached_property
     def _offsets(self) -> Array:
         """Each rating's distance from its centre, in the order of `columns`."""
-        center, columns = self.method.values()["center"], self.columns
+        center, columns = self.method.resolved_center, self.columns
         if center == "baseline":
             return self._residuals
         return columns.data - self._means[columns.indices] if center == "mean" else columns.data

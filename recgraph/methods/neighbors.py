@@ -10,7 +10,7 @@ from ..cut import best
 from ..parallel import blocks, in_threads
 from ..progress import progress
 from ..query import Product, Queries, Scores
-from .base import Model, Shares
+from .base import LinearModel, Shares
 
 
 def nearest(product: Product, k: int, own: Array) -> Sparse:
@@ -43,7 +43,7 @@ def damping(degree: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class NeighborModel(Model):
+class NeighborModel(LinearModel):
     """Scores by `weights`, whose rows are history items and whose columns are candidates."""
 
     weights: Sparse
@@ -52,11 +52,14 @@ class NeighborModel(Model):
     def score(self, queries: Queries) -> Scores:
         return Product(queries.history, self.weights)
 
+    def pull(self, item: int) -> Array:
+        return self.weights[:, [item]].toarray()[:, 0]
+
     def explain(self, query: Queries, item: int) -> list[Shares]:
         history, strength = row(query.history, 0)
         return [Shares(self.relation, history, strength * column(self.weights, history, item))]
 
 
 def column(matrix: Sparse, rows: Array, number: int) -> Array:
-    """Some rows' values in one column."""
+    """Some rows' values in one column, without a pass over the other rows."""
     return matrix[rows][:, [number]].toarray()[:, 0]

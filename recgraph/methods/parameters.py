@@ -1,7 +1,7 @@
 """Parameters, each declared once: its default, meaning, valid values and search space."""
 
 import math
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Real
 from typing import Any, ClassVar, Self, get_args
 
@@ -17,6 +17,7 @@ class Span:
     low: float
     high: float
     log: bool = False
+    whole: bool = False
 
 
 def parameter(
@@ -68,13 +69,35 @@ class Parameterized:
         return None
 
     @classmethod
-    def from_settings(cls, settings: dict[str, Any]) -> Self:
+    def from_settings(cls, settings: dict[str, Any]) -> "Parameterized":
         """From the `name=value` pairs of a SPEC."""
         return cls(**settings)
+
+    def search_space(self) -> dict[str, Any]:
+        """What `tune` may vary: each parameter that declares a search and was not given."""
+        space = {}
+        for each in fields(self):
+            search = each.metadata["search"]
+            if search is not None and each.name not in self._given:
+                whole = isinstance(search, Span) and int in (get_args(each.type) or [each.type])
+                space[each.name] = replace(search, whole=True) if whole else search
+        return space
+
+    def varied(self, values: dict[str, Any]) -> "Parameterized":
+        """The same method with some parameters set."""
+        return self.from_settings(self.settings() | values)
 
     def values(self) -> dict[str, Any]:
         """Every parameter's value."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def described(self) -> dict[str, str]:
+        """What each parameter means."""
+        return {each.name: each.metadata["about"] for each in fields(self)}
+
+    def cypher_values(self) -> dict[str, Any]:
+        """The values that the statement's parameters are taken from."""
+        return self.values()
 
     def settings(self) -> dict[str, Any]:
         """The parameters that were given, as a SPEC lists them."""

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from .. import limits
-from ..arrays import Array, Sparse, inverse, row, scaled
+from ..arrays import Array, Sparse, inverse, scaled
 from ..errors import UsageError
 from ..graph import Graph
 from ..query import Product, Queries, Scores
-from .base import Method, Model, Shares
+from .base import LinearModel, Method, Model
 from .neighbors import neighbor_matrix
 from .parameters import Span, parameter, preset
 
@@ -118,7 +118,7 @@ class LowDegree(PathCount):
 
 
 @dataclass(frozen=True, eq=False)
-class PathsModel(Model):
+class PathsModel(LinearModel):
     """`steps` is the pruned item-to-item step, or None where each hop follows the edges."""
 
     method: Paths
@@ -142,12 +142,10 @@ class PathsModel(Model):
             return replace(first, scale=self.discount)
         return self._longer(np.ascontiguousarray(first.dense().T), False).T * self.discount
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
-        history, strength = row(query.history, 0)
+    def pull(self, item: int) -> Array:
         end = np.zeros((len(self.graph.items), 1))
         end[item] = self.discount[item]
-        back = self._longer(self._two_hops(end, True), True)[history, 0]
-        return [Shares("liked", history, strength * back)]
+        return self._longer(self._two_hops(end, True), True)[:, 0]
 
     def _longer(self, flow: Array, backwards: bool) -> Array:
         """The walks of length 3, which are `flow`, plus all the longer ones."""

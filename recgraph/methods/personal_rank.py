@@ -1,17 +1,18 @@
 """PersonalRank: a random walk that keeps restarting at the user."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Sparse, inverse, one_each, row, row_sums, scaled, with_values
+from ..arrays import Array, Sparse, inverse, one_each, with_values
 from ..graph import Graph, components
-from ..query import NOBODY, Queries
-from .base import Method, Model, Shares
+from ..query import Queries
+from .base import LinearModel, Method, Model, Shares
 from .parameters import Span, parameter
-from .walk import solve_walk
+from .walk import adding_up, first_hop, solve_walk
+from .wide_walk import EXTRA_EDGES, fit_wide_walk
 
 # From this many edges, blocks of walks are worth float32 and the compiled loop.
 KERNEL_EDGES = 50_000
@@ -24,6 +25,7 @@ class PersonalRank(Method):
 
     p(v) = alpha · Σ p(w) / deg(w) over v's neighbours, plus 1 − alpha where the walk restarts,
     and the score is p(item) / deg(item)^beta. A basket shares the restart among its items.
+    It can also cross genre, tag, friend and link edges, which then count in the degrees.
     With beta = 0 this is personalised PageRank (Haveliwala, "Topic-sensitive PageRank", 2002).
 
     A query costs a few passes over the edges: about 6 on ML-100k at the default accuracy.
@@ -32,7 +34,7 @@ class PersonalRank(Method):
     [('f', 0.042128), ('b', 0.036044)]
     """
 
-    name = statement = "personal-rank"
+    name = "personal-rank"
 
     alpha: float = parameter(
         0.8, "the chance that the walk continues", high=1, strict=True, search=Span(0.05, 0.95)
@@ -45,12 +47,26 @@ class PersonalRank(Method):
         None, "stop after this many rounds, as textbook code does", low=1, high=10_000
     )
 
+    genre: float = parameter(0.0, "the weight of an edge from an item to its genre")
+    tag: float = parameter(0.0, "the weight of an edge from an item to its tag")
+    friend: float = parameter(0.0, "the weight of an edge between friends")
+    link: float = parameter(0.0, "what the weight of an item link is multiplied by")
+
+    @property
+    def statement(self) -> str | None:
+        return None if any(getattr(self, name) for name in EXTRA_EDGES) else self.name
+
+    def for_users(self) -> Method:
+        return replace(self, friend=self.link, link=self.friend, genre=0, tag=0)
+
     def fit(self, graph: Graph) -> Model:
+        if self.statement is None:
+            return fit_wide_walk(graph, self.values())
         return WalkModel(self, graph, components(graph.likes)[len(graph.users) :])
 
 
 @dataclass(frozen=True, eq=False)
-class WalkModel(Model):
+class WalkModel(LinearModel):
     """The walk is solved on the items alone, two hops at a time."""
 
     method: PersonalRank
@@ -62,27 +78,23 @@ class WalkModel(Model):
         return _LANES
 
     def score(self, queries: Queries) -> Array:
-        visits = self._visits(self._restart(queries), self.method.tol)
+        visits = self._visits(self.strength(queries), self.method.tol)
         if self.method.beta:
             visits *= self._discount.astype(visits.dtype)[:, None]
         return visits.T
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def pull(self, item: int) -> Array:
         # The walk is reversible: from h it visits i as often, per degree of i, as from i it
-        # visits h per degree of h. So one walk from the item serves the whole history.
-        history, restart = row(self._restart(query), 0)
+        # visits h per degree of h. So one walk from the item serves every history.
         start = one_each(np.array([item]), len(self.graph.items))
-        back = self._visits(start, min(self.method.tol, 1e-10))[history, 0]
-        shares = restart * back * self._per_item[history]
-        # The two walks differ by their tolerance, and the parts must add up to the forward one.
-        shares *= self.score(query)[0, item] * inverse(shares.sum(keepdims=True))
-        return [Shares("liked", history, shares)]
+        back = self._visits(start, min(self.method.tol, 1e-10))[:, 0]
+        return back * self._per_item * (self.graph.item_degree[item] * self._discount[item])
 
-    def _restart(self, queries: Queries) -> Sparse:
-        """What arrives at the items on each restart. From a user it has already made one hop."""
-        history, alpha = queries.history, self.method.alpha
-        arrives = np.where(queries.users == NOBODY, 1, alpha) * (1 - alpha)
-        return scaled(history, rows=arrives * inverse(row_sums(history)))
+    def explain(self, query: Queries, item: int) -> list[Shares]:
+        return adding_up(super().explain(query, item), self.score(query)[0, item])
+
+    def strength(self, queries: Queries) -> Sparse:
+        return first_hop(queries.history, queries.users, self.method.alpha)
 
     def _visits(self, restart: Sparse, tol: float) -> Array:
         method, graph = self.method, self.graph
@@ -115,7 +127,7 @@ class WalkModel(Model):
             return None
         if likes.data.min() < 1e-9 or likes.data.max() > 1e9:
             return None
-        from ..kernels import there_and_back
+        from ..kernels.lanes import there_and_back
 
         edges = with_values(likes, likes.data.astype(np.float32))
         per_user = self._per_user.astype(np.float32)

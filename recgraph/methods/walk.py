@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array, Sparse, inverse, row_numbers
+from ..arrays import Array, Sparse, inverse, row_numbers, row_sums, scaled
 from ..errors import RecgraphError
+from ..query import NOBODY
+from .base import Shares
 
 
 def solve_walk(
@@ -59,6 +61,21 @@ def solve_walk(
     z *= degree
     z += residual
     return np.maximum(z, (level > 0) * dtype(1e-30), out=z)
+
+
+def first_hop(edges: Sparse, users: Array, alpha: float) -> Sparse:
+    """What each restart brings to the nodes at the end of `edges`.
+
+    From a user the flow has made one hop to get there. A basket's starts there.
+    """
+    arrives = np.where(users == NOBODY, 1, alpha) * (1 - alpha)
+    return scaled(edges, rows=arrives * inverse(row_sums(edges)))
+
+
+def adding_up(shares: list[Shares], score: float) -> list[Shares]:
+    """Shares from the reverse walk, which differs from the forward one by their tolerance."""
+    total = sum(each.values.sum() for each in shares)
+    return [each._replace(values=each.values * (score / total if total else 0)) for each in shares]
 
 
 def _round_limit(damping: float) -> int:

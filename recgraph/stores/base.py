@@ -51,6 +51,10 @@ class Store(ABC):
     def delete(self, user: str | None, item: str | None) -> int:
         """Remove a user, an item, or the events between the two. Return how many events went."""
 
+    def check_writable(self) -> None:
+        """Fail before long work, and not after it, if its result could not be stored."""
+        self.revision()
+
     def as_neo4j(self, feature: str) -> "Neo4jStore":
         """This store if it is in Neo4j, or else an error that says how to get there."""
         raise RecgraphError(

@@ -10,7 +10,7 @@ from ..arrays import Array
 from ..methods.parameters import Parameterized
 from ..methods.popular import Popular
 from ..rank import Lists
-from ..request import Request
+from ..request import Request, time_limit
 from ..weighting import Weighting
 from .outline import Outline
 from .rendering import rendered, statement_of
@@ -67,7 +67,7 @@ class Engine:
     ) -> list[tuple[str, float]]:
         request, outline = self.request, self.outline
         statement, parameters = statement_of(method)
-        exclude, only = self._filters
+        (exclude, only), timeout = self._filters, time_limit(request.timeout)
         parameters |= {
             "user": None if user is None else self._stored("user", outline.log.users.ids[user]),
             "items": self._ids(np.array(basket, int)),
@@ -80,7 +80,7 @@ class Engine:
         text = rendered(
             statement.text, request.weighting, outline.layout, outline.facts, request.of_users
         )
-        _, records, _ = outline.store.database.connection.query(text, parameters, request.timeout)
+        _, records, _ = outline.store.database.connection.query(text, parameters, timeout)
         return [(record["item"], record["score"]) for record in records]
 
     @cached_property

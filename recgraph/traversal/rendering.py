@@ -20,7 +20,7 @@ def statement_of(method: Parameterized) -> tuple[Statement, dict[str, Any]]:
     """A method's file, with its hops written out, and the parameters that the method sets."""
     if method.statement is None:
         raise UsageError(f"{method.name} has no Cypher form. Leave out --engine cypher.")
-    statement, parameters = shipped(f"methods/{method.statement}"), method.values()
+    statement, parameters = shipped(f"methods/{method.statement}"), method.cypher_values()
     rounds = (parameters.get("length", 3) - 1) // 2
     text = _REPEATED.sub(lambda hops: hops[1] * rounds, statement.text)
     used = {name: value for name, value in parameters.items() if name in statement.examples}

@@ -19,9 +19,28 @@ VARIANTS = [
     "paths:neighbors=5,length=5",
     "item-cf:neighbors=all,normalize=true",
     "item-cf:neighbors=5,side=candidate,damp=true",
+    "personal-rank:genre=0.5,tag=1,friend=2,link=1",
+    "personal-rank:friend=1,steps=4",
+    "content:vectors=vector",
+    "hybrid:content=1,item-cf=2,item-cf.neighbors=all,friends=0.5",
 ]
+PREDICTING += ["hybrid:user-knn=1,biased-factors=2"]
+NEEDS_A_USER = ("friends", "demographic")
 ranking = pytest.mark.parametrize("spec", RANKING + VARIANTS)
 USER = "crime-fan-2"
+
+
+@pytest.fixture(scope="module")
+def demo(demo, tmp_path_factory):
+    """The demo, with item links and vectors too."""
+    rec, chance = (
+        loaded(demo._store.path, tmp_path_factory.mktemp("all") / "all.db"),
+        random.Random(0),
+    )
+    rec.load([(n, (n * k) % 70 + 1, k) for n in range(1, 71) for k in (3, 5)], as_="links")
+    vectors = [{"item": n, "vector": [chance.gauss(0, 1) for _ in "abcd"]} for n in range(1, 71)]
+    rec.load(vectors, as_="items")
+    return rec
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +51,7 @@ def shuffled(demo):
     rec.load(described[0][::-1], as_="items")
     rec.load(described[1][::-1], as_="users")
     rec.load(tables["friends"], as_="friends")
+    rec.load(tables["links"][::-1], as_="links")
     rec.load(tables["events"])
     return rec
 
@@ -56,7 +76,8 @@ def test_an_empty_history_gets_the_popular_list(demo, spec):
 @ranking
 def test_a_basket_gets_other_items_and_equals_similar(demo, spec):
     rows = demo.recommend(items=["1"], method=spec, n=3, fallback=False)
-    assert rows and "1" not in items(rows)
+    assert bool(rows) != (spec in NEEDS_A_USER)
+    assert "1" not in items(rows)
     same_list(demo.similar("1", method=spec, n=3), rows)
     assert USER not in [row.user for row in demo.similar(user=USER, method=spec)]
 
@@ -78,6 +99,15 @@ def test_an_explanation_adds_up_to_the_score(demo, spec):
         assert sum(part.contribution for part in parts) == pytest.approx(row.score, rel=1e-5)
         assert parts[0].path == row.reason != ""
         assert f"is {row.rank} of" in parts.notices[0]
+
+
+@ranking
+def test_an_audience_has_the_scores_that_its_users_get(demo, spec):
+    rows = demo.audience("5", n=3, method=spec)
+    assert len(rows) == 3
+    for row in rows:
+        [own] = demo.recommend(row.user, method=spec, only="5")
+        assert (own.score, own.method) == (pytest.approx(row.score, rel=1e-3), spec)
 
 
 @ranking
@@ -106,7 +136,8 @@ def test_the_next_answer_reflects_an_added_event(demo, spec):
 @ranking
 def test_a_graph_with_no_likes_gives_no_scores(spec):
     rec = loaded(pairs("u1-a:1 u2-a:2 u2-b:1"))
-    assert len(rec.recommend("u1", method=spec)) == len(rec.recommend_all(method=spec)) == 0
+    if spec not in ("random", "content:vectors=vector"):
+        assert len(rec.recommend("u1", method=spec)) == len(rec.recommend_all(method=spec)) == 0
 
 
 @pytest.mark.parametrize("spec", PREDICTING)
@@ -169,6 +200,9 @@ def test_memory_follows_edges_and_not_users_squared(monkeypatch):
         ("item-cf:side=left", "history, candidate"),
         ("paths:length=4", "odd"),
         ("paths:length=99", "at most 15"),
+        ("hybrid:ease=-1", "weight of ease"),
+        ("hybrid:ease=1,baseline=1", "or predictors"),
+        ("hybrid:ease.size=1", "parameter of ease"),
         ("popular:n=1", "has none"),
     ],
 )

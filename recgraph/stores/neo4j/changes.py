@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from ...clock import SECOND
 
-BATCH = 10_000
+BATCH = 25_000
 
 
 @dataclass
@@ -31,7 +31,9 @@ def user_batches(events: Any) -> Iterator[Any]:
     events = events.set_column(5, "time", events["time"].cast("int64"))
     order = pc.sort_indices(events, [("user", "ascending"), ("kind", "ascending")])
     ends = _run_ends(events["user"].take(order))
-    cuts = ends[np.searchsorted(ends, np.arange(BATCH, len(events), BATCH))]
+    # An even number of batches keeps two connections busy to the end.
+    count = 2 * -(-len(events) // (2 * BATCH)) if len(events) > BATCH // 2 else 1
+    cuts = ends[np.searchsorted(ends, np.arange(1, count) * len(events) / count)]
     for start, stop in pairwise(np.unique([0, *cuts, len(events)]).tolist()):
         yield events.take(order[start:stop])
 
@@ -71,7 +73,10 @@ def creation_rows(events: Any) -> Iterator[tuple[str, list[list[Any]]]]:
         columns[2] = list(map(whole, columns[2] or []))
         times = columns.pop() or []
         nanos = [time and time % SECOND * 1000 for time in times]
-        columns += [[time and time // SECOND for time in times] or None, nanos if any(nanos) else None]
+        columns += [
+            [time and time // SECOND for time in times] or None,
+            nanos if any(nanos) else None,
+        ]
         users = some["user"].to_pylist()
         spans = pairwise([0, *_run_ends(some["user"]).tolist()])
         yield kind, [[users[a], *(c and c[a:b] for c in columns)] for a, b in spans]

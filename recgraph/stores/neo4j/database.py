@@ -46,6 +46,14 @@ class Database:
         """A statement in `cypher/store/`, rendered."""
         return (schema or self.foreign or Schema()).render(shipped(f"store/{name}").text)
 
+    def refuse_foreign(self) -> None:
+        """Stop a write to someone else's graph."""
+        if self.foreign:
+            raise RecgraphError(
+                "A graph that --schema describes is not changed, except by --save on "
+                "recommend and similar."
+            )
+
     def token(self) -> tuple[str, Any]:
         """The revision, and the bookmarks that a read must wait for to see it."""
         with self.connection.session() as session:
@@ -70,9 +78,9 @@ class Database:
             return Layout(schema, kinds, Metadata(scale=schema.scale), {}, whole)
         if marker:
             check_format(marker["format_version"], self.shown)
-            kinds = dict(zip(marker["types"], marker["kinds"], strict=True))
+            kinds = dict(zip(marker.get("types", ()), marker.get("kinds", ()), strict=True))
             metadata = Metadata.from_json(marker.get("metadata") or Metadata().to_json())
-            return Layout(Schema().with_types(marker["types"]), kinds, metadata, marker)
+            return Layout(Schema().with_types(list(kinds)), kinds, metadata, marker)
         if found["users"] or found["items"] or found["genres"]:
             raise RecgraphError(
                 f"{self.shown} has :User, :Item or :Genre nodes that recgraph did not make, so it "

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,7 +16,9 @@ from .database import Database
 from .layout import Layout
 
 _CONNECTIONS = 2
-_FIELDS = {"items": TEXT, "ratings": NUMBER, "counts": NUMBER, "times": pa.int64(), "texts": TEXT}
+_USERS_A_RECORD = 200
+_FORMS = {"ratings": NUMBER, "counts": NUMBER, "times": pa.int64()}
+_NOTHING: dict[str, Any] = {}
 
 
 def read_dataset(database: Database, layout: Layout, bookmarks: Any, events: bool) -> Dataset:
@@ -26,7 +27,7 @@ def read_dataset(database: Database, layout: Layout, bookmarks: Any, events: boo
         share = partial(_events, database, layout, bookmarks)
         parts = pool.map(share, range(_CONNECTIONS if events else 0))
         nodes = _nodes(database, layout, bookmarks)
-        found = pa.concat_tables([Dataset().events, *parts])
+        found = pa.concat_tables([Dataset().events, *chain.from_iterable(parts)])
     # A node that was made between the statements has events and no row yet.
     for side in ("user", "item"):
         ids, known = pc.unique(found[side]), nodes[f"{side}s"]
@@ -35,74 +36,71 @@ def read_dataset(database: Database, layout: Layout, bookmarks: Any, events: boo
     return Dataset(found, **nodes, metadata=layout.metadata)
 
 
+def read_nodes(database: Database, side: str, bookmarks: Any = None) -> dict[str, dict[str, Any]]:
+    """The properties of the `users` or the `items`, by id. Nodes that share an id count as one."""
+    [(ids, described)] = database.run(f"read-{side}", None, bookmarks, whole=not database.foreign)
+    return dict.fromkeys(ids, _NOTHING) | {name: dict(found) for name, found in described}
+
+
 def _nodes(database: Database, layout: Layout, bookmarks: Any) -> dict[str, Any]:
-    schema, whole = layout.schema, database.foreign is None
+    schema = layout.schema
+    users, items = (read_nodes(database, side, bookmarks) for side in ("users", "items"))
+    [(genres, friends, links)] = database.run("read-extras", schema, bookmarks)
+    for found in items.values():
+        if schema.item_title in found:
+            found["title"] = found.pop(schema.item_title)
+    of_item: dict[str, list[Any]] = {}
+    for name, genre in genres:
+        of_item.setdefault(name, []).append(genre)
+    items |= {name: items[name] | {"genres": g} for name, g in of_item.items() if name in items}
 
-    def described(properties: list[Any], key: str, **more: Any) -> str | None:
-        if len(properties) == 1 and not any(more.values()):
-            return None
-        values = dict(properties)
-        values.pop(key), values.pop("id", None)
-        if more and schema.item_title in values:
-            values["title"] = values.pop(schema.item_title)
-        return encode_attributes(values | {name: value for name, value in more.items() if value})
+    def rows(nodes: dict[str, dict[str, Any]], key: str) -> Any:
+        own = (
+            encode_attributes({k: v for k, v in found.items() if k not in (key, "id")})
+            if found
+            else None
+            for found in nodes.values()
+        )
+        return pa.table([list(nodes), list(own)], schema=SCHEMAS["users"])
 
-    [(users,)] = database.run("read-users", schema, bookmarks, whole=whole)
-    [(items,)] = database.run("read-items", schema, bookmarks, whole=whole)
-    # Someone else's graph may use one id twice. Such nodes are taken for one.
-    user_rows = {name: described(found, schema.user_id) for name, found, _ in users}
-    item_rows = {name: described(found, schema.item_id, genres=g) for name, found, g, _ in items}
-    friends = {tuple(sorted((a, b))) for a, _, others in users for b in others if b and a != b}
-    links = {(a, b): w for a, _, _, others in items for b, w in others if b and a != b}
-    weighed = [(*pair, w if isinstance(w, int | float) else 1) for pair, w in links.items()]
+    friends = {(min(a, b), max(a, b)) for a, b in friends if a in users and b in users and a != b}
+    weights = {(a, b): w if isinstance(w, int | float) else 1 for a, b, w in links if a != b}
+    links = [(a, b, w) for (a, b), w in weights.items() if w > 0 and a in items and b in items]
     return {
-        "users": table("users", list(user_rows.items())),
-        "items": table("items", list(item_rows.items())),
+        "users": rows(users, schema.user_id),
+        "items": rows(items, schema.item_id),
         "friends": table("friends", list(friends)),
-        "links": table("links", [link for link in weighed if link[2] > 0]),
+        "links": table("links", links),
     }
 
 
-def _events(database: Database, layout: Layout, bookmarks: Any, share: int) -> Any:
-    text, parts, waiting, size = database.text("read-events", layout.schema), [], [], 0
+def _events(database: Database, layout: Layout, bookmarks: Any, share: int) -> list[Any]:
+    text = database.text("read-events", layout.schema)
     with database.connection.session(bookmarks=bookmarks) as session:
-        for record in session.run(text, share=share, shares=_CONNECTIONS):
-            waiting.append(tuple(record))
-            size += len(waiting[-1][1])
-            if size > 500_000:
-                parts.append(_columns(waiting, layout))
-                waiting, size = [], 0
-    return pa.concat_tables([*parts, _columns(waiting, layout)])
+        records = session.run(text, batch=_USERS_A_RECORD, share=share, shares=_CONNECTIONS)
+        return [_table(record, layout) for record in records if record["owners"]]
 
 
-def _columns(records: list[tuple[Any, ...]], layout: Layout) -> Any:
-    if not records:
-        return Dataset().events
-    users, items, types, *rest = zip(*records, strict=True)
-    sizes = list(map(len, items))
-    kinds = (
-        each * size if len(each) == 1 else each for each, size in zip(types, sizes, strict=True)
-    )
-    coded = pa.array(list(chain.from_iterable(kinds)), TEXT).dictionary_encode()
-    names = pa.array([layout.kinds[each] for each in coded.dictionary.to_pylist()], TEXT)
+def _table(record: Any, layout: Layout) -> Any:
+    size = len(record["owners"])
+    user = pa.array(record["users"], TEXT).take(pa.array(record["owners"], pa.int32()))
+    kind = _column("types", [layout.kinds[each] for each in record["types"]], size)
     item, rating, count, time, text = (
-        _column(name, lists, sizes) for name, lists in zip(_FIELDS, (items, *rest), strict=True)
+        _column(name, record[name], size)
+        for name in ("items", "ratings", "counts", "times", "texts")
     )
-    user = pa.array(users, TEXT).take(np.repeat(np.arange(len(users)), sizes))
-    columns = [user, item, names.take(coded.indices), rating, count.fill_null(1), time.cast(TIME)]
-    return pa.table([*columns, text], schema=SCHEMAS["events"])
+    columns = [user, item, kind, rating, count.fill_null(1), time.cast(TIME), text]
+    return pa.table(columns, schema=SCHEMAS["events"])
 
 
-def _column(name: str, lists: tuple[list[Any], ...], sizes: list[int]) -> Any:
-    form = _FIELDS[name]
-    if not any(lists):
-        return pa.nulls(sum(sizes), form)
-    values = list(chain.from_iterable(v or [None] * n for v, n in zip(lists, sizes, strict=True)))
+def _column(name: str, values: list[Any], size: int) -> Any:
+    form = _FORMS.get(name, TEXT)
     try:
-        return pa.array(values, form, from_pandas=form == NUMBER)
+        column = pa.array(values or [None], form, from_pandas=form == NUMBER)
     except pa.ArrowException:  # someone wrote another type, such as an integer id or a date
         convert: Any = id_text if form == TEXT else float if form == NUMBER else parse_instant
-    try:
-        return pa.array([None if value is None else convert(value) for value in values], form)
-    except (TypeError, ValueError, UsageError) as error:
-        raise RecgraphError(f"One of the events' {name} in Neo4j cannot be read: {error}") from None
+        try:
+            column = pa.array([None if each is None else convert(each) for each in values], form)
+        except (TypeError, ValueError, UsageError) as error:
+            raise RecgraphError(f"One of the {name} in Neo4j cannot be read: {error}") from None
+    return pa.repeat(column[0], size) if len(column) == 1 else column

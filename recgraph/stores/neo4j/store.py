@@ -34,6 +34,9 @@ class Neo4jStore(Store):
     def as_neo4j(self, feature: str) -> "Neo4jStore":
         return self
 
+    def check_writable(self) -> None:
+        self.database.refuse_foreign()
+
     def exists(self) -> bool:
         return self.database.find_layout() is not None
 

@@ -21,6 +21,7 @@ from ..base import FORMAT_VERSION, Written
 from .changes import BATCH, Changes, compare, creation_rows, user_batches
 from .database import Database
 from .layout import Layout
+from .reader import read_nodes
 from .schema import Schema
 
 Step = tuple[str, Mapping[str, Any]]
@@ -30,10 +31,9 @@ _DETACH_BATCH = 50_000
 @contextmanager
 def locked(database: Database) -> Iterator[Layout]:
     """Hold the writers' lock, first marking the graph as ours if it is new."""
-    if database.foreign:
-        raise RecgraphError("A graph that --schema describes is not changed, except by --save.")
+    database.refuse_foreign()
     layout = database.find_layout()
-    if layout is None or "metadata" not in layout.marker:
+    if layout is None or not layout.marker.get("constrained"):  # new, or from neo4j-admin
         for name in ("marker", "users", "items", "genres"):
             with suppress(RecgraphError):  # another first load may be making the same one
                 database.change(f"constrain-{name}")
@@ -91,7 +91,7 @@ class _Load:
         if len(set(self.types.values())) < len(self.types):
             raise RecgraphError("Two kinds of event would have the same name in upper case.")
         self.schema = Schema().with_types(list(self.types.values()))
-        self.had_users = database.run("read-marker")[0]["users"]
+        self.had_nodes = any(database.run("read-marker")[0][:3])
         self.added = self.replaced = 0
         self.doomed: list[str] = []
 
@@ -136,7 +136,7 @@ class _Load:
             return len(batch), changes
 
         # What a replace leaves of the old graph keeps its properties until the sweep.
-        nodes = self._nodes(bare=self.replace and self.had_users)
+        nodes = self._nodes(bare=self.replace and self.had_nodes)
         list(in_threads(lambda step: self.database.commit([step]), list(nodes)))
         with progress("Writing to Neo4j", len(self.dataset.events), "events") as bar:
             for size, changes in in_threads(send, list(user_batches(self.dataset.events))):
@@ -145,32 +145,27 @@ class _Load:
 
     def _sweep(self) -> int:
         database, kept = self.database, 0
-        if self.replace:
-            [(users,)], [(items,)] = (
-                database.run(f"read-{s}", whole=True) for s in ("users", "items")
-            )
+        if self.had_nodes and self.replace:
+            users, items = read_nodes(database, "users"), read_nodes(database, "items")
             active = set(pc.unique(self.dataset.events["user"]).to_pylist())
-            for names in _chunks([name for name, *_ in users if name not in active], 200):
+            for names in _chunks([name for name in users if name not in active], 200):
                 stored = database.run("read-histories", self.schema, users=names)
                 self.doomed += [event[-1] for _, events in stored for event in events]
         self._commit_each(self._deletions())
-        if self.replace:
+        if self.had_nodes and self.replace:
             while database.change("delete-extras", batch=BATCH)[0]["deleted"]:
                 pass
             own = [set(t["id"].to_pylist()) for t in (self.dataset.users, self.dataset.items)]
-            gone = [[name, None] for name, *_ in users if name not in own[0]]
-            gone += [[None, name] for name, *_ in items if name not in own[1]]
+            gone = [[name, None] for name in users if name not in own[0]]
+            gone += [[None, name] for name in items if name not in own[1]]
             kept = sum(database.change("delete-nodes", rows=rows)[0][0] for rows in _chunks(gone))
-            if self.had_users or items:
-                old = {name: dict.fromkeys(dict(found)) for name, found, *_ in users}
-                stale = {"users": old, "items": {n: dict.fromkeys(dict(f)) for n, f, *_ in items}}
-                self._commit_each(self._nodes(stale=stale))
+            self._commit_each(self._nodes(stale={"users": users, "items": items}))
             database.change("delete-genres")
         self._commit_each(self._extras())
         return kept
 
     def _compare(self, batch: Any) -> Changes:
-        if not self.had_users:
+        if not self.had_nodes:
             return Changes(batch)
         users = pc.unique(batch["user"]).to_pylist()
         stored = self.database.run("read-histories", self.schema, users=users)
@@ -183,7 +178,7 @@ class _Load:
         return changes
 
     def _creations(self, changes: Changes) -> Iterator[Step]:
-        for block in blocks(len(changes.fresh), 2 * BATCH):
+        for block in blocks(len(changes.fresh), BATCH + BATCH // 2):
             for kind, rows in creation_rows(changes.fresh[block]):
                 yield from self._steps("create-events", rows, self.types[kind])
         for name, rows in changes.revalued.items():
@@ -199,7 +194,7 @@ class _Load:
             for name, values in self._described(side):
                 if side == "items":
                     values.pop("genres", None)
-                old = stale[side].get(name, {}) if stale else {}
+                old = dict.fromkeys(stale[side].get(name, ())) if stale else {}
                 rows.append([name, {} if bare else old | values | {"id": name} if old else values])
             yield from self._steps(f"merge-{side}", rows)
 
@@ -235,5 +230,5 @@ class _Load:
         return {"kinds": sorted(types), "types": [types[kind] for kind in sorted(types)]}
 
 
-def _chunks(rows: list[Any], size: int = BATCH) -> list[list[Any]]:
+def _chunks(rows: list[Any], size: int = 10_000) -> list[list[Any]]:
     return [rows[block] for block in blocks(len(rows), size)]

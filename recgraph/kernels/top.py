@@ -1,101 +1,15 @@
-"""The loops that numpy and scipy cannot do quickly, compiled by numba.
+"""The best entries of a sparse product, found without holding the product."""
 
-Importing numba costs more than a whole cached query, so only bulk work imports this module.
-"""
-
-import sys
-import threading
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import njit, types, uint32
-from numba.core import event
-from numba.extending import intrinsic
+from numba import njit, uint32
 
-from .arrays import Array, Sparse
-from .cut import MARGIN, rounded
+from ..arrays import Array, Sparse
+from ..cut import MARGIN, rounded
+from . import compiled, parts
 
-LANES = 32  # walks solved at once: two cache lines of float32 a node
 _rounded = njit(cache=True)(rounded)
-
-
-class _Announcer(event.Listener):  # type: ignore[misc,unused-ignore]
-    """Says why there is a pause, when numba finds no compiled copy of one of our loops."""
-
-    said = threading.Event()
-
-    def on_start(self, started: Any) -> None:
-        ours = started.data["dispatcher"].py_func.__module__.startswith("recgraph.")
-        if ours and not self.said.is_set():
-            self.said.set()
-            print("Compiling a fast loop. This happens once after installing.", file=sys.stderr)
-
-    def on_end(self, ended: Any) -> None:
-        """Nothing to add."""
-
-
-event.register("numba:compile", _Announcer())
-
-
-def compiled(fast: bool = False) -> Callable[[Any], Any]:
-    """Compile once, keep the result on disk, and let threads run it side by side."""
-    return njit(cache=True, nogil=True, fastmath=fast, error_model="numpy")
-
-
-def parts(matrix: Sparse, dtype: type = np.float64) -> tuple[Array, Array, Array]:
-    """A matrix's arrays in fixed types, so that each loop is compiled for only one set.
-
-    Unsigned indices spare numba the test for a negative one at every step.
-    """
-    indptr, indices = (a.astype(np.int32, copy=False) for a in (matrix.indptr, matrix.indices))
-    return indptr.view(np.uint32), indices.view(np.uint32), matrix.data.astype(dtype, copy=False)
-
-
-def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
-    """`edges.T @ (row_scale * (edges @ block))` in one pass, for `LANES` float32 columns."""
-    out = np.zeros_like(block)
-    _there_and_back(*parts(edges, np.float32), row_scale, block.ravel(), out.ravel())
-    return out
-
-
-def _add_lanes(typing: Any, target: Any, at: Any, weight: Any, source: Any, start: Any) -> Any:
-    """Add `weight` times `LANES` floats of `source` to `target`, as one vector operation.
-
-    Written as a loop this stays scalar, and is ten times slower. Offsets count whole vectors.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        lanes = ir.VectorType(ir.FloatType(), LANES)
-
-        def address(array: int) -> Any:
-            data = context.make_array(signature.args[array])(context, builder, values[array]).data
-            return builder.gep(builder.bitcast(data, lanes.as_pointer()), [values[array + 1]])
-
-        spread = builder.insert_element(lanes(None), values[2], ir.IntType(32)(0))
-        spread = builder.shuffle_vector(spread, spread, ir.VectorType(ir.IntType(32), LANES)(None))
-        product = builder.fmul(spread, builder.load(address(3), align=4), flags=["contract"])
-        total = builder.fadd(builder.load(address(0), align=4), product, flags=["contract"])
-        builder.store(total, address(0), align=4)
-
-    return types.void(target, types.int64, types.float32, source, types.int64), generate
-
-
-add_lanes: Any = intrinsic(_add_lanes)
-
-
-@compiled()
-def _there_and_back(
-    indptr: Array, indices: Array, data: Array, scale: Array, block: Array, out: Array
-) -> None:
-    total = np.empty(LANES, np.float32)
-    for row in range(len(indptr) - 1):
-        total[:] = 0
-        for entry in range(indptr[row], indptr[row + 1]):
-            add_lanes(total, 0, data[entry], block, indices[entry])
-        for entry in range(indptr[row], indptr[row + 1]):
-            add_lanes(out, indices[entry], data[entry] * scale[row], total, 0)
 
 
 def best_of_product(

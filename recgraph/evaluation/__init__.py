@@ -1,0 +1,1 @@
+"""Splitting data, measuring methods on it, and tuning them."""

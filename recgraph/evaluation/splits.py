@@ -1,0 +1,103 @@
+"""Dividing events into training and test. They are split first and folded afterwards."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..clock import NO_TIME
+from ..errors import RecgraphError, UsageError, unknown
+from ..ids import as_list
+from ..log import Log, build_log
+
+SPLITS = ("time", "last", "random", "folds", "cold-users", "cold-items")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Two logs over the same users and items."""
+
+    kind: str
+    train: Log
+    test: Log
+
+
+def usual_split(log: Log) -> str:
+    """By time where most events have one, and otherwise at random."""
+    times = log.events.time[log.events.time != NO_TIME]
+    return "time" if 2 * len(times) > len(log.events) and times.min() < times.max() else "random"
+
+
+def divide(log: Log, kind: str, share: float, folds: int, seed: int) -> Iterator[Split]:
+    """One split, or one for each fold. Except by time, a pair's events stay together."""
+    if kind not in SPLITS:
+        raise UsageError(unknown("split", kind, SPLITS))
+    if not 0 < share < 1 or folds < 2 or seed < 0:
+        raise UsageError("The test share lies between 0 and 1, folds from 2, and the seed from 0.")
+    if not len(log.events):
+        raise RecgraphError("There are no events to evaluate on.")
+    for held in _held_out(log, kind, share, folds, np.random.default_rng(seed)):
+        if held.all() or not held.any():
+            raise RecgraphError(
+                f"There are too few events, or different times, for a {kind} split."
+            )
+        yield Split(kind, log.keeping(~held), log.keeping(held))
+
+
+def given(train: Any, test: Any, **reading: Any) -> Split:
+    """A split from two sets of files. The rating scale comes from the training events alone."""
+    from ..ingest import read_sources
+    from ..loading import as_readable
+    from ..metadata import Metadata
+
+    def read(sources: Any) -> Any:
+        several = isinstance(sources, list | tuple) and not isinstance(
+            sources[0], tuple | dict | list
+        )
+        return read_sources(
+            as_readable(as_list(sources) if several else [sources]), **reading
+        ).dataset
+
+    training, testing = read(train).admitted_to(Metadata()), read(test)
+    bare = {side: _without_attributes(getattr(testing, side)) for side in ("users", "items")}
+    nodes = replace(testing, events=testing.events[:0], metadata=training.metadata, **bare)
+    training = read_sources([training, nodes]).dataset
+    return Split("given", build_log(training), build_log(replace(training, events=testing.events)))
+
+
+def _without_attributes(nodes: Any) -> Any:
+    import pyarrow as pa
+
+    return nodes.set_column(1, "attributes", pa.nulls(len(nodes), pa.string()))
+
+
+def _held_out(log: Log, kind: str, share: float, folds: int, chance: Any) -> Iterator[Array]:
+    events = log.events
+    if kind in ("time", "last") and (events.time == NO_TIME).all():
+        raise RecgraphError(f"The events have no times, so use --split random instead of {kind}.")
+    if kind == "time":
+        times = events.time[events.time != NO_TIME]
+        first = np.quantile(times, 1 - share, method="higher")
+        yield events.time >= first if first > times.min() else events.time > first
+    elif kind in ("cold-users", "cold-items"):
+        owners = events.user if kind == "cold-users" else events.item
+        active = np.unique(owners)
+        yield np.isin(owners, chance.permutation(active)[: max(1, round(share * len(active)))])
+    else:
+        starts = events.pair_starts()
+        sizes, lot = np.diff(starts, append=len(events)), chance.permutation(len(starts))
+        if kind == "last":
+            users = events.user[starts]
+            order = np.lexsort((lot, events.time[starts + sizes - 1], users))
+            last = np.zeros(len(starts), bool)
+            # A user's only pair stays, or they would have no history.
+            last[order] = np.diff(users, append=-1).astype(bool) & ~np.diff(
+                users, prepend=-1
+            ).astype(bool)
+            yield np.repeat(last, sizes)
+        elif kind == "random":
+            yield np.repeat(lot < round(share * len(starts)), sizes)
+        else:
+            yield from (np.repeat(lot % folds == fold, sizes) for fold in range(folds))

@@ -1,0 +1,135 @@
+"""Latent factors for ratings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, Sparse, inverse, scaled, with_values
+from ..graph import Graph
+from .base import Predictor, RatingModel, Shares, check_dense
+from .baseline import rated
+from .parameters import Span, parameter
+
+
+@dataclass(frozen=True, kw_only=True)
+class BiasedFactors(Predictor):
+    """The mean, two biases and latent tastes: the most accurate predictor.
+
+    rating = mean + user's bias + item's bias + user's factors · item's factors. It is fitted by
+    variational Bayes (Lim and Teh, 2007), which learns its own regularisation. Who rated what
+    also tells, as in SVD++: each node's prior mean is a regression on its number of ratings and
+    on the leading singular vectors of that pattern. The support is the item's number of ratings.
+
+    An iteration costs ratings · factors² + nodes · factors³.
+
+    >>> 1 <= rated_toy.predict("U1", "I2", BiasedFactors())[0].rating <= 5
+    True
+    """
+
+    name = "biased-factors"
+
+    factors: int = parameter(8, "how many", low=1, high=200, search=Span(4, 16))
+    patterns: int = parameter(
+        16, "singular vectors of who rated what", high=200, search=Span(6, 40, log=True)
+    )
+    iterations: int = parameter(12, "passes over users and items", low=1, high=1000)
+
+    def fit(self, graph: Graph) -> RatingModel:
+        everything = rated(graph)
+        item_count = np.bincount(everything.indices, minlength=len(graph.items))
+        active = np.diff(everything.indptr) > 0, item_count > 0
+        nodes, size = sum(int(each.sum()) for each in active), self.factors
+        check_dense(self.name, f"{nodes:,} users and items", 24.0 * nodes * (size + 1) ** 2)
+        ratings, mean = everything[active[0]][:, active[1]], float(everything.data.mean())
+        ratings = with_values(ratings, ratings.data - mean)
+        features = _features(with_values(ratings, np.ones(ratings.nnz)), self.patterns)
+        users, items = (
+            _Side(ratings, features[0], size),
+            _Side(ratings.T.tocsr(), features[1], size),
+        )
+        # The items start along the patterns, which saves most of the iterations.
+        start = 0.09 * np.random.default_rng(0).normal(size=(len(items.mean), size))
+        along = features[1][:, :-2][:, :size]
+        start[:, : along.shape[1]] += 0.3 * along
+        items.mean[:, :size] = start
+        precision = 1 / max(0.6 * ratings.data.var(), 1e-6)
+        for _ in range(self.iterations):
+            users.update(items, precision)
+            precision = ratings.nnz / max(items.update(users, precision), 1e-6 * ratings.nnz)
+        found = [np.zeros((len(each), size + 1)) for each in active]
+        found[0][active[0]], found[1][active[1]] = users.mean, items.mean
+        return BiasedFactorModel(mean, found[0], found[1], item_count)
+
+
+class _Side:
+    """The users or the items. Each has a Gaussian over its factors and, last, its bias."""
+
+    def __init__(self, ratings: Sparse, features: Array, size: int) -> None:
+        self.ratings, self.pattern = ratings, with_values(ratings, np.ones(ratings.nnz))
+        self.features = features
+        self.fitter = np.linalg.solve(features.T @ features + np.eye(features.shape[1]), features.T)
+        self.mean = np.zeros((len(features), size + 1))
+        self.spread = np.zeros((len(features), size + 1, size + 1))
+        self.prior_mean, self.prior_precision = self.mean.copy(), 8 * np.eye(size + 1)
+
+    def update(self, other: "_Side", precision: float) -> float:
+        """Fit to the other side as it stands, refit the prior, and return the squared error."""
+        inputs, bias = other.mean.copy(), other.mean[:, -1]
+        inputs[:, -1] = 1
+        squares = inputs[:, :, None] * inputs[:, None, :]
+        squares[:, :-1, :-1] += other.spread[:, :-1, :-1]
+        with_bias = inputs * bias[:, None]
+        with_bias[:, :-1] += other.spread[:, :-1, -1]
+        grams = (self.pattern @ squares.reshape(len(inputs), -1)).reshape(self.spread.shape)
+        targets = self.ratings @ inputs - self.pattern @ with_bias
+        self.spread = np.linalg.inv(precision * grams + self.prior_precision)
+        pulls = precision * targets + self.prior_mean @ self.prior_precision
+        self.mean = np.einsum("nij,nj->ni", self.spread, pulls)
+
+        self.prior_mean = self.features @ (self.fitter @ self.mean)
+        gaps = self.mean - self.prior_mean
+        self.prior_precision = np.linalg.inv(gaps.T @ gaps / len(gaps) + self.spread.mean(axis=0))
+
+        residuals = self.ratings.data - bias[self.ratings.indices]
+        error = residuals @ residuals + (self.pattern @ other.spread[:, -1, -1]).sum()
+        error += np.vdot(grams, self.spread) + np.einsum("ni,nij,nj->", self.mean, grams, self.mean)
+        return float(error - 2 * np.vdot(targets, self.mean))
+
+
+def _features(pattern: Sparse, count: int) -> list[Array]:
+    """For users and for items: their singular vectors, their log count, and a 1."""
+    from scipy.sparse.linalg import svds
+
+    users, items = np.diff(pattern.indptr), np.bincount(pattern.indices)
+    count = min(count, min(pattern.shape) // 4)  # more would let a prior fit its own node
+    of_users = np.zeros((len(users), 0))
+    if count:
+        damped = scaled(pattern, inverse(users, 0.5), inverse(items, 0.25))
+        of_users = svds(damped, count, rng=0)[0][:, ::-1]
+    of_items = scaled(pattern, inverse(users, 0.5), inverse(items, 0.5)).T @ of_users
+    return [
+        np.c_[each / np.sqrt((each**2).mean(axis=0) + 1e-12), np.log1p(sizes), np.ones(len(sizes))]
+        for each, sizes in ((of_users, users), (of_items, items))
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class BiasedFactorModel(RatingModel):
+    mean: float
+    users: Array
+    items: Array
+    item_count: Array
+
+    def predict(self, users: Array, items: Array) -> tuple[Array, Array]:
+        user, item = self.users[users], self.items[items]
+        taste = np.einsum("ij,ij->i", user[:, :-1], item[:, :-1])
+        return self.mean + user[:, -1] + item[:, -1] + taste, self.item_count[items]
+
+    def explain(self, user: int, item: int) -> list[Shares]:
+        taste = self.users[[user], :-1] @ self.items[item, :-1]
+        return [
+            Shares("mean", np.array([-1]), np.array([self.mean])),
+            Shares("user-bias", np.array([user]), self.users[[user], -1]),
+            Shares("item-bias", np.array([item]), self.items[[item], -1]),
+            Shares("taste", np.array([-1]), taste),
+        ]

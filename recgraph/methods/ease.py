@@ -1,0 +1,106 @@
+"""Item-to-item edges whose weights are learned."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, inverse, scaled
+from ..errors import RecgraphError
+from ..graph import Graph
+from ..parallel import blocks, in_threads
+from ..query import Product, Queries
+from .base import LinearModel, Method, Model, Shares, check_dense
+from .parameters import Span, parameter
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ease(Method):
+    """Learned weights from item to item: accurate, for catalogues up to 32,000 items.
+
+    The weights W are the ridge regression of each item on all others (Steck, "Embarrassingly
+    shallow autoencoders", 2019). An item's penalty is regularization + dropout · its degree
+    (Steck, 2020), and a user's likes count 1 / deg^user_penalty, scaled to a mean of 1.
+    With both at 0 it is plain EASE. The score is the sum of W over the history.
+
+    The fit costs items³ / 3 steps and 4 · items² bytes. A query reads a row a history item.
+
+    >>> toy.recommend("B", n=1, method=Ease(regularization=1))[0].item
+    'f'
+    """
+
+    name = "ease"
+
+    regularization: float = parameter(
+        100.0, "the penalty on every weight", strict=True, search=Span(1, 3000, log=True)
+    )
+    dropout: float = parameter(1.0, "more penalty for each like of an item", search=Span(0, 6))
+    user_penalty: float = parameter(
+        0.5, "lets a very active user count less", high=2, search=Span(0, 1.2)
+    )
+    beta: float = parameter(
+        0.0, "how much popular items are held back", low=-1, high=1, search=Span(-0.3, 0.4)
+    )
+
+    def fit(self, graph: Graph) -> Model:
+        from scipy.linalg.lapack import spotrf, spotri
+
+        liked = np.flatnonzero(graph.item_degree)
+        check_dense(self.name, f"{len(liked):,} items", 4.0 * len(liked) ** 2)
+        per_user = inverse(graph.user_degree, self.user_penalty)
+        per_user *= graph.user_degree.sum() / (per_user @ graph.user_degree or 1)
+        fans, likes = scaled(graph.liked_by[liked], columns=per_user), graph.likes[:, liked]
+        weights, parts = np.empty((len(liked),) * 2, np.float32), blocks(len(liked), 256)
+
+        def count_shared(part: slice) -> None:
+            weights[part] = Product(fans[part], likes).dense()
+
+        list(in_threads(count_shared, parts))
+        np.fill_diagonal(weights, weights.diagonal() * (1 + self.dropout) + self.regularization)
+        # LAPACK inverts in place, and fills only one triangle.
+        if len(liked) and (
+            spotrf(weights.T, overwrite_a=True)[1] or spotri(weights.T, overwrite_c=True)[1]
+        ):
+            raise RecgraphError("ease could not solve for these weights. Raise regularization.")
+        for part in parts:
+            weights[part, part] += np.tril(weights[part, part], -1).T
+            weights[part, part.stop :] = weights[part.stop :, part].T
+        discount = inverse(graph.item_degree[liked], self.beta)
+        weights *= (-discount / weights.diagonal()).astype(np.float32)
+        np.fill_diagonal(weights, 0)
+        return EaseModel(liked, weights, len(graph.items))
+
+
+@dataclass(frozen=True, eq=False)
+class EaseModel(LinearModel):
+    """`weights` runs from history items to candidates, over the `liked` items alone."""
+
+    liked: Array
+    weights: Array
+    item_count: int
+
+    @property
+    def floor(self) -> float:
+        return -np.inf
+
+    @property
+    def block_size(self) -> int:
+        return 128
+
+    def score(self, queries: Queries) -> Array:
+        history = queries.history[:, self.liked].astype(np.float32)
+        scores = np.full((len(queries), self.item_count), -np.inf, np.float32)
+        scores[:, self.liked] = history @ self.weights
+        scores[scores == 0] = -np.inf  # exactly 0 where no path joins an item to the history
+        return scores
+
+    def pull(self, item: int) -> Array:
+        pull = np.zeros(self.item_count)
+        pull[self.liked] = self.weights[:, self.liked == item].sum(axis=1)
+        return pull
+
+    def shares(self, history: Array, values: Array, item: int) -> Shares:
+        return Shares("learned", history, values)
+
+    def audience(self, graph: Graph, item: int) -> Array:
+        scores = super().audience(graph, item)
+        return np.where(scores == 0, -np.inf, scores)

@@ -1,0 +1,109 @@
+"""Latent factors for likes."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Array, row, with_values
+from ..graph import Graph
+from ..parallel import blocks, cores, in_threads
+from ..progress import progress
+from ..query import Queries
+from .base import Method, Model, Shares, check_dense
+from .parameters import Span, parameter
+
+
+@dataclass(frozen=True, kw_only=True)
+class Factors(Method):
+    """Latent tastes, learned by alternating least squares.
+
+    It minimises Σ c · (like − x·y)² + regularization · (|x|² + |y|²) over all pairs, where c is
+    `confidence` times the weight of a like, and otherwise 1 (Hu, Koren and Volinsky, 2008). Only
+    the items' factors are kept. Every history, a known user's too, is folded in exactly.
+
+    An iteration costs edges · factors + nodes · factors², and a query items · factors.
+
+    >>> demo.similar("The Godfather", n=1, method=Factors(factors=5, regularization=5))[0].title
+    'Pulp Fiction (1994)'
+    """
+
+    name = "factors"
+
+    factors: int = parameter(32, "how many", low=1, high=1024, search=Span(8, 128, log=True))
+    regularization: float = parameter(
+        20.0, "the penalty on the factors' size", strict=True, search=Span(1, 200, log=True)
+    )
+    confidence: float = parameter(
+        3.0, "what a like counts, against 1", strict=True, search=Span(1, 50, log=True)
+    )
+    iterations: int = parameter(15, "passes over users and items", low=1, high=1000)
+    seed: int = parameter(0, "for the starting values")
+
+    def fit(self, graph: Graph) -> "FactorModel":
+        from ..kernels.least_squares import least_squares_rows
+
+        nodes, size = len(graph.users) + len(graph.items), self.factors
+        check_dense(self.name, f"{nodes:,} users and items", 4.0 * nodes * size)
+        users, items = (
+            np.zeros((len(side), size), np.float32) for side in (graph.users, graph.items)
+        )
+        liked = graph.item_degree > 0
+        items[liked] = np.random.default_rng(self.seed).normal(0, 0.1, (liked.sum(), size))
+        sides = [
+            (with_values(edges, (self.confidence * edges.data).astype(np.float32)), fixed, solved)
+            for edges, fixed, solved in (
+                (graph.likes, items, users),
+                (graph.liked_by, users, items),
+            )
+        ]
+        with progress("Learning factors", self.iterations, "iterations") as bar:
+            for _ in range(self.iterations):
+                for edges, fixed, solved in sides:
+                    solve = partial(least_squares_rows, edges, fixed, self._gram(fixed), solved)
+                    list(in_threads(solve, blocks(len(solved), len(solved) // (4 * cores()) + 1)))
+                bar.update()
+        return FactorModel(items, self._gram(items.astype(float)), liked, self.confidence)
+
+    def _gram(self, factors: Array) -> Array:
+        return factors.T @ factors + self.regularization * np.eye(self.factors, dtype=factors.dtype)
+
+
+@dataclass(frozen=True, eq=False)
+class FactorModel(Model):
+    items: Array
+    gram: Array
+    liked: Array
+    confidence: float
+
+    @property
+    def floor(self) -> float:
+        return -np.inf
+
+    @property
+    def block_size(self) -> int:
+        return 128
+
+    def score(self, queries: Queries) -> Array:
+        systems = [self._system(*row(queries.history, n)) for n in range(len(queries))]
+        matrices, sums = np.array([m for m, _ in systems]), [r.sum(axis=0) for _, r in systems]
+        users = np.linalg.solve(matrices, np.array(sums)[:, :, None])[:, :, 0]
+        scores = users.astype(np.float32) @ self.items.T
+        scores[:, ~self.liked] = scores[~users.any(axis=1)] = -np.inf
+        return scores
+
+    def explain(self, query: Queries, item: int) -> list[Shares]:
+        history, weights = row(query.history, 0)
+        matrix, rows = self._system(history, weights)
+        return [Shares("learned", history, rows @ np.linalg.solve(matrix, self.items[item]))]
+
+    def axes(self) -> Array:
+        """The factors turned to their principal axes, strongest first. Scores do not change."""
+        _, directions = np.linalg.eigh(self.gram)
+        axes = self.items @ directions[:, ::-1]
+        return axes * np.where((axes**3).sum(axis=0) < 0, -1, 1)
+
+    def _system(self, history: Array, weights: Array) -> tuple[Array, Array]:
+        """The matrix of a user's least squares, and each history item's part of its right side."""
+        factors, confidence = self.items[history].astype(float), self.confidence * weights[:, None]
+        return self.gram + factors.T @ (factors * (confidence - 1)), factors * confidence

@@ -1,0 +1,80 @@
+"""Well-liked items on the topics that a user names, or has liked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, Sparse, dense_row, from_sorted, inverse, row, row_sums, scaled
+from ..errors import RecgraphError, unknown
+from ..graph import Graph
+from ..query import Product, Queries, Scores
+from ..strings import Strings
+from .base import Method, Model, Shares
+from .content import Content
+from .parameters import Span, parameter
+from .topics import topics
+
+_LONGEST_TOPIC = 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interests(Method):
+    """Well-liked items of the genres, tags or categories that the user names or has liked.
+
+    Each stated interest weighs 1, and the history shares one more unit among its items' topics.
+    The score is the sum over the item's topics, times (1 + degree)^popularity.
+
+    A query costs the items that have one of its topics.
+
+    >>> demo.recommend(new_user=True, interests="Musical", n=1)[0].title
+    'The Lion King (1994)'
+    """
+
+    name = "interests"
+
+    popularity: float = parameter(
+        0.5, "the power of the item's degree", high=2, search=Span(0.1, 1.5)
+    )
+
+    def fit(self, graph: Graph) -> Model:
+        def names_topics(name: str) -> bool:
+            values = graph.items.facet(name)
+            return all(isinstance(each, str) and len(each) <= _LONGEST_TOPIC for each in values)
+
+        names = [
+            n for n in graph.items.attribute_names if n not in ("title", "tags") and names_topics(n)
+        ]
+        members, labels = topics(graph, [*names, "tags"])
+        shares = scaled(members, inverse(row_sums(members)))
+        appeal = (1 + graph.item_degree) ** self.popularity
+        return InterestModel(shares, members.T.tocsr(), Strings.of(labels), appeal)
+
+    def for_users(self) -> Method:
+        return Content()
+
+
+@dataclass(frozen=True, eq=False)
+class InterestModel(Model):
+    of_item: Sparse
+    by_topic: Sparse
+    labels: Strings
+    appeal: Array
+
+    def score(self, queries: Queries) -> Scores:
+        return Product(self._interests(queries), self.by_topic, self.appeal)
+
+    def explain(self, query: Queries, item: int) -> list[Shares]:
+        own = row(self.of_item, item)[0]
+        values = dense_row(self._interests(query), 0)[own] * self.appeal[item]
+        return [Shares("interest", own, values, self.labels.take(own))]
+
+    def _interests(self, queries: Queries) -> Sparse:
+        liked = scaled(queries.history, inverse(row_sums(queries.history))) @ self.of_item
+        if not queries.stated.interests:
+            return liked
+        numbers = {label.casefold(): number for number, label in enumerate(self.labels.all)}
+        for interest in queries.stated.interests:
+            if interest.casefold() not in numbers:
+                raise RecgraphError(unknown("interest", interest, self.labels.all))
+        stated = np.unique([numbers[interest.casefold()] for interest in queries.stated.interests])
+        return liked + from_sorted(0 * stated, stated, np.ones(len(stated)), liked.shape)

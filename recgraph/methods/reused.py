@@ -1,0 +1,63 @@
+"""`--reuse-model`: a model from an earlier state of the store, asked about the present one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..arrays import Array, Sparse, one_each
+from ..errors import UsageError
+from ..graph import Graph
+from ..nodes import Nodes
+from ..query import Queries, dense
+from .base import Model, Shares
+
+
+def renumbered(now: Nodes, then: Nodes) -> Array:
+    """Each node's earlier number, or -1 for a new one."""
+    if np.array_equal(now.ids.offsets, then.ids.offsets) and np.array_equal(
+        now.ids.data, then.ids.data
+    ):
+        return np.arange(len(now))
+    earlier = {name: number for number, name in enumerate(then.ids.all)}
+    return np.array([earlier.get(name, -1) for name in now.ids.all], int)
+
+
+@dataclass(frozen=True, eq=False)
+class ReusedModel(Model):
+    """Histories are the present ones. An item that the model never met has no score."""
+
+    model: Model
+    users: Array
+    items: Array
+    to_earlier: Sparse
+
+    @classmethod
+    def of(cls, model: Model, then: Graph, now: Graph) -> "ReusedModel":
+        """Wrap a model that was fitted on `then`."""
+        users, items = renumbered(now.users, then.users), renumbered(now.items, then.items)
+        return cls(model, np.append(users, -1), items, one_each(items, len(then.items)))
+
+    @property
+    def floor(self) -> float:
+        return self.model.floor
+
+    @property
+    def block_size(self) -> int:
+        return min(32, self.model.block_size)
+
+    def score(self, queries: Queries) -> Array:
+        history, friends = (
+            queries.history @ self.to_earlier,
+            self.users[list(queries.stated.friends)],
+        )
+        stated = replace(queries.stated, friends=tuple(friends[friends >= 0]))
+        earlier = Queries(history, self.users[queries.users], csr_array(history.shape), stated)
+        scores = dense(self.model.score(earlier), len(queries))[:, self.items]
+        scores[:, self.items < 0] = -np.inf
+        return scores
+
+    def explain(self, query: Queries, item: int) -> list[Shares]:
+        raise UsageError(
+            "Reasons describe the present graph, so they do not go with --reuse-model."
+        )

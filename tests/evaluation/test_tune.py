@@ -1,0 +1,68 @@
+import pytest
+
+from recgraph import Recommender, UsageError
+from recgraph.methods import REGISTRY, parse_spec
+
+from ..graphs import contents, loaded, same_list
+
+QUICK = {"trials": 4, "split": "random"}
+
+
+@pytest.mark.parametrize("name", REGISTRY)
+def test_every_method_can_be_tuned_and_its_spec_gives_the_reported_figure(demo, name):
+    winner = demo.tune(name, **QUICK)[0]
+    [again] = [
+        row for row in demo.evaluate(winner.method, split="random") if row.method == winner.method
+    ]
+    measure = "ndcg" if hasattr(winner, "ndcg") else "rmse"
+    assert again[measure] == winner[measure]
+    assert winner.trials == (4 if parse_spec(name).search_space() else 1)
+
+
+def test_the_test_events_do_not_steer_the_search(demo):
+    events = [event for event in contents(demo)["events"] if event["rating"]]
+    rows = [
+        Recommender().tune(["user-cf", "item-cf:damp=true"], train=events[::2], test=test, trials=6)
+        for test in (events[1::4], events[3::4])
+    ]
+    for field in ("method", "validation"):
+        assert rows[0].columns[field] == rows[1].columns[field]
+    assert rows[0][0].ndcg != rows[1][0].ndcg
+    assert rows[0][1].ndcg is None  # only the winner meets the test split
+    assert any(spec.startswith("item-cf:damp=true") for spec in rows[0].columns["method"])
+
+
+def test_the_winner_and_its_weighting_become_the_stores_default(rec, demo):
+    rec.load("demo")
+    winner = rec.tune("item-cf", weights=True, save=True, min_rating=4, trials=12, split="random")[
+        0
+    ]
+    saved = contents(rec)["metadata"].defaults
+    assert saved["method"] == winner.method and saved["weighting"]["min_rating"] == 4
+    assert ("half_life" in saved["weighting"]) == bool(winner.weighting)
+    expected = demo.recommend("crime-fan-1", method=winner.method, **saved["weighting"])
+    same_list(rec.recommend("crime-fan-1"), expected)
+    rec.tune("user-knn", save=True, **QUICK)
+    assert rec.predict("crime-fan-1", 1)[0].method.startswith("user-knn:")
+    assert rec.recommend("crime-fan-1")[0].method == winner.method
+
+
+def test_the_search_finds_that_one_kind_is_noise():
+    rows = [(u, f"{u % 5}-{(u + k) % 12}", "buy") for u in range(150) for k in range(6)]
+    rows += [(u, f"{k % 5}-{(u * k) % 12}", "view") for u in range(150) for k in (u // 5, u // 7)]
+    rec = loaded([dict(zip(("user", "item", "kind"), row, strict=True)) for row in rows])
+    plain = rec.tune("path-count", trials=1, kind_weight={"buy": 1, "view": 1})[0]
+    found = rec.tune("path-count", weights=True, trials=25)[0]
+    assert found.validation > plain.validation and "--kind-weight buy=" in found.weighting
+
+
+def test_a_bare_hybrid_blends_the_other_winners(demo):
+    specs = demo.tune(["hybrid", "user-cf", "content"], **QUICK).columns["method"]
+    [blend] = [parse_spec(spec) for spec in specs if spec.startswith("hybrid")]
+    assert {part.spec for part, _ in blend.parts} < set(specs)
+
+
+def test_a_time_budget_ends_the_search_and_kinds_of_method_do_not_mix(demo):
+    assert demo.tune("user-cf", budget=1e-9)[0].trials == 1
+    with pytest.raises(UsageError, match="separately"):
+        demo.tune(["user-cf", "user-knn"])
