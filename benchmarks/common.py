@@ -19,6 +19,8 @@ from scipy.sparse import csr_matrix
 
 import recgraph
 from recgraph import Recommender
+from recgraph.evaluation.setup import Setup
+from recgraph.workers import Workers
 
 DATA = Path(os.environ.get("RECGRAPH_DATA", "data")).resolve()
 SCRATCH = Path(tempfile.mkdtemp(prefix="recgraph-bench-"))
@@ -36,6 +38,19 @@ def store(name: str) -> Path:
     path = SCRATCH / f"{name}.duckdb"
     Recommender(path).load(DATA / name)
     return path
+
+
+def fold_files(number: int) -> dict[str, Any]:
+    """The options that evaluate on one of ML-100k's published folds, as the literature does."""
+    files = {"train": DATA / f"ml-100k/u{number}.base", "test": DATA / f"ml-100k/u{number}.test"}
+    return files | {"min_rating": 0, "scale": (1, 5)}
+
+
+@cache
+def folds() -> list[Any]:
+    """ML-100k's five folds, read and made ready."""
+    setups = [Setup(None, 10, fold_files(number)) for number in range(1, 6)]
+    return [setup.trial(setup.given, Workers()) for setup in setups]
 
 
 def matrix(rec: Recommender) -> tuple[Any, list[str], list[str]]:

@@ -98,7 +98,7 @@ class _Search:
             tried: dict[str, float] = {}
             while space and best.trials != trials and (trials or perf_counter() < deadline):
                 asked, started = study.ask(), perf_counter()
-                values = {name: _suggest(asked, name, each) for name, each in space.items()}
+                values = {name: suggest(asked, name, each) for name, each in space.items()}
                 candidate = method.varied({n: v for n, v in values.items() if n[0] != "-"})
                 weighting, key = self._weighting(values), repr(values)
                 tried[key] = tried.get(key) or self._score(candidate, weighting)
@@ -136,7 +136,7 @@ class _Search:
 
 
 def _weighting_space(log: Log, base: Weighting, given: Mapping[str, Any]) -> dict[str, Any]:
-    """What the user has not fixed: the weight of each liked kind, the half-life, the edge weight."""
+    """What the user has not fixed: each liked kind's weight, the half-life and the edge weight."""
     space: dict[str, Any] = {} if "weight_by" in given else {"-weight_by": WEIGHT_BY}
     fixed = {kind.lower() for kind in given.get("kind_weight", {})}
     liked = [kind for kind in log.kinds if base.kind_weight[kind] > 0]
@@ -149,7 +149,8 @@ def _weighting_space(log: Log, base: Weighting, given: Mapping[str, Any]) -> dic
     return space
 
 
-def _suggest(asked: Any, name: str, space: Span | tuple[Any, ...]) -> Any:
+def suggest(asked: Any, name: str, space: Span | tuple[Any, ...]) -> Any:
+    """Have an Optuna trial choose one value."""
     if not isinstance(space, Span):
         return asked.suggest_categorical(name, space)
     value = asked.suggest_float(name, space.low, space.high, log=space.log)

@@ -28,7 +28,8 @@ def for_people(dataset: Dataset, as_text: bool) -> dict[str, Part]:
                 plain = kinds == {(str, False)} or (len(kinds) == 1 and not as_text)
                 cells = values if plain else [_json(value) for value in values]
                 columns.append((key, f".{key}", pa.array(cells), "plain" if plain else "json"))
-        headers, arrays, reading = [], [], []
+        headers: list[str] = []
+        arrays, reading = [], []
         for header, key, column, coding in columns:
             if as_text and column.type == TEXT and coding == "plain":
                 column, coding = guarded(column), "guarded"

@@ -71,7 +71,7 @@ def _fit(records: list[list[str]], separator: str, spec: TableSpec) -> tuple[int
         return 0, 0.0
     names = max((_known(cells, spec) for cells in filled[:30] if len(cells) == width), default=0)
     # Spaces come last: they cut titles and dates evenly too.
-    return (names if names > 1 else 0), share * (0.3 if separator == SPACES else 1)
+    return (names if names > 1 else 0), share * (0.55 if separator == SPACES else 1)
 
 
 def _usual_width(records: list[list[str]]) -> tuple[int, float]:

@@ -29,7 +29,8 @@ _NOT_WORDS = re.compile(r"https?://\S+|\(\d{4}\)")
 class Content(Method):
     """Items whose words are like those of the user's.
 
-    An item is a TF-IDF vector, (1 + ln count) · ln(1 + items / items with the word), over its
+    An item is a TF-IDF vector, (1 + ln count) · ln(1 + items with any / with this word), over
+    its
     title, its other text attributes, and its events' tags and comments. A list's values and the
     decade of `year` are words too, and a word that only one item has is left out. The score is
     the cosine with the sum of the history's unit vectors (Pazzani and Billsus, 2007).
@@ -55,7 +56,9 @@ class Content(Method):
         counts, terms = incidence(_terms(graph), len(graph.items))
         holders = np.bincount(counts.indices, minlength=len(terms))
         in_title = np.array([term.startswith("\t") for term in terms], bool)
-        worth = np.log1p(len(graph.items) / holders) * np.where(in_title, self.title_weight, 1)
+        worth = np.log1p(np.count_nonzero(np.diff(counts.indptr)) / holders) * np.where(
+            in_title, self.title_weight, 1
+        )
         kept = np.flatnonzero((holders > 1) & (worth > 0))
         counts.data = 1 + np.log(counts.data)
         vectors = scaled(counts[:, kept], columns=worth[kept])

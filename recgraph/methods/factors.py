@@ -24,8 +24,10 @@ class Factors(Method):
 
     An iteration costs edges · factors + nodes · factors², and a query items · factors.
 
-    >>> demo.similar("The Godfather", n=1, method=Factors(factors=5, regularization=5))[0].title
-    'Pulp Fiction (1994)'
+    >>> method = Factors(factors=5, regularization=5)
+    >>> first = demo.recommend("crime-fan-1", n=1, method=method)
+    >>> first == demo.recommend("crime-fan-1", n=1, method=method, where="genre=Crime")
+    True
     """
 
     name = "factors"

@@ -68,7 +68,11 @@ class UserKNN(Predictor):
         return usual if self.center == "auto" else self.center
 
     def cypher_values(self) -> dict[str, Any]:
-        return self.values() | {"center": self.resolved_center, "of_users": self.of_users}
+        return (
+            Baseline().values()
+            | self.values()
+            | {"center": self.resolved_center, "of_users": self.of_users}
+        )
 
     def fit(self, graph: Graph) -> RatingModel:
         ratings, baseline = rated(graph), Baseline().fit(graph)

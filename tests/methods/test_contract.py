@@ -31,12 +31,10 @@ USER = "crime-fan-2"
 
 
 @pytest.fixture(scope="module")
-def demo(demo, tmp_path_factory):
+def films(demo, tmp_path_factory):
     """The demo, with item links and vectors too."""
-    rec, chance = (
-        loaded(demo._store.path, tmp_path_factory.mktemp("all") / "all.db"),
-        random.Random(0),
-    )
+    rec = loaded(demo._store.path, tmp_path_factory.mktemp("all") / "all.db")
+    chance = random.Random(0)
     rec.load([(n, (n * k) % 70 + 1, k) for n in range(1, 71) for k in (3, 5)], as_="links")
     vectors = [{"item": n, "vector": [chance.gauss(0, 1) for _ in "abcd"]} for n in range(1, 71)]
     rec.load(vectors, as_="items")
@@ -44,8 +42,8 @@ def demo(demo, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def shuffled(demo):
-    tables, rec = contents(demo), Recommender()
+def shuffled(films):
+    tables, rec = contents(films), Recommender()
     random.Random(1).shuffle(tables["events"])
     described = [[{"id": r["id"]} | r["attributes"] for r in tables[s]] for s in ("items", "users")]
     rec.load(described[0][::-1], as_="items")
@@ -57,9 +55,9 @@ def shuffled(demo):
 
 
 @ranking
-def test_a_list_is_sorted_finite_and_unseen(demo, spec):
-    rows = demo.recommend(USER, method=spec)
-    seen = {event["item"] for event in contents(demo)["events"] if event["user"] == USER}
+def test_a_list_is_sorted_finite_and_unseen(films, spec):
+    rows = films.recommend(USER, method=spec)
+    seen = {event["item"] for event in contents(films)["events"] if event["user"] == USER}
     assert [row.rank for row in rows] == list(range(1, 11))
     assert np.isfinite(rows.columns["score"]).all()
     own = [round(row.score, 8) for row in rows if row.method == spec]
@@ -68,62 +66,62 @@ def test_a_list_is_sorted_finite_and_unseen(demo, spec):
 
 
 @ranking
-def test_an_empty_history_gets_the_popular_list(demo, spec):
-    rows = demo.recommend(new_user=True, method=spec)
-    same_list(rows, demo.recommend(new_user=True, method="popular"))
+def test_an_empty_history_gets_the_popular_list(films, spec):
+    rows = films.recommend(new_user=True, method=spec)
+    same_list(rows, films.recommend(new_user=True, method="popular"))
 
 
 @ranking
-def test_a_basket_gets_other_items_and_equals_similar(demo, spec):
-    rows = demo.recommend(items=["1"], method=spec, n=3, fallback=False)
+def test_a_basket_gets_other_items_and_equals_similar(films, spec):
+    rows = films.recommend(items=["1"], method=spec, n=3, fallback=False)
     assert bool(rows) != (spec in NEEDS_A_USER)
     assert "1" not in items(rows)
-    same_list(demo.similar("1", method=spec, n=3), rows)
-    assert USER not in [row.user for row in demo.similar(user=USER, method=spec)]
+    same_list(films.similar("1", method=spec, n=3), rows)
+    assert USER not in [row.user for row in films.similar(user=USER, method=spec)]
 
 
 @ranking
-def test_a_batch_equals_single_calls(demo, spec):
-    everyone = demo.recommend_all(n=5, method=spec, where="year>1970")
+def test_a_batch_equals_single_calls(films, spec):
+    everyone = films.recommend_all(n=5, method=spec, where="year>1970")
     assert len(everyone) == 120 * 5
     for user in (USER, "scifi-fan-24", "family-fan-1"):
-        single = demo.recommend(user, n=5, method=spec, where="year>1970")
+        single = films.recommend(user, n=5, method=spec, where="year>1970")
         same_list([row for row in everyone if row.user == user], single, rel=1e-3)
 
 
 @ranking
-def test_an_explanation_adds_up_to_the_score(demo, spec):
+def test_an_explanation_adds_up_to_the_score(films, spec):
     weighting = {"weight_by": "log-count"}
-    for row in demo.recommend(USER, n=3, method=spec, explain=True, fallback=False, **weighting):
-        parts = demo.explain(USER, row.item, spec, **weighting)
+    for row in films.recommend(USER, n=3, method=spec, explain=True, fallback=False, **weighting):
+        parts = films.explain(USER, row.item, spec, **weighting)
         assert sum(part.contribution for part in parts) == pytest.approx(row.score, rel=1e-5)
         assert parts[0].path == row.reason != ""
         assert f"is {row.rank} of" in parts.notices[0]
 
 
 @ranking
-def test_an_audience_has_the_scores_that_its_users_get(demo, spec):
-    rows = demo.audience("5", n=3, method=spec)
+def test_an_audience_has_the_scores_that_its_users_get(films, spec):
+    rows = films.audience("5", n=3, method=spec)
     assert len(rows) == 3
     for row in rows:
-        [own] = demo.recommend(row.user, method=spec, only="5")
+        [own] = films.recommend(row.user, method=spec, only="5")
         assert (own.score, own.method) == (pytest.approx(row.score, rel=1e-3), spec)
 
 
 @ranking
-def test_the_order_of_rows_does_not_matter(demo, shuffled, spec):
-    same_list(shuffled.recommend(USER, method=spec), demo.recommend(USER, method=spec))
+def test_the_order_of_rows_does_not_matter(films, shuffled, spec):
+    same_list(shuffled.recommend(USER, method=spec), films.recommend(USER, method=spec))
 
 
 @ranking
-def test_a_cached_model_answers_as_a_fresh_one_does(demo, spec):
-    fresh = demo.recommend(USER, method=spec, min_rating=4)
-    assert Recommender(demo._store.path).recommend(USER, method=spec, min_rating=4) == fresh
+def test_a_cached_model_answers_as_a_fresh_one_does(films, spec):
+    fresh = films.recommend(USER, method=spec, min_rating=4)
+    assert Recommender(films._store.path).recommend(USER, method=spec, min_rating=4) == fresh
 
 
 @ranking
-def test_the_next_answer_reflects_an_added_event(demo, spec):
-    rec = loaded(demo._store.path)
+def test_the_next_answer_reflects_an_added_event(films, spec):
+    rec = loaded(films._store.path)
     before = scores(rec.recommend(USER, method=spec, n=70))
     first = next(iter(before))
     for user in (USER, "scifi-fan-1", "scifi-fan-2"):
@@ -141,14 +139,14 @@ def test_a_graph_with_no_likes_gives_no_scores(spec):
 
 
 @pytest.mark.parametrize("spec", PREDICTING)
-def test_a_prediction_is_on_the_scale_and_its_parts_add_up(demo, shuffled, spec):
-    rows = demo.predict(USER, range(1, 71), spec)
+def test_a_prediction_is_on_the_scale_and_its_parts_add_up(films, shuffled, spec):
+    rows = films.predict(USER, range(1, 71), spec)
     assert all(1 <= row.rating <= 5 and row.support >= 0 for row in rows)
     again = shuffled.predict(USER, range(1, 71), spec)
     assert again.columns["rating"] == pytest.approx(rows.columns["rating"])
     for row in rows[::9]:
-        assert demo.predict(USER, row.item, spec)[0].rating == pytest.approx(row.rating)
-        parts = demo.explain(USER, row.item, spec)
+        assert films.predict(USER, row.item, spec)[0].rating == pytest.approx(row.rating)
+        parts = films.explain(USER, row.item, spec)
         assert sum(part.contribution for part in parts) == pytest.approx(row.rating)
 
 
