@@ -25,7 +25,9 @@ THREE, RATED = ("ml-100k", "lastfm-2k", "gowalla"), ("ml-100k", "movietweetings-
 SEARCHES = {
     "paths:neighbors=all": (THREE, "random", 40),
     "user-cf": (THREE, "random", 20),
-    "item-cf:hot=0.5": (THREE, "random", 25),
+    # The candidate side scores a little higher, but its Cypher form must pair all items. More
+    # neighbours do too, but their memory grows with them.
+    "item-cf:hot=0.5,side=history,neighbors=200": (THREE, "random", 10),
     "factors": (THREE, "random", 14),
     "ease": (("ml-100k", "lastfm-2k, artists with two listeners"), "random", 20),
     "hybrid": (THREE, "random", 6),
@@ -36,7 +38,7 @@ SEARCHES = {
     "baseline": (RATED, "random", 25),
     "user-knn:center=auto,prior=0": (RATED[:1], "random", 25),
     "item-knn:center=auto,prior=0": (RATED[:1], "random", 25),
-    "biased-factors": (RATED[:1], "random", 12),
+    "biased-factors:factors=8": (RATED[:1], "random", 12),  # 16 gain 0.002, at thrice the time
 }
 
 

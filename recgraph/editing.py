@@ -3,12 +3,14 @@
 import math
 from time import time_ns
 
+import numpy as np
+
 from . import limits
 from .clock import Instant, iso, parse_instant
 from .dataset import RESERVED_KINDS, Dataset, table
 from .errors import RecgraphError, UsageError
 from .ids import Id, id_text
-from .log import Log
+from .log import Events, Log
 from .lookup import find, find_id, find_item, title_matches
 from .metadata import Metadata, usual_scale
 from .rows import Rows
@@ -26,8 +28,11 @@ def add_event(
     count: float,
     time: Instant | None,
     text: str | None,
-) -> Rows:
-    """Store one event and return it as a row. `snapshot` is None for a store not yet made."""
+) -> tuple[Rows, Snapshot | None]:
+    """Store one event. Return it as a row, and the next snapshot if that needs no reading.
+
+    `snapshot` is None for a store that is not yet made.
+    """
     kind = (kind or "").strip().lower() or ("interacted" if rating is None else "rated")
     _check(id_text(user), id_text(item), kind, rating, count)
     moment = time_ns() // 1000 if time is None else parse_instant(time)
@@ -49,9 +54,18 @@ def add_event(
         metadata = Metadata(scale=usual_scale((rating, max(rating, 5))))
     events = table("events", [(user, item, kind, rating, count, moment, text or None)])
     nodes = table("users", [(user, None)]), table("items", [(item, None)])
-    store.write(Dataset(events, *nodes, metadata=metadata))
+    written = store.write(Dataset(events, *nodes, metadata=metadata))
     record = {"user": user, "item": item, "title": title, "kind": kind, "rating": rating}
-    return Rows.of([record | {"count": count, "time": iso(moment)}], notices)
+    rows = Rows.of([record | {"count": count, "time": iso(moment)}], notices)
+    before, after = written.revisions
+    if not (snapshot and after and before == snapshot.revision and written.added):
+        return rows, None
+    log = snapshot.log
+    if notices or text or kind not in log.kinds or written.metadata != log.metadata:
+        return rows, None  # new names shift the numbering
+    values = log.users.ids.find(user), log.items.ids.find(item), log.kinds.index(kind)
+    columns = zip(vars(log.events).values(), (*values, rating, count, moment, -1), strict=True)
+    return rows, snapshot.after(Events(*(np.array([v], c.dtype) for c, v in columns)), after)
 
 
 def remove(store: Store, log: Log, user: Id | None, item: Id | None) -> Rows:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ def explain(
     spec: str | Method | Predictor | None,
     n: int | None,
     options: Mapping[str, Any],
+    html: str | Path | None,
 ) -> Rows:
     """A row a contribution."""
     method = parse_spec(spec) if spec else None
@@ -51,7 +53,15 @@ def explain(
     if rest := parts[len(records) :]:
         others = f"{len(rest)} smaller part" + "s" * (len(rest) > 1)
         records.append({"contribution": sum(part.value for part in rest), "path": others})
-    return Rows.of(records, [notice], _FIELDS)
+    rows = Rows.of(records, [notice], _FIELDS)
+    if html:
+        from .pages.lists import list_page
+
+        name = graph.users.label(who)
+        list_page(
+            html, f"Why {graph.items.label(what)} for {name}", name, graph, {what: parts}, rows
+        )
+    return rows
 
 
 def _record(graph: Graph, user: int, item: int, part: Part) -> dict[str, Any]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from .errors import RecgraphError
+
 
 @contextmanager
 def replacing(path: Path, tag: str = "") -> Iterator[Path]:
@@ -16,6 +18,8 @@ def replacing(path: Path, tag: str = "") -> Iterator[Path]:
     if path.exists() and not path.is_file():  # such as /dev/stdout
         yield path
         return
+    if not path.parent.is_dir():
+        raise RecgraphError(f"Cannot write {path}: its folder does not exist.")
     path = path.resolve()
     draft = path.with_name(f".{path.name}.{tag or os.getpid()}.draft")
     draft.unlink(missing_ok=True)

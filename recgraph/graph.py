@@ -56,6 +56,11 @@ class Graph:
         return self.log.links if self.items.noun == "item" else self.log.friends
 
     @cached_property
+    def item_component(self) -> Array:
+        """For each item, the number of its component."""
+        return components(self.likes)[len(self.users) :]
+
+    @cached_property
     def fitted(self) -> dict[Any, Any]:
         """The parts of hybrids, by method, so that a search over weights fits each only once."""
         return {}

@@ -92,13 +92,21 @@ def in_words(graph: Graph, history: Array, item: int, part: Part) -> str:
     return words.format(**values)
 
 
+def parts_for(
+    request: Request, query: Queries, items: Array, filled: Array
+) -> Iterator[tuple[int, list[Part]]]:
+    """Each item of one list, with the contributions to its score."""
+    for item, from_fallback in zip(items[items >= 0], filled, strict=False):
+        model = PopularModel(request.graph) if from_fallback else request.model
+        yield item, parts_of(request.graph, model.explain(query, item))
+
+
 def reasons_for(request: Request, query: Queries, items: Array, filled: Array) -> Array:
     """The main reason for each item of one list."""
-    graph, reasons = request.graph, []
-    for item, from_fallback in zip(items[items >= 0], filled, strict=False):
-        model = PopularModel(graph) if from_fallback else request.model
-        main = parts_of(graph, model.explain(query, item))[:1]
-        reasons.append("".join(in_words(graph, query.history.indices, item, p) for p in main))
+    reasons = [
+        in_words(request.graph, query.history.indices, item, parts[0]) if parts else ""
+        for item, parts in parts_for(request, query, items, filled)
+    ]
     return np.array(reasons, object)
 
 

@@ -111,7 +111,10 @@ class Recommender:
         from .editing import add_event
 
         snapshot = self._snapshot() if self._store.exists() else None
-        return add_event(self._store, snapshot, user, item, rating, kind, count, time, text)
+        rows, later = add_event(self._store, snapshot, user, item, rating, kind, count, time, text)
+        if later:
+            self._latest[type(later)] = later
+        return rows
 
     def export(self, dest: str | Path, to: str | None = None) -> Rows:
         """Write everything to `FILE.csv`, `FILE.parquet`, `FILE.graphml` or a folder.
@@ -145,6 +148,7 @@ class Recommender:
         profile: Where = None,
         interests: Ids = None,
         friends: Ids = None,
+        html: str | Path | None = None,
         **options: Unpack[ListOptions],
     ) -> Rows:
         """The best `n` items for a user, for a basket of `items`, or for both together.
@@ -157,7 +161,7 @@ class Recommender:
         from .query import Stated
         from .serving import one_list
 
-        request = self._request(n, method, options)
+        request = self._request(n, method, options | {"explain": True} if html else options)
         log = request.snapshot.log
         basket = [find(log.items, item) for item in as_list(items)]
         stated = stated_by(log, profile, interests, friends)
@@ -166,7 +170,8 @@ class Recommender:
         if request.save and (user is None or basket or new_user):
             raise UsageError("--save needs a known user and no basket, or --all.")
         number = None if user is None else (find_id if new_user else find)(log.users, user)
-        return one_list(suited(request, number, basket, stated, new_user), number, basket, stated)
+        request = suited(request, number, basket, stated, new_user)
+        return one_list(request, number, basket, stated, html)
 
     def recommend_all(
         self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
@@ -255,6 +260,7 @@ class Recommender:
         method: str | Method | Predictor | None = None,
         *,
         n: int | None = None,
+        html: str | Path | None = None,
         **options: Unpack[ListOptions],
     ) -> Rows:
         """The parts of an item's score, largest first. Past the first `n`, they share one row.
@@ -263,7 +269,7 @@ class Recommender:
         """
         from .explaining import explain
 
-        return explain(self._snapshot(), user, item, method, n, options)
+        return explain(self._snapshot(), user, item, method, n, options, html)
 
     def paths(self, user: Id, item: Id, n: int = 5, **weighting: Unpack[WeightingOptions]) -> Rows:
         """The distance over likes, the paths of each length, and the `n` strongest of them."""
@@ -318,6 +324,7 @@ class Recommender:
         lists: Mapping[str, Any] | None = None,
         diversity: float = 0.0,
         novelty: float = 0.0,
+        html: str | Path | None = None,
         **options: Unpack[TrialOptions],
     ) -> Rows:
         """Measure one method or several on held-out events, beside `popular`, best first.
@@ -328,8 +335,13 @@ class Recommender:
         from .evaluation.compare import evaluate
         from .evaluation.setup import Setup
 
+        if html:  # a missing extra is reported before the work, not after it
+            from .pages.charts import evaluation_page
         setup = Setup(lambda: self._snapshot().log, n, options)
-        return evaluate(setup, methods, lists, {"diversity": diversity, "novelty": novelty})
+        rows = evaluate(setup, methods, lists, {"diversity": diversity, "novelty": novelty})
+        if html:
+            evaluation_page(html, n, rows)
+        return rows
 
     def tune(
         self,
@@ -360,13 +372,18 @@ class Recommender:
             rows.notices.append("Saved as this store's default.")
         return rows
 
-    def stats(self, **weighting: Unpack[WeightingOptions]) -> Rows:
+    def stats(self, html: str | Path | None = None, **weighting: Unpack[WeightingOptions]) -> Rows:
         """One row that describes the data."""
         from .stats import describe
 
         snapshot = self._snapshot()
         rule = snapshot.weighting(weighting)
-        return Rows.of([describe(snapshot.graph(rule), rule)])
+        rows = Rows.of([describe(snapshot.graph(rule), rule)])
+        if html:
+            from .pages.charts import stats_page
+
+            stats_page(html, snapshot.graph(rule), rule.min_rating, rows)
+        return rows
 
     @staticmethod
     def methods(name: str | None = None) -> Rows:

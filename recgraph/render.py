@@ -77,15 +77,19 @@ def table_text(rows: Rows, width: int | None = None) -> str:
 
 
 def table_html(rows: Rows, notices: Iterable[str] = ()) -> str:
-    """An HTML table, for notebooks."""
+    """An HTML table, for notebooks and pages."""
     shown = _filled_columns(rows)
-    head = "".join(f"<th>{html.escape(name)}</th>" for name in shown)
-    body = "".join(
-        "<tr>" + "".join(f"<td>{html.escape(cell(value))}</td>" for value in line) + "</tr>"
-        for line in zip(*shown.values(), strict=True)
-    )
+    styles = [' class="number"' * _is_numeric(values) for values in shown.values()]
+
+    def line(tag: str, values: Iterable[Any]) -> str:
+        texts = (html.escape(printable(cell(value))) for value in values)
+        cells = (f"<{tag}{style}>{text}</{tag}>" for style, text in zip(styles, texts, strict=True))
+        return f"<tr>{''.join(cells)}</tr>"
+
+    head = line("th", shown)
+    body = "".join(line("td", values) for values in zip(*shown.values(), strict=True))
     notes = "".join(f"<p>{html.escape(notice)}</p>" for notice in notices)
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{notes}"
+    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>{notes}"
 
 
 def sideways(rows: Rows) -> Rows:

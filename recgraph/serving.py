@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -12,7 +14,7 @@ from .parallel import in_threads
 from .progress import progress
 from .query import Queries, Stated
 from .rank import Lists, Ranker
-from .reasons import reasons_for
+from .reasons import parts_for, reasons_for
 from .request import Request
 from .rows import Rows
 from .workers import workers_at
@@ -27,7 +29,13 @@ def query_for(request: Request, user: int | None, basket: list[int]) -> Queries:
     return Queries.of_basket(request.graph, basket, user, request.include_seen)
 
 
-def one_list(request: Request, user: int | None, basket: list[int], stated: Stated) -> Rows:
+def one_list(
+    request: Request,
+    user: int | None,
+    basket: list[int],
+    stated: Stated,
+    html: str | Path | None = None,
+) -> Rows:
     """The list for one query, with a notice if it is filled or short."""
     if request.in_database:
         lists, hidden = _engine(request).rank(user, basket), None
@@ -38,6 +46,17 @@ def one_list(request: Request, user: int | None, basket: list[int], stated: Stat
     if request.explain:
         rows.columns["reason"] = reasons_for(request, query, lists.items[0], lists.filled[0])
     rows.notices = notices_for(request, lists, hidden)
+    if html:
+        from .pages.lists import MOST_ITEMS, list_page
+
+        graph = request.graph
+        who = (
+            graph.users.label(user) if user is not None else "a basket" if basket else "a new user"
+        )
+        parts = dict(islice(parts_for(request, query, lists.items[0], lists.filled[0]), MOST_ITEMS))
+        shown = Rows({k: v for k, v in rows.columns.items() if k != "method"}, rows.notices)
+        shown.notices.insert(0, f"The method is {request.method.spec}.")
+        list_page(html, f"Recommendations for {who}", who, graph, parts, shown)
     if request.save:
         owners = request.listed if user is None else request.snapshot.log.users
         _save(request, owners, np.array(basket if user is None else [user]), lists)

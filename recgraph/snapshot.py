@@ -1,11 +1,12 @@
 """A store at one revision, with the graphs and models that were made from it."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from typing import Any, TypeVar
 
 from .cache import KEPT, Cache
 from .graph import Graph
-from .log import Log, build_log
+from .log import Events, Log, build_log
 from .methods.base import Method, Model, Predictor
 from .progress import progress
 from .stores import Store
@@ -25,13 +26,15 @@ class Snapshot:
         self.store, self.revision, self._kept = store, revision, kept
         self._cache = Cache(store.identity) if store.identity else None
         self._memory: dict[str, Any] = {}
+        self._weightings: dict[str, Weighting] = {}
+        self._saving = True
         found = self._cache.load(revision, self._KEY, {}) if self._cache and revision else None
         if found is None:
             with progress("Reading the graph"):
                 found = self._read()
                 self._save(self._KEY, found, {})
-        self._contents = found
         self.log: Log = found[0]
+        self._extras = found[1:]
 
     def _read(self) -> Any:
         """A tuple that starts with the log. It sets the revision that was read."""
@@ -47,6 +50,7 @@ class Snapshot:
         if transposed:
             graph = self.graph(weighting)
             return self._get(f"{weighting} turned", "Turning the graph", graph.transposed, graph)
+        self._weightings[repr(weighting)] = weighting
         return self._get(
             repr(weighting), "Building the graph", lambda: Graph.of(self.log, weighting)
         )
@@ -79,6 +83,19 @@ class Snapshot:
                 self._kept[key] = kept
         return ReusedModel.of(kept[1], kept[0], graph)
 
+    def after(self, event: Events, revision: str) -> "Snapshot":
+        """The snapshot that one new event leads to. It stays in memory, and so costs no disk."""
+        from .patching import graph_with, log_with
+
+        later = copy(self)
+        later.revision, later._memory, later._saving = revision, {}, False
+        later.log, pair = log_with(self.log, event)
+        for weighting in self._weightings.values():
+            graph = self._memory.get(repr(weighting))
+            if graph and weighting.half_life is None and weighting.as_of is None:
+                later._memory[repr(weighting)] = graph_with(graph, later.log, pair, weighting)
+        return later
+
     def _get(self, key: str, doing: str, build: Callable[[], T], graph: Graph | None = None) -> T:
         value = self._memory.pop(key, None)
         if value is None:
@@ -98,7 +115,7 @@ class Snapshot:
         return value
 
     def _save(self, key: str, value: Any, shared: Mapping[str, Any], shelf: str = "") -> None:
-        if self._cache and self.revision:
+        if self._cache and self.revision and (self._saving or shelf):
             self._cache.save(shelf or self.revision, key, value, shared)
             # A user may have been erased while this was built, and must not live on here.
             if self.store.revision() != self.revision:

@@ -157,11 +157,11 @@ def baseline(ratings):
     mean, user_bias = sum(ratings.values()) / len(ratings), defaultdict(float)
     for _ in range(10):
         item_bias = {
-            i: sum(r - mean - user_bias[u] for u, r in rs.items()) / (10 + len(rs))
+            i: sum(r - mean - user_bias[u] for u, r in rs.items()) / (2.3 + len(rs))
             for i, rs in by_item.items()
         }
         user_bias = {
-            u: sum(r - mean - item_bias[i] for i, r in rs.items()) / (15 + len(rs))
+            u: sum(r - mean - item_bias[i] for i, r in rs.items()) / (2.8 + len(rs))
             for u, rs in by_user.items()
         }
     return lambda user, item: mean + user_bias.get(user, 0) + item_bias.get(item, 0)

@@ -1,7 +1,7 @@
 // The ratings that a user would give some items: from the most similar users ($of_users true),
 // from the most similar items (false), or from the baseline alone (null).
 // The baseline needs every rating, so they are first read into lists of [position, rating].
-:param {user: "196", items: ["50"], of_users: null, neighbors: 40, similarity: "pearson-baseline", center: "baseline", shrink: 100.0, prior: 0.0, user_shrink: 15.0, item_shrink: 10.0, scale: [1, 5]};
+:param {user: "196", items: ["50"], of_users: null, neighbors: 40, similarity: "pearson-baseline", center: "baseline", shrink: 100.0, prior: 0.0, user_shrink: 2.8, item_shrink: 2.3, scale: [1, 5]};
 CALL () { MATCH (user:User) WITH user ORDER BY toString(user.id) RETURN collect(user) AS users }
 CALL () { MATCH (item:Item) WITH item ORDER BY toString(item.id) RETURN collect(item) AS items }
 CALL (users, items) {

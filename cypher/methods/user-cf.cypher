@@ -1,5 +1,5 @@
 // User-based collaborative filtering: what the users with the most similar likes liked.
-:param {user: "196", items: [], n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, neighbors: 60, damp: false};
+:param {user: "196", items: [], n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, neighbors: 65, damp: true};
 // The history is the user's likes and the basket. A pair weighs above 0 if it is a like, 0 if it
 // is only seen, and below 0 if it is a dislike.
 CALL () {

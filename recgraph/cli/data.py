@@ -106,6 +106,7 @@ def export(rec: Recommender, dest: str, to: str | None) -> Rows:
 
 @verb("record")
 @options.weighting
+@options.html
 def stats(rec: Recommender, **settings: Any) -> Rows:
     """Describe the data: counts, kinds, ratings, hubs and the long tail.
 

@@ -15,7 +15,13 @@ if TYPE_CHECKING:
 
 _trial = options.together(
     click.option(
-        "-m", "--method", "methods", multiple=True, metavar="SPEC", help="Give it once a method."
+        "-m",
+        "--method",
+        "methods",
+        multiple=True,
+        metavar="SPEC",
+        shell_complete=options.method_names,
+        help="Give it once a method.",
     ),
     options.length,
     click.option(
@@ -50,6 +56,7 @@ _trial = options.together(
     type=click.Path(),
     help="Another system's lists to score: user, item and rank.",
 )
+@options.html
 def evaluate(rec: Recommender, lists: tuple[str, ...], **settings: Any) -> Rows:
     """Compare methods on held-out events, beside popular.
 

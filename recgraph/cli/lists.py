@@ -13,7 +13,7 @@ from .options import verb
 if TYPE_CHECKING:
     from .. import Recommender, Rows
 
-_PERSONAL = ("user", "items", "new_user", "profile", "interests", "friends")
+_PERSONAL = ("user", "items", "new_user", "profile", "interests", "friends", "html")
 
 
 @verb()
@@ -37,6 +37,7 @@ _PERSONAL = ("user", "items", "new_user", "profile", "interests", "friends")
 @options.save
 @options.weighting
 @options.output
+@options.html
 def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Iterable[Rows]:
     """The best items for a user, for a basket, or for everyone.
 
@@ -53,7 +54,9 @@ def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Itera
         return rec.recommend(**settings)
     personal = [settings.pop(name) for name in _PERSONAL]
     if any(personal):
-        raise click.UsageError("--all is for every known user, so it takes no user or basket.")
+        raise click.UsageError(
+            "--all is for every known user, so it takes no user, basket or --html."
+        )
     return rec.recommend_blocks(**settings)
 
 
@@ -110,7 +113,7 @@ def factors(rec: Recommender, **settings: Any) -> Rows:
 
     \b
     Example:
-      recgraph factors -m factors:factors=5,regularization=5 -n 3
+      recgraph factors -m factors:factors=5 -n 3
     """
     return rec.factors(**settings)
 

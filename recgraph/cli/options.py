@@ -81,8 +81,20 @@ _store_options = together(
     ),
 )
 
+
+def method_names(ctx: click.Context, option: click.Parameter, start: str) -> list[str]:
+    """Complete a method's name in the shell."""
+    from .. import Recommender
+
+    return [row.method for row in Recommender.methods() if row.method.startswith(start)]
+
+
 method = click.option(
-    "-m", "--method", metavar="SPEC", help="name:parameter=value,… (see `recgraph methods`)."
+    "-m",
+    "--method",
+    metavar="SPEC",
+    shell_complete=method_names,
+    help="name:parameter=value,… (see `recgraph methods`).",
 )
 length = click.option(
     "-n",
@@ -124,6 +136,9 @@ reranking = together(
     click.option(
         "--novelty", default=0.0, metavar="X", help="From 0 to 1: prefer little-known items."
     ),
+)
+html = click.option(
+    "--html", type=click.Path(dir_okay=False), help="Also write a page with pictures."
 )
 filters = together(
     click.option(

@@ -43,6 +43,7 @@ def predict(rec: Recommender, **settings: Any) -> Rows:
 )
 @options.filters
 @options.weighting
+@options.html
 def explain(rec: Recommender, n: int | None, **settings: Any) -> Rows:
     """Split an item's score into its reasons, or say why it is not on a user's list.
 

@@ -37,15 +37,20 @@ def _best_of_product(
     sums, values = np.zeros(width), np.empty(width + 1)
     touched, everything = np.empty(width + 1, np.uint32), np.arange(width).astype(np.uint32)
     counts = np.zeros(2**16, np.int32)
+    work = np.zeros(rows, np.int64)
     for row in range(rows):
-        work = 0
-        for outer in range(left_indptr[row], left_indptr[row + 1]):
-            work += indptr[left_indices[outer] + 1] - indptr[left_indices[outer]]
+        for middle in left_indices[left_indptr[row] : left_indptr[row + 1]]:
+            work[row] += indptr[middle + 1] - indptr[middle]
+    # Values that are all 1 need not be read, which is worth a look if each is used many times.
+    ones = work.sum() > 4 * len(data) and (data == 1).all()
+    for row in range(rows):
         # A row that reaches most columns is quicker to scan whole than to keep a list for.
-        whole, size = work > 2 * width, uint32(0)
+        whole, size = work[row] > 2 * width, uint32(0)
         for outer in range(left_indptr[row], left_indptr[row + 1]):
             middle, weight = left_indices[outer], left_data[outer]
-            if whole:
+            if whole and ones:
+                _add_at(sums, indices[indptr[middle] : indptr[middle + 1]], weight)
+            elif whole:
                 for entry in range(indptr[middle], indptr[middle + 1]):
                     sums[indices[entry]] += weight * data[entry]
             else:
@@ -66,6 +71,23 @@ def _best_of_product(
         size = keep_best(touched, values, kept, n, counts)
         best_columns[row, :size], best_values[row, :size] = touched[:size], values[:size]
     return best_columns, best_values
+
+
+@njit(inline="always")
+def _add_at(sums: Array, columns: Array, weight: float) -> None:
+    """Four at a time, loads before stores: the compiler cannot know that the columns differ."""
+    rest = len(columns) % 4
+    for k in range(rest):
+        sums[columns[k]] += weight
+    for k in range(uint32(rest), uint32(len(columns)), 4):
+        a, b = columns[uint32(k)], columns[uint32(k + 1)]
+        c, d = columns[uint32(k + 2)], columns[uint32(k + 3)]
+        sums[a], sums[b], sums[c], sums[d] = (
+            sums[a] + weight,
+            sums[b] + weight,
+            sums[c] + weight,
+            sums[d] + weight,
+        )
 
 
 @compiled()

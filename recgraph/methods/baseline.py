@@ -39,10 +39,10 @@ class Baseline(Predictor):
     statement = "predict"
 
     user_shrink: float = parameter(
-        15.0, "pulls a user's bias towards 0", search=Span(0.5, 50, log=True)
+        2.8, "pulls a user's bias towards 0", search=Span(0.5, 50, log=True)
     )
     item_shrink: float = parameter(
-        10.0, "pulls an item's bias towards 0", search=Span(0.5, 50, log=True)
+        2.3, "pulls an item's bias towards 0", search=Span(0.5, 50, log=True)
     )
 
     def fit(self, graph: Graph) -> "BaselineModel":

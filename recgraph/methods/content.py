@@ -48,7 +48,7 @@ class Content(Method):
     name = "content"
 
     vectors: str | None = parameter(None, "an attribute whose lists of numbers stand in for words")
-    title_weight: float = parameter(0.5, "what a word of the title counts", search=Span(0, 1.5))
+    title_weight: float = parameter(0.05, "what a word of the title counts", search=Span(0, 1.5))
 
     def fit(self, graph: Graph) -> Model:
         if self.vectors:

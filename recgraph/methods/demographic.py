@@ -35,8 +35,8 @@ class Demographic(Method):
 
     name = "demographic"
 
-    bins: int = parameter(5, "how many groups a number is cut into", low=1, search=Span(2, 12))
-    shrink: float = parameter(20.0, "trusts a small group less", search=Span(1, 300, log=True))
+    bins: int = parameter(9, "how many groups a number is cut into", low=1, search=Span(2, 12))
+    shrink: float = parameter(1.2, "trusts a small group less", search=Span(1, 300, log=True))
 
     def fit(self, graph: Graph) -> Model:
         members, labels = incidence(self._memberships(graph), len(graph.users))

@@ -31,14 +31,14 @@ class Ease(Method):
     name = "ease"
 
     regularization: float = parameter(
-        100.0, "the penalty on every weight", strict=True, search=Span(1, 3000, log=True)
+        320.0, "the penalty on every weight", strict=True, search=Span(1, 3000, log=True)
     )
-    dropout: float = parameter(1.0, "more penalty for each like of an item", search=Span(0, 6))
+    dropout: float = parameter(5.8, "more penalty for each like of an item", search=Span(0, 10))
     user_penalty: float = parameter(
-        0.5, "lets a very active user count less", high=2, search=Span(0, 1.2)
+        0.54, "lets a very active user count less", high=2, search=Span(0, 1.2)
     )
     beta: float = parameter(
-        0.0, "how much popular items are held back", low=-1, high=1, search=Span(-0.3, 0.4)
+        0.28, "how much popular items are held back", low=-1, high=1, search=Span(-0.3, 0.6)
     )
 
     def fit(self, graph: Graph) -> Model:

@@ -24,7 +24,7 @@ class Factors(Method):
 
     An iteration costs edges · factors + nodes · factors², and a query items · factors.
 
-    >>> method = Factors(factors=5, regularization=5)
+    >>> method = Factors(factors=5, regularization=5, confidence=3)
     >>> first = demo.recommend("crime-fan-1", n=1, method=method)
     >>> first == demo.recommend("crime-fan-1", n=1, method=method, where="genre=Crime")
     True
@@ -32,12 +32,12 @@ class Factors(Method):
 
     name = "factors"
 
-    factors: int = parameter(32, "how many", low=1, high=1024, search=Span(8, 128, log=True))
+    factors: int = parameter(73, "how many", low=1, high=1024, search=Span(8, 128, log=True))
     regularization: float = parameter(
-        20.0, "the penalty on the factors' size", strict=True, search=Span(1, 200, log=True)
+        150.0, "the penalty on the factors' size", strict=True, search=Span(1, 400, log=True)
     )
     confidence: float = parameter(
-        3.0, "what a like counts, against 1", strict=True, search=Span(1, 50, log=True)
+        42.0, "what a like counts, against 1", strict=True, search=Span(1, 100, log=True)
     )
     iterations: int = parameter(15, "passes over users and items", low=1, high=1000)
     seed: int = parameter(0, "for the starting values")

@@ -33,7 +33,7 @@ class Interests(Method):
     name = "interests"
 
     popularity: float = parameter(
-        0.5, "the power of the item's degree", high=2, search=Span(0.1, 1.5)
+        1.47, "the power of the item's degree", high=2, search=Span(0.1, 1.5)
     )
 
     def fit(self, graph: Graph) -> Model:

@@ -37,12 +37,14 @@ class Paths(Method):
     length: int = parameter(3, "the longest walk: 3, 5, 7, …", low=3, high=limits.PATH_LENGTH)
     decay: float = parameter(0.5, "what two more hops multiply a walk's worth by", high=100)
     item_penalty: float = parameter(
-        0.7, "the power of an inner item's degree", high=3, search=Span(0, 1.3)
+        0.57, "the power of an inner item's degree", high=3, search=Span(0, 1.3)
     )
     user_penalty: float = parameter(
-        0.9, "the power of an inner user's degree", high=3, search=Span(0, 1.5)
+        0.65, "the power of an inner user's degree", high=3, search=Span(0, 1.5)
     )
-    beta: float = parameter(0.3, "the power of the last item's degree", high=3, search=Span(0, 0.9))
+    beta: float = parameter(
+        0.37, "the power of the last item's degree", high=3, search=Span(0, 0.9)
+    )
     neighbors: int | None = parameter(
         None,
         "keep this many item-to-item steps from each item",

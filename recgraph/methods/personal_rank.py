@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Sparse, inverse, one_each, with_values
-from ..graph import Graph, components
+from ..graph import Graph
 from ..query import Queries
 from .base import LinearModel, Method, Model, Shares
 from .parameters import Span, parameter
@@ -62,7 +62,7 @@ class PersonalRank(Method):
     def fit(self, graph: Graph) -> Model:
         if self.statement is None:
             return fit_wide_walk(graph, self.values())
-        return WalkModel(self, graph, components(graph.likes)[len(graph.users) :])
+        return WalkModel(self, graph, graph.item_component)
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,7 @@ class Friends(Method):
     name = "friends"
 
     beta: float = parameter(
-        -0.1, "the power of the item's degree", low=-2, high=2, search=Span(-0.8, 0.5)
+        -0.09, "the power of the item's degree", low=-2, high=2, search=Span(-0.8, 0.5)
     )
 
     def fit(self, graph: Graph) -> Model:

@@ -30,9 +30,9 @@ class UserCF(Method):
     name = statement = "user-cf"
 
     neighbors: int | None = parameter(
-        60, "how many similar users count", low=1, search=Span(5, 500, log=True)
+        65, "how many similar users count", low=1, search=Span(5, 500, log=True)
     )
-    damp: bool = parameter(False, "let a popular shared item count less", search=(False, True))
+    damp: bool = parameter(True, "let a popular shared item count less", search=(False, True))
 
     def fit(self, graph: Graph) -> Model:
         per_item = damping(graph.item_degree) if self.damp else np.ones(len(graph.items))

@@ -23,6 +23,8 @@ class Written(NamedTuple):
     events: int
     metadata: Metadata
     notices: tuple[str, ...] = ()
+    #: The revisions just before and just after, where the store is sure that nothing came between.
+    revisions: tuple[str | None, str | None] = (None, None)
 
 
 class Store(ABC):

@@ -1,7 +1,7 @@
 """The store in one DuckDB file."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,13 +37,13 @@ class DuckDBStore(FileStore):
     def write(self, dataset: "Dataset", replace: bool = False) -> Written:
         from . import tables
 
-        with self.writing(), self._session() as connection:
-            if self.exists():
-                self._open(connection)
-                if not replace:
-                    return tables.merge(connection, dataset)
-            with self._rewriting(connection):
-                return tables.merge(connection, dataset)
+        with self.writing() as before:
+            with self._session() as connection:
+                if before:
+                    self._open(connection)
+                with nullcontext() if before and not replace else self._rewriting(connection):
+                    written = tables.merge(connection, dataset)
+            return written._replace(revisions=(before, self.revision()))
 
     def delete(self, user: str | None, item: str | None) -> int:
         from ..dataset import SCHEMAS

@@ -49,15 +49,16 @@ class FileStore(Store):
             yield self.revision()
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Keep everyone else out, and retire the revision before anything changes."""
+    def writing(self) -> Iterator[str | None]:
+        """Keep everyone else out, retire the revision, and yield it. A new store has none."""
         if not self.path.parent.is_dir():
             raise RecgraphError(f"Cannot write {self.shown}: its folder does not exist.")
         self.exists()
         try:
             with self._lock():
+                before = self.revision() if self.exists() else None
                 self._beside("revision").write_bytes(secrets.token_bytes(16))
-                yield
+                yield before
         except OSError as error:
             raise RecgraphError(f"Cannot write {self.shown}: {error.strerror or error}.") from error
 

@@ -36,9 +36,9 @@ class Outline(Snapshot):
     @property
     def layout(self) -> Layout:
         """How to address the graph."""
-        return self._contents[1]
+        return self._extras[0]
 
     @property
     def facts(self) -> Facts:
         """What the events are like."""
-        return self._contents[2]
+        return self._extras[1]

@@ -224,7 +224,7 @@ def test_factors_are_a_fixed_point_of_exact_alternating_least_squares():
 
 
 def test_factors_show_the_demos_tastes(demo):
-    rows = demo.factors(3, "factors:factors=5,regularization=5")
+    rows = demo.factors(3, "factors:factors=5,regularization=5,confidence=3")
     assert [(row.factor, row.rank) for row in rows[:4]] == [(1, 1), (1, 2), (1, 3), (2, 1)]
     tastes = [{(int(row.item) - 1) // 14 for row in rows if row.factor == n} for n in range(2, 6)]
     assert sum(len(each) == 1 for each in tastes) >= 2

@@ -1,0 +1,249 @@
+"""Accuracy: published figures reproduced, tuned methods, and every method side by side."""
+
+import json
+import sys
+import time
+import warnings
+from typing import Any
+
+import numpy as np
+
+from recgraph import Factors, Recommender
+from recgraph.cut import best
+from recgraph.evaluation.setup import Setup
+from recgraph.methods import DEFAULT_METHOD, parse_spec
+from recgraph.query import Queries, dense
+from recgraph.workers import Workers
+
+from . import common
+from .common import DATA, RECGRAPH, fold_files, folds, header, line, seconds
+
+GOWALLA = {
+    "train": DATA / "gowalla/train.txt",
+    "test": DATA / "gowalla/test.txt",
+    "loader": "adjacency",
+}
+# From Magic-Bubble/RecommendSystemPractice: precision, recall and coverage in %, and popularity.
+ML_1M = {
+    "popular": (12.83, 6.16, 2.43, 7.723),
+    "user-cf:neighbors=80,damp=false": (25.11, 12.06, 20.25, 7.288),
+    "user-cf:neighbors=80,damp=true": (25.22, 12.11, 21.32, 7.259),
+    "item-cf:neighbors=10,damp=false,normalize=false,side=history": (22.17, 10.65, 19.11, 7.250),
+}
+ML_100K = {
+    "popular": 0.2507,
+    "personal-rank": 0.3226,
+    DEFAULT_METHOD: 0.4062,
+    "user-cf:neighbors=40,damp=true": 0.4326,
+    "user-knn:neighbors=40,similarity=msd,shrink=0": 0.9801,
+    "user-knn:neighbors=40,similarity=msd,shrink=0,center=mean": 0.9527,
+}
+
+
+def by_method(rows: Any) -> dict[str, Any]:
+    """Rows of `evaluate` by their label."""
+    return {row.method: row for row in rows}
+
+
+def over_folds(spec: str) -> float:
+    """The mean NDCG@10, or RMSE, on ML-100k's u1 to u5."""
+    method = parse_spec(spec)
+    if hasattr(method, "for_users"):
+        return float(np.mean([trial.rank(method).record["ndcg"] for trial in folds()]))
+    return float(np.mean([trial.predict(method).record["rmse"] for trial in folds()]))
+
+
+def published() -> None:
+    """Figures from elsewhere, beside ours."""
+    rec = Recommender()
+    rec.load(DATA / "ml-1m-pairs/pairs.tsv.gz")
+    rows = by_method(rec.evaluate(list(ML_1M), split="folds", folds=8, pooled=True))
+    header("ML-1M", "Precision %", "Recall %", "Coverage %", "Popularity")
+    for spec, theirs in ML_1M.items():
+        row = rows[spec]
+        ours = 100 * row.precision, 100 * row.recall, 100 * row.coverage, row.popularity
+        line(f"`{spec}`", *(f"{a:.2f} ({b:.2f})" for a, b in zip(ours, theirs, strict=True)))
+    header("ML-100k", "NDCG@10 or RMSE")
+    for spec, theirs in ML_100K.items():
+        line(f"`{spec}`", f"{over_folds(spec):.4f} ({theirs:.4f})")
+
+
+def tuned() -> None:
+    """Each fold is tuned inside its own training events, and then tested once."""
+    header("Tuned", "Test figure", "The winner on u1, or on Gowalla")
+    for methods, trials in (
+        (["ease"], 40),
+        (["ease", "factors", "paths", "user-cf", "hybrid"], 30),
+    ):
+        winners = [
+            Recommender().tune(methods, trials=trials, **fold_files(n))[0] for n in range(1, 6)
+        ]
+        mean = np.mean([row.ndcg for row in winners])
+        line(f"ML-100k: {', '.join(methods)}", f"NDCG@10 {mean:.4f}", f"`{winners[0].method}`")
+    winners = [
+        Recommender().tune("biased-factors", trials=6, **fold_files(n))[0] for n in range(1, 6)
+    ]
+    mean = np.mean([row.rmse for row in winners])
+    line("ML-100k: biased-factors", f"RMSE {mean:.4f}", f"`{winners[0].method}`")
+    winner = Recommender().tune("paths:neighbors=all", 20, trials=40, test_share=0.1, **GOWALLA)[0]
+    files = [f"--{name}={value}" for name, value in GOWALLA.items()]
+    took = seconds(lambda: common.run(*RECGRAPH, "evaluate", "-n20", "-m", winner.method, *files))
+    figures = (
+        f"Recall@20 {winner.recall:.4f}, NDCG@20 {winner.ndcg:.4f}; `evaluate` takes {took:.0f} s"
+    )
+    line("Gowalla: paths", figures, f"`{winner.method}`")
+
+
+def against_implicit() -> None:
+    """ALS at equal settings, both scored by our evaluator, over three seeds."""
+    from implicit.cpu.als import AlternatingLeastSquares
+    from scipy.sparse import csr_matrix
+    from threadpoolctl import threadpool_limits
+
+    ours, theirs = [], []
+    for trial in folds():
+        likes = csr_matrix(trial.graph.likes, dtype=np.float32)
+        for seed in range(3):
+            with threadpool_limits(1, "blas"):
+                model = AlternatingLeastSquares(32, 20, 3, random_state=seed)
+                model.fit(likes, show_progress=False)
+            theirs.append(
+                trial.judge(model.recommend(trial.users, likes[trial.users])[0]).record["ndcg"]
+            )
+            method = Factors(factors=32, regularization=20, confidence=3, seed=seed)
+            ours.append(trial.rank(method).record["ndcg"])
+    header("ML-100k, 32 factors, regularization 20, confidence 3", "NDCG@10")
+    line("`factors`", f"{np.mean(ours):.4f}")
+    line("implicit's ALS", f"{np.mean(theirs):.4f}")
+
+
+def every_method() -> None:
+    """Defaults on three datasets: NDCG@10, coverage, fit time and time a user."""
+    sources = {name: Recommender(common.store(name)) for name in ("ml-100k", "lastfm-2k")}
+    specs = [DEFAULT_METHOD, "personal-rank", "paths", "path-count", "short-path", "low-degree"]
+    specs += ["user-cf", "item-cf", "ease", "factors", "hybrid", "content", "interests"]
+    specs += ["demographic", "friends", "popular", "random"]
+    setups = [
+        Setup(lambda r=rec: r._snapshot().log, 10, {"split": "random"}) for rec in sources.values()
+    ]
+    setups.append(Setup(None, 10, GOWALLA | {"sample": 5000}))
+    trials = [setup.trial(next(setup.splits()), Workers()) for setup in setups]
+    for name in ("item-cf", "factors", "personal-rank"):  # load the compiled loops
+        trials[0].rank(parse_spec(name))
+
+    def cell(spec: str, trial: Any) -> str:
+        if spec == "ease" and len(trial.graph.items) > 32_000:
+            return "too many items"
+        graph, method = trial.graph, parse_spec(spec)
+        needs = {"friends": graph.friends.nnz, "demographic": graph.users.attribute_names}
+        needs |= {"content": graph.items.attribute_names, "interests": graph.items.facet("genres")}
+        if not needs.get(spec, True):
+            return "no data"
+        r = trial.rank(method).record
+        return f"{r['ndcg']:.3f}, {r['coverage']:.0%}, {r['fit_seconds']:.2f} s, {r['query_ms']:.2f} ms"
+
+    header("Method", "ML-100k", "Last.fm", "Gowalla")
+    for spec in specs:
+        line(f"`{spec}`", *(cell(spec, trial) for trial in trials))
+    header("Predictor", "ML-100k, u1 to u5: RMSE")
+    for spec in ("baseline", "user-knn", "item-knn", "biased-factors"):
+        line(f"`{spec}`", f"{over_folds(spec):.4f}")
+
+
+def behaviour() -> None:
+    """What the weighting options and re-ranking do."""
+    specs = [DEFAULT_METHOD, "paths", "user-cf", "item-cf", "popular"]
+    for name, option, values in (
+        ("lastfm-2k", "weight_by", ("binary", "log-count", "count", "rating")),
+        ("movietweetings-100k", "half_life", ("none", "90d", "30d", "7d", "2d")),
+    ):
+        rec = Recommender(common.store(name))
+        header(
+            f"{name}: `--{option.replace('_', '-')}`", *(f"`{s.partition(':')[0]}`" for s in specs)
+        )
+        for value in values:
+            rows = by_method(rec.evaluate(specs, **{option: value}))
+            line(value, *(f"{rows[spec].ndcg:.3f}" for spec in specs))
+    header("ml-100k, `paths`", "NDCG@10", "Diversity", "Novelty", "Coverage")
+    rec = Recommender(common.store("ml-100k"))
+    for option in ({}, {"diversity": 0.5}, {"diversity": 0.8}, {"novelty": 0.3}, {"novelty": 0.5}):
+        rows = rec.evaluate("paths", split="random", **option)
+        row = max((row for row in rows if row.method != "popular"), key=lambda row: len(row.method))
+        line(
+            f"`{row.method}`",
+            f"{row.ndcg:.3f}",
+            f"{row.diversity:.3f}",
+            f"{row.novelty:.2f}",
+            f"{row.coverage:.0%}",
+        )
+
+
+def cold_start() -> None:
+    """Hidden users and hidden items, and comments against their stars."""
+    header("Trial", "Method", "NDCG@10", "95% interval")
+    for name, split in (
+        ("lastfm-2k", "cold-users"),
+        ("ml-100k", "cold-users"),
+        ("ml-latest-small", "cold-items"),
+    ):
+        for row in Recommender(common.store(name)).evaluate(split=split):
+            line(
+                f"{name}, `{split}`",
+                f"`{row.method}`",
+                f"{row.ndcg:.4f}",
+                f"{row.ndcg_low:.4f} to {row.ndcg_high:.4f}",
+            )
+    reviews = map(
+        json.loads, (DATA / "amazon-fashion/AMAZON_FASHION_5.json").read_text().splitlines()
+    )
+    stars = {r["reviewText"]: r["overall"] for r in reviews if r.get("reviewText") and r["overall"]}
+    rec = Recommender()
+    rec.load([{"user": 1, "item": 1, "comment": text} for text in stars], sentiment=True)
+    kinds = {e["text"]: e["kind"] for e in rec._store.read()[0].events.to_pylist()}
+    header("Stars", "Different reviews", "Read as likes", "Read as dislikes", "Left as they were")
+    for label, group in (("4 or 5", (4, 5)), ("3", (3,)), ("1 or 2", (1, 2))):
+        own = [kinds[text] for text, star in stars.items() if star in group]
+        line(
+            label,
+            len(own),
+            *(f"{own.count(k) / len(own):.0%}" for k in ("like", "dislike", "interacted")),
+        )
+
+
+def cost() -> None:
+    """`evaluate` as a process, and where its time goes on Gowalla."""
+    header("Work", "Time")
+    command = [*RECGRAPH, "evaluate", "--db", common.store("ml-100k")]
+    line(
+        "`recgraph evaluate` on ML-100k",
+        common.spell(common.race({"": lambda: common.run(*command)}, 3)[""]),
+    )
+    setup = Setup(None, 10, GOWALLA | {"sample": 5000})
+    trial = setup.trial(setup.given, Workers())
+    for spec in (DEFAULT_METHOD, "paths", "user-cf", "item-cf"):
+        method = parse_spec(spec)
+        model = method.fit(trial.graph)
+        blocks = [trial.users[n : n + model.block_size] for n in range(0, 5000, model.block_size)]
+        ranking = scoring = 0.0
+        lists = []
+        for users in blocks:
+            queries, start = Queries.of_users(trial.graph, users), time.perf_counter()
+            scores = model.score(queries)
+            multiplied = dense(scores, len(users))
+            scoring += time.perf_counter() - start
+            ranking += seconds(
+                lambda m=multiplied, q=queries, out=lists: out.append(best(m, 10, q.hidden).columns)
+            )
+        ranking += seconds(lambda found=lists: trial.judge(np.concatenate(found)))
+        line(
+            f"Gowalla, 5,000 users, `{spec}`: scoring / ranking and metrics",
+            f"{scoring:.2f} s / {ranking:.2f} s",
+        )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    PARTS = (published, tuned, against_implicit, every_method, behaviour, cold_start, cost)
+    for part in PARTS:
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()

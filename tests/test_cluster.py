@@ -1,0 +1,58 @@
+"""A real Dask scheduler with two worker processes on loopback."""
+
+import os
+import signal
+
+import pytest
+
+from recgraph import RecgraphError
+from scripts.neo4j_server import free_port
+
+
+@pytest.fixture(scope="module")
+def client():
+    distributed = pytest.importorskip("distributed")
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with distributed.LocalCluster(**settings) as cluster, distributed.Client(cluster) as client:
+        yield client
+
+
+@pytest.mark.parametrize("spec", ["personal-rank", "item-cf", "hybrid:content=1,ease=1"])
+def test_a_cluster_gives_the_rows_of_one_machine(client, ml100k, spec):
+    options = {"method": spec, "where": "genre=Drama"}
+    found = ml100k.recommend_all(cluster=client.scheduler.address, **options)
+    assert found.to_dicts() == ml100k.recommend_all(**options).to_dicts()
+
+
+def test_a_cluster_evaluates_and_tunes_as_one_machine_does(client, demo):
+    for act in (
+        lambda **o: demo.evaluate("user-cf", **o),
+        lambda **o: demo.tune("paths", trials=3, **o),
+    ):
+        here, there = act(), act(cluster=client.scheduler.address)
+        assert (there.columns["method"], there.columns["ndcg"]) == (
+            here.columns["method"],
+            here.columns["ndcg"],
+        )
+
+
+def test_a_worker_killed_midway_loses_no_rows(client, ml100k, monkeypatch):
+    monkeypatch.setattr("recgraph.serving._ROWS_A_BLOCK", 300)
+    monkeypatch.setattr("recgraph.workers._MOST_JOBS_A_TASK", 1)
+    victim, rows = next(iter(client.run(os.getpid).values())), []
+    for number, block in enumerate(ml100k.recommend_blocks(cluster=client.scheduler.address)):
+        if number == 2:
+            os.kill(victim, signal.SIGKILL)
+        rows += block.to_dicts()
+    assert number > 20
+    assert rows == ml100k.recommend_all().to_dicts()
+
+
+def test_a_missing_scheduler_is_named(demo):
+    with pytest.raises(RecgraphError, match="Cannot reach a Dask scheduler"):
+        demo.recommend_all(cluster=f"tcp://127.0.0.1:{free_port()}")
