@@ -140,7 +140,8 @@ def every_method() -> None:
         if not needs.get(spec, True):
             return "no data"
         r = trial.rank(method).record
-        return f"{r['ndcg']:.3f}, {r['coverage']:.0%}, {r['fit_seconds']:.2f} s, {r['query_ms']:.2f} ms"
+        costs = f"{r['fit_seconds']:.2f} s, {r['query_ms']:.2f} ms"
+        return f"{r['ndcg']:.3f}, {r['coverage']:.0%}, {costs}"
 
     header("Method", "ML-100k", "Last.fm", "Gowalla")
     for spec in specs:

@@ -33,7 +33,13 @@ RETURN item.id, score LIMIT 10"""
 TEXTBOOK = """MATCH (me:User {id: "1"})-[:RATED]->()<-[:RATED]-()-[:RATED]->(item)
 WHERE NOT (me)-[:RATED]->(item)
 RETURN item.id AS id, count(*) AS paths ORDER BY paths DESC, id LIMIT 10"""
-TRAVERSALS = ("short-path", "low-degree", "paths", "user-cf", "item-cf:neighbors=all")
+TRAVERSALS = (
+    "short-path",
+    "low-degree",
+    "paths",
+    "user-cf",
+    "item-cf:neighbors=all,normalize=false",
+)
 PRUNED = ("item-cf", "paths:neighbors=100", "item-cf:side=candidate")
 
 Run = Callable[..., list[Any]]

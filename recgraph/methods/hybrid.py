@@ -16,7 +16,7 @@ from ..query import Queries, dense
 from .base import Method, Model, Predictor, RatingModel, Shares
 from .parameters import Parameterized, Span
 
-_USUAL = {"paths": 1, "factors": 1}
+_USUAL = {"paths": 0.55, "factors": 0.45}
 
 
 @dataclass(frozen=True, init=False)

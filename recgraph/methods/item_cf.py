@@ -30,7 +30,7 @@ class ItemCF(Method):
     candidate scores the sum of w over the history (Deshpande and Karypis, 2004).
 
     The fit costs the sum of the users' squared degrees, and keeps `neighbors` weights an item.
-    With `neighbors=all` there is no matrix, and a query costs two hops.
+    With `neighbors=all` no matrix is kept, and a query costs two hops.
 
     >>> method = ItemCF(neighbors=None, damp=False, normalize=False)
     >>> round(toy.recommend("A", method=method)[0].score, 6)
@@ -40,14 +40,14 @@ class ItemCF(Method):
     name = "item-cf"
 
     neighbors: int | None = parameter(
-        100, "how many weights each item keeps, or all", low=1, search=Span(5, 500, log=True)
+        200, "how many weights each item keeps, or all", low=1, search=Span(5, 500, log=True)
     )
-    damp: bool = parameter(False, "let a very active user count less", search=(False, True))
+    damp: bool = parameter(True, "let a very active user count less", search=(False, True))
     hot: float = parameter(
         0.5, "0.5 is cosine; more holds popular candidates back", high=1, search=Span(0, 0.9)
     )
     normalize: bool = parameter(
-        False, "divide by the history item's largest weight", search=(False, True)
+        True, "divide by the history item's largest weight", search=(False, True)
     )
     side: str = parameter(
         "history",

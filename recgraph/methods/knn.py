@@ -43,7 +43,7 @@ class UserKNN(Predictor):
     of_users: ClassVar[bool] = True
 
     neighbors: int = parameter(
-        40, "how many neighbours count", low=1, search=Span(5, 200, log=True)
+        75, "how many neighbours count", low=1, search=Span(5, 200, log=True)
     )
     similarity: str = parameter(
         "pearson-baseline", ", ".join(_SIMILARITIES), choices=_SIMILARITIES, search=_SIMILARITIES
@@ -55,7 +55,7 @@ class UserKNN(Predictor):
         search=_CENTERS,
     )
     shrink: float = parameter(
-        100.0, "trusts a similarity from few ratings less", search=Span(1, 1000, log=True)
+        900.0, "trusts a similarity from few ratings less", search=Span(1, 1000, log=True)
     )
     prior: float = parameter(
         0.0, "the weight of the centre itself, as a neighbour", search=Span(0.001, 1, log=True)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import termios
 
 import pandas as pd
 import pytest
@@ -126,6 +127,7 @@ def test_standard_input_loads_and_a_closed_pipe_is_no_error(cli):
 
 def test_long_work_shows_progress_on_a_terminal(cli):
     watcher, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
     subprocess.run(
         [*RECGRAPH, "load", "demo"], stderr=terminal, stdout=subprocess.DEVNULL, check=True
     )

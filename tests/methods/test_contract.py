@@ -177,7 +177,7 @@ def test_memory_follows_edges_and_not_users_squared(monkeypatch):
     rec.recommend("u1", method="item-cf")
     monkeypatch.setattr(neighbors, "in_threads", None)  # no neighbour matrix may be built now
     tracemalloc.start()
-    for spec in ("user-cf", "paths", "short-path", "item-cf:neighbors=all"):
+    for spec in ("user-cf", "paths", "short-path", "item-cf:neighbors=all,normalize=false"):
         assert len(rec.recommend("u1", method=spec)) == 10
     assert rec.predict("u1", "i2", "user-knn")[0].rating == pytest.approx(4)
     peak = tracemalloc.get_traced_memory()[1]

@@ -9,7 +9,7 @@ from recgraph import RecgraphError, Recommender
 from ..graphs import TOY, WEIGHTINGS, items, loaded, mixed_events, same_list
 
 QUICK = ["personal-rank", "popular", "path-count", "short-path", "low-degree", "paths", "user-cf"]
-QUICK += ["item-cf:neighbors=all"]
+QUICK += ["item-cf:neighbors=all,normalize=false"]
 SPECS = [
     *QUICK[1:],
     "personal-rank:tol=1e-13,beta=0.5",
@@ -18,7 +18,7 @@ SPECS = [
     "paths:length=7,beta=0.5",
     "paths:neighbors=3,length=5",
     "user-cf:neighbors=3,damp=true",
-    "item-cf:neighbors=all,damp=true,hot=0.3",
+    "item-cf:neighbors=all,normalize=false,hot=0.3",
     "item-cf:neighbors=all,normalize=true",
     "item-cf:neighbors=3,damp=true,normalize=true",
     "item-cf:neighbors=3,side=candidate,normalize=true,hot=0.7",
