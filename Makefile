@@ -19,7 +19,7 @@ check: $(VENV)/.test
 	$(BIN)/mypy
 
 bench: $(VENV)/.bench ## make bench NAME=personal_rank; see docs/performance.md
-	$(BIN)/python -m benchmarks.$(or $(NAME),everything)
+	$(BIN)/python -m benchmarks.$(or $(NAME),features)
 
 neo4j: ## With Docker where there is an engine, and otherwise from Maven
 	@if docker info >/dev/null 2>&1; then docker compose up --detach --wait; \

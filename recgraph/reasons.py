@@ -79,6 +79,8 @@ def parts_of(graph: Graph, shares: list[Shares]) -> list[Part]:
 def in_words(graph: Graph, history: Array, item: int, part: Part) -> str:
     """One contribution to an item's score, for someone who likes the items in `history`."""
     words, source, fans = _WORDS[part.relation][1], part.source, row(graph.liked_by, item)[0]
+    if part.relation in ("liked", "alike", "near") and source == item:
+        return "because you liked it already"
     values = {"detail": part.detail}
     values |= {word: pair[part.value < 0] for word, pair in _BY_SIGN.items()}
     values["fans"] = _people(len(fans))

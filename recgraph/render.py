@@ -4,8 +4,9 @@ import csv
 import html
 import io
 import json
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from .rows import Rows
@@ -62,7 +63,7 @@ def table_text(rows: Rows, width: int | None = None) -> str:
     shown = _filled_columns(rows)
     if not shown:
         return ""
-    cells = {name: [printable(cell(value)) for value in values] for name, values in shown.items()}
+    cells = {name: _cells(values) for name, values in shown.items()}
     widths = {name: max(map(cell_len, [name, *texts])) for name, texts in cells.items()}
     numeric = {name for name, values in shown.items() if _is_numeric(values)}
     if width and sum(widths.values()) + 2 * len(widths) - 2 > width:
@@ -82,12 +83,12 @@ def table_html(rows: Rows, notices: Iterable[str] = ()) -> str:
     styles = [' class="number"' * _is_numeric(values) for values in shown.values()]
 
     def line(tag: str, values: Iterable[Any]) -> str:
-        texts = (html.escape(printable(cell(value))) for value in values)
+        texts = (html.escape(printable(value)) for value in values)
         cells = (f"<{tag}{style}>{text}</{tag}>" for style, text in zip(styles, texts, strict=True))
         return f"<tr>{''.join(cells)}</tr>"
 
     head = line("th", shown)
-    body = "".join(line("td", values) for values in zip(*shown.values(), strict=True))
+    body = "".join(line("td", values) for values in zip(*map(_cells, shown.values()), strict=True))
     notes = "".join(f"<p>{html.escape(notice)}</p>" for notice in notices)
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>{notes}"
 
@@ -104,7 +105,7 @@ def in_parts(rows: Rows, width: int) -> list[Rows]:
     parts: list[dict[str, Any]] = []
     room = 0
     for name, values in others:
-        needed = 2 + max(map(len, [name, *map(cell, values)]))
+        needed = 2 + max(map(len, [name, *_cells(values)]))
         if needed > room:
             parts.append({key: labels})
             room = width - min(max(map(len, labels)), width // 2)
@@ -121,6 +122,16 @@ def cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(cell, value))
     return "" if value is None else str(value)
+
+
+def _cells(values: Sequence[Any]) -> list[str]:
+    """A column as a person reads it. Fractions share one number of decimals, so that they align."""
+    numbers = [value for value in values if isinstance(value, float)]
+    largest = max(map(abs, numbers), default=0)
+    if not 0 < largest < 1e15 or all(number.is_integer() for number in numbers):
+        return [printable(cell(value)) for value in values]
+    form = ".3e" if largest < 1e-3 else f".{max(0, 3 - math.floor(math.log10(largest)))}f"
+    return [format(v, form) if isinstance(v, float) else printable(cell(v)) for v in values]
 
 
 def _wrapped(

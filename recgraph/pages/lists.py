@@ -101,7 +101,12 @@ def _draw(
     for (source, place), share in flows.items():
         colour = GREY if source[0] is None else BLUE if share > 0 else ORANGE
         style = {"color": colour, "alpha": 0.25 if source[0] is None else 0.65}
-        curve((0.48, left[source]), (0.7, right[place]), linewidth=abs(share) * thickness, **style)
+        curve(
+            (0.48, left[source]),
+            (0.7, right[place]),
+            linewidth=max(0.6, abs(share) * thickness),
+            **style,
+        )
     for source, height in left.items():
         total = sum(share for (each, _), share in flows.items() if each == source) / len(items)
         curve(
@@ -111,7 +116,9 @@ def _draw(
             alpha=0.6,
             linewidth=max(0.4, abs(total) * thickness),
         )
-        label = shortened(source[1], 33) + f"  {total:.0%}" * (len(items) == 1)
+        label = f"{total:.1%} " * (len(items) == 1) + shortened(
+            source[1], 33 - 4 * (len(items) == 1)
+        )
         axes.plot([0.17, 0.48], [height] * 2, color="#eef2f6", linewidth=20, solid_capstyle="butt")
         axes.text(0.178, height, label, va="center")
     axes.scatter([0.06, *[0.7] * len(items)], [0.5, *right], s=70, color=INK, zorder=3)
