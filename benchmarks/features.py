@@ -189,9 +189,7 @@ def main() -> None:
     parser.add_argument("inputs", nargs="*", default=INPUTS)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     options = parser.parse_args()
-    print(
-        f"Seed {options.seed}. The imports take {spell(race({'': lambda: common.run(*IMPORTS)})[''])}."
-    )
+    print(f"Seed {options.seed}; imports: {spell(race({'': lambda: common.run(*IMPORTS)})[''])}.")
     for name in options.inputs:
         with ExitStack() as stack:
             if name in INPUTS[:2]:

@@ -67,12 +67,15 @@ def matching(nodes: Nodes, name: str, sign: str, value: str) -> Array:
     facet = nodes.facet(attribute_name(nodes, name))
     number = _number(value)
     if sign in _ORDERS:
-        numeric = [each for each in facet if isinstance(each, int | float)]
-        if numeric and number is None:
-            raise UsageError(f"{name} is a number, so it cannot be compared with {value!r}.")
-        compare = _ORDERS[sign]
-        hits: list[Any] = [each for each in numeric if compare(each, number)]
-        hits += [each for each in facet if isinstance(each, str) and compare(each, value)]
+        # Against a number every value must be one: as text, 9 would come after 10.
+        keys = {each: str(each) if number is None else _number(each) for each in facet}
+        for each, key in keys.items():
+            if key is None:
+                raise RecgraphError(f"{name} cannot be compared with {value}: one is {each!r}.")
+            if number is None and not isinstance(each, str):
+                raise UsageError(f"{name} is a number, so it cannot be compared with {value!r}.")
+        operand = value if number is None else number
+        hits = [each for each, key in keys.items() if _ORDERS[sign](key, operand)]
     else:
         hits = [e for e in facet if str(e).casefold() == value.casefold() or e == number]
         if not hits:
@@ -83,7 +86,7 @@ def matching(nodes: Nodes, name: str, sign: str, value: str) -> Array:
     return ~mask if sign == "!=" else mask
 
 
-def _number(text: str) -> float | None:
+def _number(text: Any) -> float | None:
     try:
         return float(text)
     except ValueError:

@@ -14,10 +14,12 @@ _SHOWN = 8
 
 
 def find_id(nodes: Nodes, value: Id) -> int | None:
-    """The node with this id. 17850 also finds `17850.0`, as data frames save it."""
+    """The node with this id. `17850` and `17850.0`, as data frames save it, find each other."""
     text = id_text(value)
-    found = nodes.ids.find(text)
-    return nodes.ids.find(text + ".0") if found is None and text.isdigit() else found
+    found, whole = nodes.ids.find(text), text.removesuffix(".0")
+    if found is None and whole.isdigit():
+        return nodes.ids.find(whole if text != whole else f"{text}.0")
+    return found
 
 
 def find_user(users: Nodes, value: Id) -> int:

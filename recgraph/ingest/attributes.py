@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from typing import Any
 
 from ..dataset import encode_attributes
@@ -10,9 +11,13 @@ from .roles import untyped
 
 _LISTS = ("genres", "tags", "categories", "keywords")
 _PROSE = ("title", "description", "summary", "overview", "plot", "text", "url", "zip")
-_WHOLE = re.compile(r"-?(0|[1-9]\d{0,14})")
-_DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?)?")
-_ABSENT = ("NA", "N/A", "NaN", "nan", "null", "NULL", "\\N")
+_PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?)?")
+# A number with each decimal mark, and perhaps with the other between its thousands.
+_WRITTEN = {
+    mark: re.compile(rf"-?(0|[1-9]\d{{0,14}}|[1-9]\d?\d?([{other} ]\d{{3}})+)([{mark}]\d+)?")
+    for mark, other in (".,", ",.")
+}
+_ABSENT = re.compile(r"(?i)n/?a|nan|null|\\n|-|#.*[!?]|#n/a")
 
 
 def attributes(
@@ -31,7 +36,7 @@ def attributes(
             key += "_2"
         meaning = dict.fromkeys(spec.missing) | spec.values.get(key, {})
         cells = [meaning.get(cell or "", cell) for cell in cells]
-        typed[key] = _column(key, cells, name.endswith("_seq"), name in spec.text)
+        typed[key] = _column(key, cells, name, spec)
     for key, group in spec.flags.items():
         flags = zip(*(columns[names.index(name)] for name in group if name in names), strict=True)
         typed[key] = [[n for n, on in zip(group, row, strict=False) if on == "1"] for row in flags]
@@ -42,7 +47,8 @@ def attributes(
     return [encode_attributes(dict(zip(typed, row, strict=True))) for row in rows]
 
 
-def _column(key: str, cells: list[str | None], spaced: bool, as_text: bool) -> list[Any]:
+def _column(key: str, cells: list[str | None], name: str, spec: TableSpec) -> list[Any]:
+    spaced, as_text = name.endswith("_seq"), name in spec.text
     present = {cell for cell in cells if cell is not None}
     if as_text or (key in _PROSE and not all(map(_json_list, present))) or key == "title":
         return cells
@@ -52,30 +58,41 @@ def _column(key: str, cells: list[str | None], spaced: bool, as_text: bool) -> l
         mark = r"\|" if any("|" in cell for cell in present) else r"\s+" if spaced else "[,;]"
         lists = {c: [part.strip() for part in re.split(mark, c) if part.strip()] for c in present}
     else:
-        values = _scalars(present)
+        values = _scalars(present, spec.decimal)
         return [values.get(cell) for cell in cells]
     parts = {part for each in lists.values() for part in each}
-    values = {part: part for part in parts} if key in _LISTS else _scalars(parts)
+    values = {part: part for part in parts} if key in _LISTS else _scalars(parts, ".")
     lists = {c: [values[part] for part in each if part in values] for c, each in lists.items()}
     return [None if cell is None else lists[cell] for cell in cells]
 
 
-def _scalars(texts: set[str]) -> dict[str | None, Any]:
+def _scalars(texts: set[str], decimal: str | None) -> dict[str | None, Any]:
     """Numbers or truth values if all of the texts are, and otherwise the texts themselves."""
-    known = texts.difference(_ABSENT)
-    if known and all(_WHOLE.fullmatch(text.removesuffix(".0")) for text in known):
-        return {text: int(text.removesuffix(".0")) for text in known}
-    if known and all(_DECIMAL.fullmatch(text) for text in known):
-        return {text: float(text) for text in known}
-    if (
-        known
-        and all(re.fullmatch(r"-?\d+(,\d\d?)?", text) for text in known)
-        and "," in "".join(known)
-    ):
-        return {text: float(text.replace(",", ".")) for text in known}
+    known = {text for text in texts if not _ABSENT.fullmatch(text)}
     if known and all(text.lower() in ("true", "false") for text in known):
         return {text: text.lower() == "true" for text in known}
-    return {text: text for text in texts}
+    numbers = known and _numbers(known, decimal)
+    if not numbers:
+        return {text: text for text in texts}
+    whole = all(number.is_integer() and abs(number) < 1e15 for number in numbers.values())
+    return {text: int(number) if whole else number for text, number in numbers.items()}
+
+
+def _numbers(texts: set[str], decimal: str | None) -> dict[str, float] | None:
+    """The texts' values, if they can be read in one way alone. A currency sign is dropped."""
+    if decimal != "," and all(map(_PLAIN.fullmatch, texts)):
+        return {text: float(text) for text in texts}
+    readings = []
+    for mark in decimal or ".,":
+        found = {}
+        for text in texts:
+            bare = unicodedata.normalize("NFKC", text).strip("$€£¥ ")
+            if not _WRITTEN[mark].fullmatch(bare):
+                break
+            found[text] = float(re.sub(f"[^-\\d{mark}]", "", bare).replace(",", "."))
+        else:
+            readings.append(found)
+    return readings[0] if readings and readings[0] == readings[-1] else None
 
 
 def _json_list(text: str) -> list[str] | None:

@@ -99,6 +99,8 @@ class Converter:
             if self.raw.by_hand:
                 rounded = f"contains({value}, 'E+') AND {value} ~ '\\d[.,]\\d+E\\+\\d\\d'"
                 check(rounded, "{} is an id that a spreadsheet has rounded.")
+            if self._saved_as_floats(cell):
+                return f"{cell}[:-3]"
         elif role in ("rating", "count", "weight"):
             check(unread, "{} is not a number.")
             if role == "rating" and self.scale:
@@ -121,15 +123,17 @@ class Converter:
         source = "FROM checked WHERE fault IS NULL"
         if self.holds in ("items", "users"):
             cells = ", ".join(f"{self.raw.cell(n)} AS c{n}" for n in range(len(self.raw.names)))
-            found = self.sql.sql(f"SELECT {cells} {source} ORDER BY place").to_arrow_table()
-            ids = found[self.roles[ROLES[self.holds][0][0]]]
+            found = self.sql.sql(
+                f'SELECT {cells}, "{self.holds[:-1]}" AS id {source} ORDER BY place'
+            ).to_arrow_table()
+            ids = found["id"]
             if not self.spec.holds and len(ids.unique()) < len(ids):
                 raise RecgraphError(
                     f"{self.label} looks like a table of {self.holds}, but its ids repeat. If it "
                     f"is one, use --as {self.holds}. If it holds events, name their columns with "
                     f"--column user=NAME --column item=NAME: it has {', '.join(self.raw.names)}."
                 )
-            columns = [column.to_pylist() for column in found.columns]
+            columns = [column.to_pylist() for column in found.columns[:-1]]
             described = attributes(self.raw.names, columns, self.roles, self.spec)
             self.staging.add(self.holds, pa.table([ids, pa.array(described, pa.string())], "ia"))
             return len(ids)
@@ -173,6 +177,16 @@ class Converter:
     def _where(self, rowid: int, role: str) -> str:
         column = column_words(self.raw.names, self.roles[role])
         return f"{self.label}, {self.raw.place(rowid)}, {column}"
+
+    def _saved_as_floats(self, cell: str) -> bool:
+        """Whether every id is like 17850.0. Left so, they would not match another file's."""
+        for test, wanted in ((f"{cell} !~ '\\d+\\.0'", False), (f"{cell} IS NOT NULL", True)):
+            if (
+                bool(self.sql.execute(f"SELECT 1 FROM raw WHERE {test} LIMIT 1").fetchall())
+                != wanted
+            ):
+                return False
+        return True
 
     def _is_header(self) -> str:
         """SQL for the header again, as where several exports were joined into one file."""

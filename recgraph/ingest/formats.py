@@ -137,7 +137,7 @@ def _is_json(path: Path, label: str) -> bool:
     with path.open(encoding="utf-8") as file:
         start = "".join(file.read(4096).split())
     by_name = PurePath(label.removesuffix(".gz")).suffix in (".json", ".jsonl", ".ndjson")
-    return start.startswith(("{", "[") if by_name else ('{"', '[{"'))
+    return by_name or start.startswith(('{"', '[{"'))
 
 
 def _read_json(connection: Connection, path: Path, label: str) -> Raw:

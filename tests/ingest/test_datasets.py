@@ -68,7 +68,7 @@ def test_every_public_dataset_loads_with_the_right_counts(data, name):
     assert report.rows_read == report.events_stored + report.repeats_merged + report.rows_skipped
     events = rec._store.read()[0].events
     found = zip(events["user"].to_pylist(), events["item"].to_pylist(), strict=True)
-    assert set(found) == {row[:2] for row in sound}
+    assert set(found) == {(row[0].removesuffix(".0"), row[1]) for row in sound}
 
 
 def test_movielens_has_titles_years_genres_and_demographics(ml100k, data):

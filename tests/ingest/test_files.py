@@ -170,7 +170,10 @@ def test_ids_stay_distinct_however_late_the_odd_one_comes(read):
 def test_a_customer_saved_as_a_float_is_found():
     rec = loaded([("17850.0", "a"), ("2.0", "a"), ("2.0", "b")])
     assert rec.recommend(17850)[0].item == "b"
-    assert rec.add(17850, "b")[0].user == "17850.0"
+    rec.load([{"user": 17850, "age": 30}], as_="users")
+    assert rec.add("17850.0", "b")[0].user == "17850"
+    assert rec.stats()[0].users == 2
+    assert column(contents(loaded([("1.0", "a"), ("1", "a")])), "user") == ["1", "1.0"]
 
 
 @pytest.mark.parametrize(
@@ -249,6 +252,22 @@ def test_attributes_get_their_types(read):
         "sizes": [1, 2],
         "in_stock": True,
     }
+
+
+@pytest.mark.parametrize(
+    "prices",
+    ["2.5;1200.75;n/a", "2,5;1.200,75;", "$2.50;$1,200.75;#DIV/0!", "2,5 €;1\xa0200,75 €;-"],
+)
+def test_prices_are_numbers_however_they_are_written(read, prices):
+    rows = "".join(f"{n};x;{price}\n" for n, price in enumerate(prices.split(";")))
+    found = read("item;title;price\n" + rows)["items"]
+    assert [row["attributes"].get("price") for row in found] == [2.5, 1200.75, None]
+
+
+def test_text_is_not_compared_with_a_number():
+    rec = loaded([{"item": "a", "price": "9"}, {"item": "b", "price": "about 10"}], as_="items")
+    with pytest.raises(RecgraphError, match="one is 'about 10'"):
+        rec.recommend(new_user=True, where="price<10")
 
 
 def test_half_an_event_table_does_not_pass_for_items(read):
