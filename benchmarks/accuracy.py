@@ -7,6 +7,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from recgraph import Factors, Recommender
 from recgraph.cut import best
@@ -70,7 +71,7 @@ def published() -> None:
 
 def tuned() -> None:
     """Each fold is tuned inside its own training events, and then tested once."""
-    header("Tuned", "Test figure", "The winner on u1, or on Gowalla")
+    header("Tuned", "Test figure", "The winner on u1")
     for methods, trials in (
         (["ease"], 40),
         (["ease", "factors", "paths", "user-cf", "hybrid"], 30),
@@ -85,13 +86,29 @@ def tuned() -> None:
     ]
     mean = np.mean([row.rmse for row in winners])
     line("ML-100k: biased-factors", f"RMSE {mean:.4f}", f"`{winners[0].method}`")
-    winner = Recommender().tune("paths:neighbors=all", 20, trials=40, test_share=0.1, **GOWALLA)[0]
+
+
+def gowalla() -> None:
+    """`paths`, tuned on two kinds of validation split of train.txt, and tested once for each.
+
+    One hides pairs at random. The other hides a run of neighbouring ids from each user's line,
+    which are places that belong together, by giving the line made-up times from a random start.
+    """
+    chance, rows = np.random.default_rng(0), []
+    for user, *items in map(str.split, GOWALLA["train"].read_text().splitlines()):
+        turned = np.roll(items, chance.integers(len(items)))
+        rows += [(user, item, 1e9 * (1 + (n + 0.5) / len(items))) for n, item in enumerate(turned)]
+    rec = Recommender()
+    rec.load(pd.DataFrame(rows, columns=["user", "item", "time"]))
     files = [f"--{name}={value}" for name, value in GOWALLA.items()]
-    took = seconds(lambda: common.run(*RECGRAPH, "evaluate", "-n20", "-m", winner.method, *files))
-    figures = (
-        f"Recall@20 {winner.recall:.4f}, NDCG@20 {winner.ndcg:.4f}; `evaluate` takes {took:.0f} s"
-    )
-    line("Gowalla: paths", figures, f"`{winner.method}`")
+    header("Validation", "Winner", "Recall@20", "NDCG@20", "`evaluate` as a process")
+    for label, split in (("pairs at random", "random"), ("runs of ids", "time")):
+        spec = rec.tune("paths:neighbors=all", 20, trials=40, split=split, test_share=0.1)[0].method
+        row = by_method(Recommender().evaluate(spec, 20, **GOWALLA))[spec]
+        took = seconds(
+            lambda spec=spec: common.run(*RECGRAPH, "evaluate", "-n20", "-m", spec, *files)
+        )
+        line(label, f"`{spec}`", f"{row.recall:.4f}", f"{row.ndcg:.4f}", common.spell(took))
 
 
 def against_implicit() -> None:
@@ -244,7 +261,7 @@ def cost() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    PARTS = (published, tuned, against_implicit, every_method, behaviour, cold_start, cost)
+    PARTS = (published, tuned, gowalla, against_implicit, every_method, behaviour, cold_start, cost)
     for part in PARTS:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

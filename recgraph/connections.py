@@ -17,7 +17,7 @@ from .request import list_length
 from .rows import Rows
 
 _FIELDS = ("distance", "length", "count", "strength", "path")
-_MOST_PATHS = 1000
+_MOST_PATHS, _NODES_A_PATH = 1000, 100
 
 
 def connections(graph: Graph, user: Id, item: Id, n: int) -> Rows:
@@ -80,13 +80,23 @@ def _strongest(edges: Sparse, degree: Array, start: int, end: int, n: int) -> li
     # Half of each end's log degree goes on an edge, so that no cost is below 0.
     half = np.log(degree, out=np.zeros_like(degree), where=degree > 0) / 2
     cost = half[row_numbers(edges)] + half[edges.indices] - np.log(edges.data)
-    _, trees = yen(
-        with_values(edges, cost.clip(min=1e-12)), start, end, n, return_predecessors=True
-    )
+    costs = with_values(edges, cost.clip(min=1e-12))
+    # Yen's algorithm searches the graph many times, so it gets only the nodes with the cheapest
+    # detours, and more of them if a path through another could still be among the best.
+    detour = dijkstra(costs, indices=[start, end]).sum(axis=0)
+    ranked, size = np.argsort(detour, kind="stable"), _NODES_A_PATH * n
+    while True:
+        kept = np.union1d(ranked[:size], [start, end])
+        first, last = kept.searchsorted([start, end])
+        found, trees = yen(costs[kept][:, kept], first, last, n, return_predecessors=True)
+        beyond = detour[ranked[size]] if size < len(ranked) else np.inf
+        if np.isinf(beyond) or (len(found) == n and found[-1] <= beyond):
+            break
+        size *= 8
     paths = []
     for previous in trees:
-        nodes = [end]
-        while nodes[-1] != start:
+        nodes = [last]
+        while nodes[-1] != first:
             nodes.append(previous[nodes[-1]])
-        paths.append(np.array(nodes[::-1]))
+        paths.append(kept[nodes[::-1]])
     return paths

@@ -11,6 +11,7 @@ from .arrays import Array, Sparse
 from .clock import NO_TIME
 from .metadata import Metadata
 from .nodes import Nodes
+from .parallel import in_threads
 from .strings import Strings
 
 if TYPE_CHECKING:
@@ -69,6 +70,8 @@ def build_log(dataset: "Dataset") -> Log:
     import pyarrow.compute as pc
 
     def coded(column: Any, values: Any) -> Array:
+        if column.null_count == len(column):
+            return np.full(len(column), -1, np.int32)
         return pc.index_in(column, values).fill_null(-1).to_numpy()
 
     def distinct(column: Any) -> Any:
@@ -83,9 +86,9 @@ def build_log(dataset: "Dataset") -> Log:
     users, user_ids = _nodes("user", dataset.users)
     items, item_ids = _nodes("item", dataset.items)
     kinds, texts = distinct(events["kind"]), distinct(events["text"])
-    columns = {
-        "user": coded(events["user"], user_ids),
-        "item": coded(events["item"], item_ids),
+    sides = [(events["user"], user_ids), (events["item"], item_ids)]
+    columns = dict(zip(("user", "item"), in_threads(lambda s: coded(*s), sides), strict=True))
+    columns |= {
         "kind": coded(events["kind"], kinds).astype(np.min_scalar_type(len(kinds))),
         "rating": events["rating"].to_numpy(),
         "count": events["count"].to_numpy(),

@@ -38,8 +38,13 @@ class Snapshot:
 
     def _read(self) -> Any:
         """A tuple that starts with the log. It sets the revision that was read."""
+        import pyarrow as pa
+
         dataset, self.revision = self.store.read()
-        return (build_log(dataset),)
+        log = build_log(dataset)
+        del dataset
+        pa.default_memory_pool().release_unused()  # Arrow would keep the tables' memory for itself
+        return (log,)
 
     def weighting(self, options: Mapping[str, Any]) -> Weighting:
         """Resolve a caller's weighting options for this store."""
