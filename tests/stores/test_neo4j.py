@@ -1,5 +1,6 @@
 """The Neo4j store, against a real server."""
 
+import re
 import shutil
 import socket
 import subprocess
@@ -254,4 +255,5 @@ def test_the_compose_file_is_valid_and_listens_on_loopback_alone(request):
     command = [compose, "-f", request.config.rootpath / "docker-compose.yml", "config"]
     assert subprocess.run(command, capture_output=True, env={}).returncode != 0
     config = subprocess.check_output(command, text=True, env={"NEO4J_PASSWORD": "made-up-password"})
-    assert config.count("host_ip: 127.0.0.1") == config.count("published:") == 2
+    assert re.findall(r"127\.0\.0\.1|0\.0\.0\.0", config) == ["127.0.0.1"] * 2
+    assert "neo4j/made-up-password" in config
