@@ -31,7 +31,11 @@ NEO4J_VERSION = os.environ.get("RECGRAPH_TEST_NEO4J", neo4j_server.VERSION)
 def pytest_collection_modifyitems(items):
     for item in items:
         stores = getattr(item, "callspec", None) and item.callspec.params.values()
-        named = any(value in ("neo4j", "cypher", "neo4j.md", "README.md") for value in stores or () if type(value) is str)
+        named = any(
+            value in ("neo4j", "cypher", "neo4j.md", "README.md")
+            for value in stores or ()
+            if type(value) is str
+        )
         if named or {"neo4j_service", "own_server"} & set(item.fixturenames):
             item.add_marker(pytest.mark.neo4j)
 

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from recgraph import Factors, Recommender
-from recgraph.cut import best
 from recgraph.evaluation.setup import Setup
 from recgraph.methods import DEFAULT_METHOD, parse_spec
-from recgraph.query import Queries, dense
-from recgraph.workers import Workers
+from recgraph.scoring.cut import best
+from recgraph.scoring.query import Queries, dense
+from recgraph.support.workers import Workers
 
 from . import common
 from .common import DATA, RECGRAPH, fold_files, folds, header, line, seconds

@@ -20,7 +20,7 @@ from scipy.sparse import csr_matrix
 import recgraph
 from recgraph import Recommender
 from recgraph.evaluation.setup import Setup
-from recgraph.workers import Workers
+from recgraph.support.workers import Workers
 
 DATA = Path(os.environ.get("RECGRAPH_DATA", "data")).resolve()
 SCRATCH = Path(tempfile.mkdtemp(prefix="recgraph-bench-"))

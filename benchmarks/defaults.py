@@ -16,7 +16,7 @@ from recgraph.evaluation.setup import Setup
 from recgraph.evaluation.tuning import suggest
 from recgraph.methods import parse_spec
 from recgraph.methods.base import Predictor
-from recgraph.workers import Workers
+from recgraph.support.workers import Workers
 
 from . import common
 

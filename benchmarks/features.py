@@ -21,7 +21,7 @@ from scipy.sparse import csr_matrix
 
 from recgraph import RecgraphError, Recommender
 from recgraph.methods import parse_spec
-from recgraph.parallel import in_threads
+from recgraph.support.parallel import in_threads
 
 from . import common
 from .common import DATA, IMPORTS, RECGRAPH, SCRATCH, line, measured, race, seconds, spell
@@ -130,7 +130,7 @@ class Table:
             *RECGRAPH, "load", self.store, "--db", SCRATCH / "copy.duckdb", "--replace"
         )
         line("copy", spell(wall), f"{peak:.2f}", "", "", "")
-        self.row("add", ["add", user, item], lambda r: r.add(user, item) if self.real else None)
+        self.row("add", ["add", user, item], (lambda r: r.add(user, item)) if self.real else None)
         self.rec.close()
         shutil.rmtree(SCRATCH / "cache")
 

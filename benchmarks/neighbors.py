@@ -17,7 +17,7 @@ from sparse_dot_topn import sp_matmul_topn
 from threadpoolctl import threadpool_limits
 
 from recgraph import Factors, ItemCF, Paths, Recommender
-from recgraph.graph import Graph
+from recgraph.graph.bipartite import Graph
 from recgraph.methods import parse_spec
 
 from . import common

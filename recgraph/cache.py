@@ -19,17 +19,10 @@ from typing import Any
 
 import numpy as np
 
+from .support.resources import cache_root
+
 _ENTRIES_KEPT = 32
 KEPT = "kept"  # stands for a revision, for the models that `--reuse-model` keeps
-
-
-def cache_root() -> Path:
-    """`RECGRAPH_CACHE`, or the user's cache folder."""
-    if chosen := os.environ.get("RECGRAPH_CACHE"):
-        return Path(chosen)
-    from platformdirs import user_cache_path
-
-    return user_cache_path("recgraph")
 
 
 class Cache:
@@ -86,7 +79,7 @@ def _digest(text: str) -> str:
 def _code_stamp() -> str:
     """Changes with any install or edit, so that no other version's arrays are read."""
     package = Path(__file__).parent
-    files = [*package.glob("*.py"), *package.glob("[mk]*/*.py")]  # methods and kernels
+    files = [*package.glob("*.py"), *package.glob("*/*.py")]
     return str(max(file.stat().st_mtime_ns for file in files))
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .ids import as_list
 from .metadata import Metadata, Scale
+from .support.ids import as_list
 
 TEXT, NUMBER, TIME = pa.string(), pa.float64(), pa.timestamp("us")
 _NODES = pa.schema({"id": TEXT, "attributes": TEXT})

@@ -3,12 +3,13 @@
 import json
 import math
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from .errors import RecgraphError, UsageError
 
 Scale = tuple[float, float]
+FORMAT_VERSION = 1  # of stores and exports
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,12 @@ class Metadata:
     name: str | None = None
     scale: Scale | None = None
     defaults: dict[str, Any] = field(default_factory=dict)
+    #: Which of "scale" and "defaults" the user set on purpose. Only those replace a store's own.
+    insists: tuple[str, ...] = field(default=(), compare=False)
 
     def to_json(self) -> str:
         """The stored form."""
-        return json.dumps(asdict(self))
+        return json.dumps({"name": self.name, "scale": self.scale, "defaults": self.defaults})
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -37,19 +40,22 @@ class Metadata:
                 f"This store holds {self.name}, whose ids are not those of {incoming.name}. "
                 "Use --replace to drop it, or --db to load into another store."
             )
-        if self.scale and incoming.scale and not _within(self.scale, incoming.scale):
+        wanted = incoming.scale if "scale" in incoming.insists else None
+        if self.scale and wanted and not _within(self.scale, wanted):
             raise RecgraphError(
                 f"This store's ratings run from {spell(self.scale)}, and a scale of "
-                f"{spell(incoming.scale)} would leave some out. Use --replace or another --db."
+                f"{spell(wanted)} would leave some out. Use --replace or another --db."
             )
-        scale = incoming.scale or self.scale or (ratings and usual_scale(ratings))
+        scale = wanted or self.scale or incoming.scale or (ratings and usual_scale(ratings))
         if ratings and scale and not _within(ratings, scale):
             outlier = ratings[0] if ratings[0] < scale[0] else ratings[1]
             raise RecgraphError(
                 f"The rating {outlier:g} is outside the scale of {spell(scale)}. "
                 "If the scale is wrong, give a wider one with --scale LOW:HIGH."
             )
-        return Metadata(self.name or incoming.name, scale, self.defaults | incoming.defaults)
+        own = self.defaults | incoming.defaults
+        defaults = own if "defaults" in incoming.insists else own | self.defaults
+        return Metadata(self.name or incoming.name, scale, defaults)
 
 
 def usual_scale(ratings: Scale) -> Scale:
@@ -98,3 +104,12 @@ def spell(scale: Scale) -> str:
 
 def _within(inner: Scale, outer: Scale) -> bool:
     return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+def check_format(version: int, store: object) -> None:
+    """Refuse a store that a later release wrote."""
+    if version > FORMAT_VERSION:
+        raise RecgraphError(
+            f"{store} has format version {version}, and this recgraph reads up to "
+            f"{FORMAT_VERSION}. Upgrade recgraph to open it."
+        )

@@ -6,24 +6,24 @@ nor a load for scipy.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from .errors import RecgraphError, UsageError, unknown
-from .ids import Id, Ids, as_list
 from .rows import Rows
 from .stores import open_store
+from .support.ids import Id, Ids, as_list
 
 if TYPE_CHECKING:
-    from .clock import Instant
     from .evaluation.setup import TrialOptions
-    from .filters import Where
+    from .graph.filters import Where
+    from .graph.weighting import WeightingOptions
     from .methods.base import Method, Predictor
-    from .request import ListOptions, Request
     from .snapshot import Snapshot
+    from .support.clock import Instant
     from .traversal.outline import Outline
-    from .weighting import WeightingOptions
+    from .verbs.request import ListOptions, Request
 
 
 class Recommender:
@@ -73,15 +73,17 @@ class Recommender:
         time_format: str | None = None,
         sheet: str | None = None,
         sentiment: bool = False,
+        schema: str | Path | None = None,
     ) -> Rows:
         """Add dataset names, folders, zips, files, other stores, data frames or lists of rows.
 
         `columns` maps a role to a column's name or position (from 1), and `as_` says what the
-        tables hold. The result is one row that reports the load.
+        tables hold. `schema` describes a source in Neo4j. The result is one row, a report.
         """
+        from .dataset import Dataset
         from .ingest import read_sources
-        from .loading import as_readable, store_reading
         from .metadata import parse_scale
+        from .verbs.loading import as_readable, held_by, store_reading
 
         given = {"columns": columns, "holds": as_, "kind": kind, "separator": separator}
         given |= {"encoding": encoding, "decimal": decimal, "time_format": time_format}
@@ -89,11 +91,11 @@ class Recommender:
             k: v for k, v in (given | {"sheet": sheet, "header": header}).items() if v is not None
         }
         bounds = None if scale is None else parse_scale(scale)
-        reading = read_sources(
-            as_readable(sources), loader, options, bounds, skip_bad_rows, sentiment
-        )
-        report = store_reading(self._store, reading, replace, dry_run)
-        if replace and not dry_run:
+        anew = replace or not self._store.exists()
+        held, readable = Dataset() if anew else held_by(self._store), as_readable(sources, schema)
+        reading = read_sources(readable, loader, options, bounds, skip_bad_rows, sentiment, held)
+        report = store_reading(self._store, held, reading, replace, dry_run)
+        if anew and not dry_run:
             self._forget()
         return report
 
@@ -108,9 +110,11 @@ class Recommender:
         text: str | None = None,
     ) -> Rows:
         """Record one event, at the present time unless it has one. New ids become new nodes."""
-        from .editing import add_event
+        from .verbs.editing import add_event
 
         snapshot = self._snapshot() if self._store.exists() else None
+        if snapshot is None:
+            self._forget()  # of a store that stood here before
         rows, later = add_event(self._store, snapshot, user, item, rating, kind, count, time, text)
         if later:
             self._latest[type(later)] = later
@@ -122,14 +126,14 @@ class Recommender:
         For a folder, `to` is `csv`, `parquet`, or `neo4j` for `neo4j-admin database import`.
         """
         from .export import export
-        from .progress import progress
+        from .support.progress import progress
 
         with progress("Exporting"):
             return export(self._store.read()[0], Path(dest).expanduser(), to)
 
     def remove(self, user: Id | None = None, item: Id | None = None) -> Rows:
         """Erase a user or an item or, given both, the events between them."""
-        from .editing import remove
+        from .verbs.editing import remove
 
         if user is None and item is None:
             raise UsageError("Say what to remove: a user, an item, or both.")
@@ -156,10 +160,10 @@ class Recommender:
         An unknown user is an error, unless `new_user` asks for the cold-start answer, which
         goes by their `profile` (`{"age": 25}`), `interests` or `friends`, or else is `popular`.
         """
-        from .lookup import find, find_id
-        from .newcomers import stated_by, suited
-        from .query import Stated
-        from .serving import one_list
+        from .graph.lookup import find, find_id
+        from .scoring.query import Stated
+        from .verbs.newcomers import stated_by, suited
+        from .verbs.serving import one_list
 
         request = self._request(n, method, options | {"explain": True} if html else options)
         log = request.snapshot.log
@@ -183,7 +187,7 @@ class Recommender:
         self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
     ) -> Iterator[Rows]:
         """Every user's list, a block of rows at a time, in bounded memory."""
-        from .serving import all_lists
+        from .verbs.serving import all_lists
 
         return all_lists(self._request(n, method, options))
 
@@ -196,10 +200,10 @@ class Recommender:
         **options: Unpack[ListOptions],
     ) -> Rows:
         """The items most like an item, or the users most like a user. It is never filled."""
-        from .lookup import find
-        from .newcomers import suited
-        from .query import Stated
-        from .serving import one_list
+        from .graph.lookup import find
+        from .scoring.query import Stated
+        from .verbs.newcomers import suited
+        from .verbs.serving import one_list
 
         one = item if user is None else user
         if one is None or (item is not None and user is not None):
@@ -212,7 +216,7 @@ class Recommender:
         self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
     ) -> Iterator[Rows]:
         """The items most like each item, which is the rows' `source`, a block at a time."""
-        from .serving import all_lists
+        from .verbs.serving import all_lists
 
         return all_lists(self._request(n, method, options | {"fallback": False}), similar=True)
 
@@ -226,7 +230,7 @@ class Recommender:
         **weighting: Unpack[WeightingOptions],
     ) -> Rows:
         """The users who would most want an item. One that nobody likes yet goes by its content."""
-        from .audience import audience
+        from .verbs.audience import audience
 
         return audience(self._snapshot(), item, n, method, {"where": where, **weighting})
 
@@ -234,7 +238,7 @@ class Recommender:
         self, n: int = 5, method: str | Method | None = None, **weighting: Unpack[WeightingOptions]
     ) -> Rows:
         """The top `n` items of each latent factor of the method `factors`."""
-        from .audience import factors
+        from .verbs.factor_view import factors
 
         return factors(self._request(n, method or "factors", weighting))
 
@@ -249,7 +253,7 @@ class Recommender:
         **weighting: Unpack[WeightingOptions],
     ) -> Rows:
         """The rating that a user would give each item, and how many ratings support it."""
-        from .predicting import predict
+        from .verbs.predicting import predict
 
         return predict(self._source(engine), user, items, method, engine, timeout, weighting)
 
@@ -267,13 +271,13 @@ class Recommender:
 
         The notice gives the item's rank, or says why it is not on the list.
         """
-        from .explaining import explain
+        from .verbs.explaining import explain
 
         return explain(self._snapshot(), user, item, method, n, options, html)
 
     def paths(self, user: Id, item: Id, n: int = 5, **weighting: Unpack[WeightingOptions]) -> Rows:
         """The distance over likes, the paths of each length, and the `n` strongest of them."""
-        from .connections import connections
+        from .verbs.connections import connections
 
         snapshot = self._snapshot()
         return connections(snapshot.graph(snapshot.weighting(weighting)), user, item, n)
@@ -291,7 +295,7 @@ class Recommender:
 
         It is read-only unless `write` is set, and is stopped after `timeout` seconds.
         """
-        from .request import time_limit
+        from .support.checks import time_limit
         from .traversal.explore import catalogue, prepare, run
 
         if query is None:
@@ -321,7 +325,7 @@ class Recommender:
         methods: Any = None,
         n: int = 10,
         *,
-        lists: Mapping[str, Any] | None = None,
+        lists: Mapping[str, Any] | Iterable[str | Path] | None = None,
         diversity: float = 0.0,
         novelty: float = 0.0,
         html: str | Path | None = None,
@@ -329,7 +333,7 @@ class Recommender:
     ) -> Rows:
         """Measure one method or several on held-out events, beside `popular`, best first.
 
-        `lists` names other systems' lists, each a `{user: [items]}`, a data frame or a file.
+        `lists` holds other systems' lists: files, or names for frames or `{user: [items]}`.
         With `diversity` or `novelty`, each method gets a second row, re-ranked.
         """
         from .evaluation.compare import evaluate
@@ -368,13 +372,13 @@ class Recommender:
         setup = Setup(lambda: self._snapshot().log, n, options)
         rows, defaults = tune(setup, methods, budget, trials, weights)
         if save:
-            self._store.write(Dataset(metadata=Metadata(defaults=defaults)))
+            self._store.write(Dataset(metadata=Metadata(defaults=defaults, insists=("defaults",))))
             rows.notices.append("Saved as this store's default.")
         return rows
 
     def stats(self, html: str | Path | None = None, **weighting: Unpack[WeightingOptions]) -> Rows:
         """One row that describes the data."""
-        from .stats import describe
+        from .verbs.stats import describe
 
         snapshot = self._snapshot()
         rule = snapshot.weighting(weighting)
@@ -388,7 +392,7 @@ class Recommender:
     @staticmethod
     def methods(name: str | None = None) -> Rows:
         """Every method, or one method's parameters."""
-        from .methods import describe_methods, describe_parameters
+        from .methods.specs import describe_methods, describe_parameters
 
         return describe_parameters(name) if name else describe_methods()
 
@@ -399,7 +403,7 @@ class Recommender:
 
         `extra` adds `genre`, `tag`, `friend` or `link` edges, with PersonalRank's weights for them.
         """
-        from .networkx_io import to_networkx
+        from .verbs.networkx_view import to_networkx
 
         snapshot = self._snapshot()
         return to_networkx(snapshot.graph(snapshot.weighting(weighting)), extra or {})
@@ -434,7 +438,7 @@ class Recommender:
         options: Mapping[str, Any],
         of_users: bool = False,
     ) -> Request:
-        from .request import Request
+        from .verbs.request import Request
 
         return Request.of(
             self._source(options.get("engine", "arrays")), n, method, options, of_users

@@ -1,5 +1,7 @@
 """Rows as text: a table for people, and CSV and JSON for programs. Users' text stays text."""
 
+from __future__ import annotations
+
 import csv
 import html
 import io
@@ -7,9 +9,10 @@ import json
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
-from .rows import Rows
+if TYPE_CHECKING:
+    from .rows import Rows
 
 # Control characters, and the marks that reverse the direction of what follows them.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -96,7 +99,9 @@ def table_html(rows: Rows, notices: Iterable[str] = ()) -> str:
 def sideways(rows: Rows) -> Rows:
     """One row of many fields, turned so that each field has a line."""
     shown = _filled_columns(rows)
-    return Rows({"field": list(shown), "value": [cell(values[0]) for values in shown.values()]})
+    return type(rows)(
+        {"field": list(shown), "value": [cell(values[0]) for values in shown.values()]}
+    )
 
 
 def in_parts(rows: Rows, width: int) -> list[Rows]:
@@ -110,7 +115,7 @@ def in_parts(rows: Rows, width: int) -> list[Rows]:
             parts.append({key: labels})
             room = width - min(max(map(len, labels)), width // 2)
         parts[-1][name], room = values, room - needed
-    return [Rows(part) for part in parts]
+    return [type(rows)(part) for part in parts]
 
 
 def cell(value: Any) -> str:

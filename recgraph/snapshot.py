@@ -5,12 +5,12 @@ from copy import copy
 from typing import Any, TypeVar
 
 from .cache import KEPT, Cache
-from .graph import Graph
-from .log import Events, Log, build_log
+from .graph.bipartite import Graph
+from .graph.log import Events, Log, build_log
+from .graph.weighting import Weighting
 from .methods.base import Method, Model, Predictor
-from .progress import progress
 from .stores import Store
-from .weighting import Weighting
+from .support.progress import progress
 
 T = TypeVar("T")
 _KEPT_IN_MEMORY = 8
@@ -90,7 +90,7 @@ class Snapshot:
 
     def after(self, event: Events, revision: str) -> "Snapshot":
         """The snapshot that one new event leads to. It stays in memory, and so costs no disk."""
-        from .patching import graph_with, log_with
+        from .graph.patching import graph_with, log_with
 
         later = copy(self)
         later.revision, later._memory, later._saving = revision, {}, False

@@ -80,7 +80,9 @@ def test_every_command_method_query_and_dataset_is_documented():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page].read_text("utf-8")):
+    for target, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page].read_text("utf-8")
+    ):
         path = PAGES[page].parent / target if target else PAGES[page]
         assert path.exists(), target
         if anchor:

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from recgraph import RecgraphError, UsageError, cut
-from recgraph.query import Product
+from recgraph import RecgraphError, UsageError
+from recgraph.scoring import cut
+from recgraph.scoring.query import Product
 
 from . import oracles
 from .graphs import TOY, items, loaded, pairs, seeds
@@ -131,7 +132,7 @@ def test_wrong_usage_is_a_usage_error(options):
 
 
 def test_all_lists_convert_to_frames_and_stream_in_blocks(demo, monkeypatch):
-    monkeypatch.setattr("recgraph.serving._ROWS_A_BLOCK", 100)
+    monkeypatch.setattr("recgraph.verbs.serving._ROWS_A_BLOCK", 100)
     blocks, rows = list(demo.recommend_blocks(n=4)), demo.recommend_all(n=4)
     assert len(blocks) > 3
     assert [row for block in blocks for row in block] == list(rows)

@@ -39,7 +39,7 @@ CALL (items, history, likes, likeWeights) {
 }
 // From a user the flow has made one hop when it reaches the history.
 CALL (items, history) {
-  WITH (1 - $alpha) * CASE WHEN size($items) = 0 THEN $alpha ELSE 1 END
+  WITH (1 - $alpha) * CASE WHEN $user IS NULL THEN 1 ELSE $alpha END
     / reduce(total = 0.0, step IN history | total + step.value) AS share
   CALL (items, history) {
     UNWIND history AS step RETURN step.item AS item, null AS i, step.value AS value

@@ -26,7 +26,7 @@ CALL (history) {
     value / CASE WHEN NOT $damp THEN 1 WHEN degree > 1e-6 THEN log(1 + degree) ELSE degree END AS value
   UNWIND range(0, size(fans) - 1) AS k
   WITH fans[k] AS user, sum(value * ws[k]) AS overlap
-  WHERE size($items) > 0 OR user.id <> $user
+  WHERE $user IS NULL OR user.id <> $user
   CALL (user) {
     MATCH (user)-[e:RATED]->(item:Item)
     WITH item,

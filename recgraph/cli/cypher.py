@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 
 @verb()
 @click.argument("query", required=False, metavar="[NAME | QUERY]")
-@click.option(
-    "-f", "--file", type=click.File(encoding="utf-8-sig"), help="Read the query from a file."
-)
+@click.option("-f", "--file", type=click.File("rb"), help="Read the query from a file.")
 @options.pairs("-P", "--param", "parameters", metavar="K=V", help="A parameter of the query.")
 @click.option("--show", is_flag=True, help="Print the query for Neo4j Browser, and do not run it.")
 @click.option("--write", is_flag=True, help="Allow the query to change the database.")
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
 def cypher(
     rec: Recommender,
     query: str | None,
-    file: TextIO | None,
+    file: BinaryIO | None,
     show: bool,
     write: bool,
     timeout: float | None,
@@ -43,7 +41,12 @@ def cypher(
     """
     if file and query:
         raise click.UsageError("Give a name, a query or a file, not two of them.")
-    query = file.read() if file else query
+    if file:
+        import chardet
+
+        saved = file.read()
+        query = saved.decode(chardet.detect(saved)["encoding"] or "utf-8", "replace")
+        query = query.replace("\r\n", "\n")
     if not show:
         return rec.cypher(query, write=write, timeout=timeout, **settings)
     if query is None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .. import Recommender, Rows
 
 
-@verb("record")
+@verb("record", reads_others=True)
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", type=click.Path())
 @click.option("--loader", metavar="NAME|FILE.toml", help="A description of the dataset.")
 @options.pairs(

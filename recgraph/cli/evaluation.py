@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -67,7 +66,7 @@ def evaluate(rec: Recommender, lists: tuple[str, ...], **settings: Any) -> Rows:
       recgraph evaluate
       recgraph evaluate -m user-cf -m item-cf:neighbors=20 --split folds
     """
-    return rec.evaluate(lists={Path(path).name: path for path in lists}, **settings)
+    return rec.evaluate(lists=lists, **settings)
 
 
 @verb()

@@ -11,6 +11,7 @@ import click
 from .output import show
 
 Command = Callable[..., Any]
+_SERVER = r"neo4j$|[\w+]+://"
 
 
 def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -33,11 +34,11 @@ def pairs(*names: str, value: Any = str, **settings: Any) -> Callable[[Command],
     return click.option(*names, multiple=True, callback=parse, **settings)
 
 
-def verb(shape: str = "rows") -> Callable[[Command], click.Command]:
+def verb(shape: str = "rows", reads_others: bool = False) -> Callable[[Command], click.Command]:
     """Make a command of a function that takes a Recommender and returns rows.
 
     It gets `--db` and `--format`. A table of the shape `record` gives each field a line, and
-    one of the shape `wide` is printed in parts.
+    one of the shape `wide` is printed in parts. With `reads_others`, `--schema` describes the sources.
     """
 
     def decorate(function: Command) -> click.Command:
@@ -47,7 +48,9 @@ def verb(shape: str = "rows") -> Callable[[Command], click.Command]:
         ) -> None:
             from .. import Recommender
 
-            if schema is None and re.match(r"neo4j$|[\w+]+://", db):
+            if reads_others and schema and not re.match(_SERVER, db):
+                arguments["schema"], schema = schema, None
+            elif schema is None and re.match(_SERVER, db):
                 schema = os.environ.get("RECGRAPH_SCHEMA")
             with Recommender(db, schema) as rec:
                 show(function(rec, **arguments), form, shape, output)

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from ..errors import UsageError
-from ..files import replacing
 from ..render import in_parts, printable, sideways, write
 from ..rows import Rows
+from ..support.files import replacing
 
 
 def safe_lines(message: str) -> str:

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import UsageError
-from ..ids import as_list
 from ..methods import DEFAULT_METHOD, parse_spec
 from ..methods.base import Method, Predictor
 from ..rows import Rows
-from ..workers import workers_at
+from ..support.arrays import Array
+from ..support.ids import as_list
+from ..support.workers import workers_at
 from .metrics import ACCURACY, interval, paired_p_value
 from .peers import numbered, read_lists
 from .setup import Setup
@@ -28,16 +28,15 @@ _ORDER = (
 Entrants = dict[str, Callable[[Trial], Outcome]]
 
 
-def evaluate(
-    setup: Setup, specs: Any, lists: Mapping[str, Any] | None, reranking: Mapping[str, float]
-) -> Rows:
+def evaluate(setup: Setup, specs: Any, lists: Any, reranking: Mapping[str, float]) -> Rows:
     """A row a method, best first."""
+    lists = lists if isinstance(lists, Mapping) else {str(path): path for path in as_list(lists)}
     entrants = entrants_for(as_list(specs) or ([] if lists else usual_methods(setup)), reranking)
     if setup.kind == "cold-items":
         entrants |= entrants_for(["random"], {})
     if lists and not setup.given:
         raise UsageError("Another system's lists need the --train and --test that it was given.")
-    for name, source in (lists or {}).items():
+    for name, source in lists.items():
         found = read_lists(source)
         entrants[name] = partial(
             lambda n, f, trial: trial.judge(numbered(f, trial, n)), name, found

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Sparse, from_sorted, row_numbers, row_sums
-from ..graph import Graph
-from ..stats import gini
+from ..graph.bipartite import Graph
+from ..support.arrays import Array, Sparse, from_sorted, gini, row_numbers, row_sums
 
 ACCURACY = ("precision", "recall", "ndcg", "map", "mrr", "hit_rate")
 _HEAD = 0.2  # the share of items, by popularity, that is not the long tail

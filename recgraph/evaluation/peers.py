@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import RecgraphError
-from ..ids import id_text
+from ..support.arrays import Array
+from ..support.ids import id_text
 from .trial import Trial
 
 

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError, unknown
-from ..log import Log
+from ..graph.log import Log
+from ..graph.weighting import Weighting, WeightingOptions
 from ..metadata import parse_scale
-from ..request import list_length
-from ..weighting import Weighting, WeightingOptions
-from ..workers import Workers
+from ..support.checks import list_length
+from ..support.clock import parse_instant
+from ..support.workers import Workers
 from .splits import Split, divide, given, usual_split
 from .trial import Trial
 
@@ -55,6 +56,8 @@ class Setup:
             scale = options.get("scale") and parse_scale(options["scale"])
             self.given = given(options["train"], options["test"], scale=scale, **reading)
         self.log = self.given.train if self.given else stored()
+        if "as_of" in options:
+            self.log = self.log.keeping(self.log.events.time <= parse_instant(options["as_of"]))
         self.kind = "given" if self.given else options.get("split") or usual_split(self.log)
 
     def splits(self) -> Iterator[Split]:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..clock import NO_TIME
 from ..errors import RecgraphError, UsageError, unknown
-from ..ids import as_list
-from ..log import Log, build_log
+from ..graph.log import Log, build_log
+from ..support.arrays import Array
+from ..support.clock import NO_TIME
+from ..support.ids import as_list
 
 SPLITS = ("time", "last", "random", "folds", "cold-users", "cold-items")
 
@@ -49,12 +50,12 @@ def divide(log: Log, kind: str, share: float, folds: int, seed: int) -> Iterator
 def given(train: Any, test: Any, **reading: Any) -> Split:
     """A split from two sets of files. The rating scale comes from the training events alone."""
     from ..ingest import read_sources
-    from ..loading import as_readable
     from ..metadata import Metadata
+    from ..verbs.loading import as_readable
 
     def read(sources: Any) -> Any:
-        several = isinstance(sources, list | tuple) and not isinstance(
-            sources[0], tuple | dict | list
+        several = isinstance(sources, list | tuple) and all(
+            isinstance(s, str | Path) for s in sources
         )
         return read_sources(
             as_readable(as_list(sources) if several else [sources]), **reading

@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Sparse, row_numbers, with_values
 from ..errors import RecgraphError
-from ..graph import Graph
+from ..graph.bipartite import Graph
+from ..graph.weighting import Weighting
 from ..methods.base import Method, Predictor
 from ..methods.baseline import rated
-from ..predicting import clipped
-from ..progress import progress
-from ..rank import Ranker
-from ..weighting import Weighting
-from ..workers import Workers
+from ..ranking.rank import Ranker
+from ..support.arrays import Array, Sparse, row_numbers, with_values
+from ..support.progress import progress
+from ..support.workers import Workers
 from .metrics import accuracy, beyond_accuracy
 from .splits import Split
 
@@ -127,7 +126,7 @@ class Trial:
         users, start = row_numbers(ratings), perf_counter()
         model = method.fit(self.graph)
         fitted = perf_counter()
-        errors = clipped(model.predict(users, ratings.indices)[0], self.graph.log) - ratings.data
+        errors = self.graph.log.clipped(model.predict(users, ratings.indices)[0]) - ratings.data
         times = {
             "fit_seconds": fitted - start,
             "query_ms": 1e3 * (perf_counter() - fitted) / len(users),

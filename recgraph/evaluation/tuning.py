@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from ..clock import NO_TIME, SECOND
 from ..errors import RecgraphError, UsageError, require
-from ..ids import as_list
-from ..log import Log
+from ..graph.log import Log
+from ..graph.weighting import WEIGHT_BY, Weighting
 from ..methods import parse_spec
 from ..methods.base import Method, Predictor
 from ..methods.hybrid import Blend
 from ..methods.parameters import Parameterized, Span
-from ..progress import progress
 from ..rows import Rows
-from ..weighting import WEIGHT_BY, Weighting
-from ..workers import workers_at
+from ..support.clock import NO_TIME, SECOND
+from ..support.ids import as_list
+from ..support.progress import progress
+from ..support.workers import workers_at
 from .compare import entrants_for, report
 from .setup import Setup
 from .trial import Trial

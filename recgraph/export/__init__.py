@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ..dataset import Dataset
 from ..errors import RecgraphError, UsageError, unknown
-from ..files import replacing
 from ..rows import Rows
+from ..support.files import replacing
 from .bundle import manifest_of, write_bundle
 from .layouts import admin_command, for_neo4j_admin, for_people
 
@@ -29,7 +29,7 @@ def export(dataset: Dataset, dest: Path, form: str | None) -> Rows:
     if not dest.parent.is_dir():
         raise RecgraphError(f"Cannot write {dest}: its folder does not exist.")
     if form == "graphml":
-        from ..networkx_io import write_graphml
+        from ..stores.graphml import write_graphml
 
         with replacing(dest) as draft:
             write_graphml(dataset, draft)

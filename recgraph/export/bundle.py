@@ -13,10 +13,9 @@ import pyarrow.csv
 
 from ..dataset import SCHEMAS, TEXT, TIME, Dataset, encode_attributes
 from ..errors import RecgraphError
-from ..files import replacing
-from ..metadata import Metadata
+from ..metadata import FORMAT_VERSION, Metadata, check_format
 from ..render import FORMULA
-from ..stores.base import FORMAT_VERSION, check_format
+from ..support.files import replacing
 
 
 class Part(NamedTuple):

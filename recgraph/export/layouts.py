@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..dataset import TEXT, Dataset, decode_attributes
-from ..stores.base import FORMAT_VERSION
+from ..metadata import FORMAT_VERSION
 from .bundle import Part, guarded
 
 _NEO4J_TYPES = {str: "string", int: "long", float: "double", bool: "boolean"}

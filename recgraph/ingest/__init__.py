@@ -12,8 +12,8 @@ import duckdb
 from ..dataset import Dataset, table
 from ..errors import RecgraphError
 from ..metadata import Metadata, Scale
-from ..progress import progress
 from ..sql import connect
+from ..support.progress import progress
 from .convert import Converter, Tally
 from .description import Description, find_description
 from .formats import read_raw
@@ -41,9 +41,14 @@ def read_sources(
     scale: Scale | None = None,
     skip_bad_rows: bool = False,
     sentiment: bool = False,
+    stored: Dataset | None = None,
 ) -> Reading:
-    """Read every source as one load. `options` override the keys of each table's description."""
+    """Read every source as one load. `options` override the keys of each table's description.
+
+    `stored` is what the load will be added to: its scale checks each row, and its titles stand.
+    """
     sources, metadata, reading = list(sources), Metadata(scale=scale), Reading()
+    stored = stored or Dataset()
     chosen = find_description(loader) if loader else None
     if len(sources) == 1 and isinstance(sources[0], Dataset) and not scale and not sentiment:
         return Reading(sources[0], copied=len(sources[0].events))
@@ -63,18 +68,19 @@ def read_sources(
                 for part in parts_of(source, chosen, scratch, stack):
                     label, about = part.label, part.description
                     metadata = _joined(metadata, Metadata(about.name, about.scale), scale)
+                    bounds = stored.metadata.admit(metadata, None).scale
                     given = dict(options or {})
                     given["columns"] = part.spec.columns | given.get("columns", {})
                     part = part._replace(spec=replace(part.spec, **given))
                     with progress(f"Reading {label}"):
                         raw = read_raw(staging.connection, part, scratch)
-                        converter = Converter(staging, raw, part.spec, label, metadata.scale)
+                        converter = Converter(staging, raw, part.spec, label, bounds)
                         reading.tallies.append(converter.run(skip_bad_rows))
                     reading.notices += raw.notices + _notices(reading.tallies[-1], about)
             if sentiment:
                 reading.notices.append(read_comments(staging.connection))
             with progress("Merging repeats"):
-                reading.dataset = staging.dataset(metadata)
+                reading.dataset = staging.dataset(metadata, stored.items)
         except (duckdb.Error, OSError) as error:
             cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
             raise RecgraphError(f"Cannot read {label}: {cause}") from error
@@ -99,7 +105,8 @@ def _joined(metadata: Metadata, more: Metadata, scale: Scale | None) -> Metadata
         )
     scales = [each for each in (metadata.scale, more.scale) if each]
     widest = (min(each[0] for each in scales), max(each[1] for each in scales)) if scales else None
-    return Metadata(metadata.name or more.name, scale or widest, metadata.defaults | more.defaults)
+    defaults, insists = metadata.defaults | more.defaults, ("scale",) * bool(scale)
+    return Metadata(metadata.name or more.name, scale or widest, defaults, insists)
 
 
 def _notices(tally: Tally, description: Description) -> list[str]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from .. import limits
 from ..dataset import RESERVED_KINDS
 from ..errors import RecgraphError
 from ..metadata import Scale, spell
 from ..sql import literal
+from ..support import limits
 from .attributes import attributes
 from .delimited import column_words
 from .description import TableSpec

@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from .. import limits
 from ..errors import RecgraphError
 from ..sql import Connection, literal
+from ..support import limits
 from .description import TableSpec
 from .layout import SPACES, Layout, find_layout
 from .raw import Raw, numbered

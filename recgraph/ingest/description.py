@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import RecgraphError, UsageError, unknown
 from ..metadata import Scale, parse_scale
-from ..resources import folder, read_toml
+from ..support.resources import folder, read_toml
 
 TABLES = ("events", "items", "users", "friends", "links")
 _FORMS = {str: "text", bool: "true or false", dict: "a table", list: "a list"}

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from ..cache import cache_root
 from ..errors import RecgraphError
+from ..support.resources import cache_root
 from .description import Description
 
 

@@ -11,10 +11,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from .. import limits
 from ..errors import RecgraphError, UsageError, require, unknown
-from ..ids import id_text
 from ..sql import Connection
+from ..support import limits
+from ..support.ids import id_text
 from .delimited import read_adjacency, read_delimited
 from .raw import Raw, fill, numbered
 from .roles import is_known

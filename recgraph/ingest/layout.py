@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
-from .. import limits
 from ..errors import RecgraphError
+from ..support import limits
 from .description import TableSpec
 from .roles import is_known, no_such_columns, squeezed
 

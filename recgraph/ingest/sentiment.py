@@ -3,8 +3,8 @@
 import pyarrow as pa
 
 from ..errors import require
-from ..progress import progress
 from ..sql import Connection
+from ..support.progress import progress
 
 # Milder than this, a comment stays as it is.
 _CLEAR = 0.05

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from ..errors import RecgraphError, near_matches
-from ..resources import folder
+from ..support.resources import folder
 from .description import Description, TableSpec, bundled, find_description, recognize
 from .unpack import WORKBOOKS, check_unpacked, local_copy
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from .. import limits
 from ..dataset import KEYS, REFERENCES, RESERVED_KINDS, Dataset
 from ..errors import RecgraphError
 from ..metadata import Metadata
 from ..sql import Connection, create_tables, quoted
+from ..support import limits
 
 
 class Staging:
@@ -24,12 +24,16 @@ class Staging:
             self.connection.execute(f"INSERT INTO {name} FROM incoming")
             self.connection.unregister("incoming")
 
-    def dataset(self, metadata: Metadata) -> Dataset:
+    def dataset(self, metadata: Metadata, stored_items: Any = ()) -> Dataset:
         """What was added, unique in its keys and with a row for every node."""
         self._check_kinds()
+        if len(stored_items):
+            self.connection.register("stored", stored_items)
+            titled = "SELECT id FROM stored WHERE json_exists(attributes, '$.title')"
+            self.connection.execute(f"DELETE FROM titles WHERE id IN ({titled})")
         queries = {
             "users": self._nodes("users", "FROM users"),
-            # A title that came with events gives way to one from a table of items.
+            # A title that came with events gives way to any other.
             "items": self._nodes(
                 "items",
                 "(SELECT id, json_object('title', title) AS attributes FROM titles) "

@@ -6,9 +6,9 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from ..clock import EPOCH_END, EPOCH_UNITS
 from ..errors import RecgraphError, UsageError, unknown
 from ..sql import Connection, literal
+from ..support.clock import EPOCH_END, EPOCH_UNITS
 from .numbers import MISSING
 
 FORMATS = ("day-first", "month-first", "excel", *EPOCH_UNITS)

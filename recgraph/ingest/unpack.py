@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from .. import limits
 from ..errors import RecgraphError, UsageError
+from ..support import limits
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _CHUNK = 2**22

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Array, Sparse, row
 from ..errors import RecgraphError
-from ..graph import Graph
-from ..parallel import blocks, in_threads
-from ..query import Queries, Scores, dense
+from ..graph.bipartite import Graph
+from ..scoring.query import Queries, Scores, dense
+from ..support import limits
+from ..support.arrays import Array, Sparse, row
+from ..support.parallel import blocks, in_threads
 from .parameters import Parameterized
 
 

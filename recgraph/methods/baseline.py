@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Sparse, from_sorted, inverse, row_numbers
 from ..errors import RecgraphError
-from ..graph import Graph
+from ..graph.bipartite import Graph
+from ..support.arrays import Array, Sparse, from_sorted, inverse, row_numbers
 from .base import Predictor, RatingModel, Shares
 from .parameters import Span, parameter
 

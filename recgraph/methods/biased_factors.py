@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Sparse, inverse, scaled, with_values
-from ..graph import Graph
+from ..graph.bipartite import Graph
+from ..support.arrays import Array, Sparse, inverse, scaled, with_values
 from .base import Predictor, RatingModel, Shares, check_dense
 from .baseline import rated
 from .parameters import Span, parameter

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, row
-from ..graph import Graph
-from ..query import NOBODY, Queries
+from ..graph.bipartite import Graph
+from ..scoring.query import NOBODY, Queries
+from ..support.arrays import Array, row
 from .base import Method, Model, Shares
 from .parameters import parameter
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Sparse, dense_row, inverse, row, row_sums, scaled, take_rows
 from ..errors import RecgraphError
-from ..filters import attribute_name
-from ..graph import Graph
-from ..query import Product, Queries, Scores
-from ..strings import Strings
+from ..graph.bipartite import Graph
+from ..graph.filters import attribute_name
+from ..graph.strings import Strings
+from ..scoring.query import Product, Queries, Scores
+from ..support.arrays import Array, Sparse, dense_row, inverse, row, row_sums, scaled, take_rows
 from .base import LinearModel, Method, Model, Shares
 from .parameters import Span, parameter
 from .topics import incidence, written

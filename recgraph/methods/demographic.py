@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Sparse, from_sorted, inverse, one_each, row, row_sums, scaled
 from ..errors import UsageError
-from ..filters import attribute_name, matching
-from ..graph import Graph
-from ..query import Product, Queries, Scores
-from ..strings import Strings
+from ..graph.bipartite import Graph
+from ..graph.filters import attribute_name, matching
+from ..graph.strings import Strings
+from ..scoring.query import Product, Queries, Scores
+from ..support.arrays import Array, Sparse, from_sorted, inverse, one_each, row, row_sums, scaled
 from .base import Method, Model, Shares
 from .content import Content
 from .neighbors import column

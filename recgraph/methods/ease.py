@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, inverse, scaled
 from ..errors import RecgraphError
-from ..graph import Graph
-from ..parallel import blocks, in_threads
-from ..query import Product, Queries
+from ..graph.bipartite import Graph
+from ..scoring.query import Product, Queries
+from ..support.arrays import Array, inverse, scaled
+from ..support.parallel import blocks, in_threads
 from .base import LinearModel, Method, Model, Shares, check_dense
 from .parameters import Span, parameter
 

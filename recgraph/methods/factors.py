@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Array, row, with_values
-from ..graph import Graph
-from ..parallel import blocks, cores, in_threads
-from ..progress import progress
-from ..query import Queries
+from ..graph.bipartite import Graph
+from ..scoring.query import Queries
+from ..support.arrays import Array, row, with_values
+from ..support.parallel import blocks, cores, in_threads
+from ..support.progress import progress
 from .base import Method, Model, Shares, check_dense
 from .parameters import Span, parameter
 
@@ -43,7 +43,7 @@ class Factors(Method):
     seed: int = parameter(0, "for the starting values")
 
     def fit(self, graph: Graph) -> "FactorModel":
-        from ..kernels.least_squares import least_squares_rows
+        from ..scoring.kernels.least_squares import least_squares_rows
 
         nodes, size = len(graph.users) + len(graph.items), self.factors
         check_dense(self.name, f"{nodes:,} users and items", 4.0 * nodes * size)

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Array, inverse, row_numbers
 from ..errors import UsageError
-from ..graph import Graph
-from ..query import Queries, dense
+from ..graph.bipartite import Graph
+from ..scoring.query import Queries, dense
+from ..support.arrays import Array, inverse, row_numbers
 from .base import Method, Model, Predictor, RatingModel, Shares
 from .parameters import Parameterized, Span
+from .specs import parse_spec
 
 _USUAL = {"paths": 0.55, "factors": 0.45}
 
@@ -30,10 +31,9 @@ class Blend(Parameterized):
     parts: tuple[tuple[Any, float], ...]
 
     def __new__(cls, parts: Mapping[Any, Any] | Iterable[Any] | None = None) -> Any:
-        from . import parse_spec
-
         given = _USUAL if parts is None else parts
-        pairs = given.items() if isinstance(given, Mapping) else ((each, 1) for each in given)
+        pairs = given.items() if isinstance(given, Mapping) else given
+        pairs = (each if isinstance(each, tuple) else (each, 1) for each in pairs)
         checked = tuple((parse_spec(spec), _weight(spec, weight)) for spec, weight in pairs)
         kinds = {isinstance(method, Predictor) for method, _ in checked}
         if len(kinds) != 1 or any(isinstance(method, Blend) for method, _ in checked):
@@ -46,20 +46,18 @@ class Blend(Parameterized):
         return self
 
     def __init__(self, parts: Mapping[Any, Any] | Iterable[Any] | None = None) -> None:
-        """`parts` maps methods or SPECs to weights, or lists them for equal weights."""
+        """`parts` maps methods or SPECs to weights, or lists such pairs, or methods alone."""
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> Parameterized:
-        from . import parse_spec
-
         own: dict[str, dict[str, Any]] = {key.partition(".")[0]: {} for key in settings}
         for key, value in settings.items():
             label, _, name = key.partition(".")
             own[label] |= {name: value} if name else {}
-        parts = {
-            parse_spec(label.partition("#")[0]).from_settings(values): settings.get(label, 1)
+        parts = [
+            (parse_spec(label.partition("#")[0]).from_settings(values), settings.get(label, 1))
             for label, values in own.items()
-        }
+        ]
         return cls(parts or None)
 
     def values(self) -> dict[str, Any]:
@@ -113,7 +111,7 @@ class Hybrid(Blend, Method):
         return HybridModel(*self._fit_parts(graph))
 
     def for_users(self) -> Method:
-        return Hybrid({method.for_users(): weight for method, weight in self.parts if weight})
+        return Hybrid([(method.for_users(), weight) for method, weight in self.parts])
 
 
 class HybridPredictor(Blend, Predictor):

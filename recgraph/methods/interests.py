@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Sparse, dense_row, from_sorted, inverse, row, row_sums, scaled
 from ..errors import RecgraphError, unknown
-from ..graph import Graph
-from ..query import Product, Queries, Scores
-from ..strings import Strings
+from ..graph.bipartite import Graph
+from ..graph.strings import Strings
+from ..scoring.query import Product, Queries, Scores
+from ..support.arrays import Array, Sparse, dense_row, from_sorted, inverse, row, row_sums, scaled
 from .base import Method, Model, Shares
 from .content import Content
 from .parameters import Span, parameter

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import (
+from ..graph.bipartite import Graph
+from ..scoring.query import Product, Queries, Scores
+from ..support.arrays import (
     Array,
     Sparse,
     dense_row,
@@ -14,8 +16,6 @@ from ..arrays import (
     scaled,
     with_values,
 )
-from ..graph import Graph
-from ..query import Product, Queries, Scores
 from .base import LinearModel, Method, Model
 from .neighbors import NeighborModel, damping, neighbor_matrix
 from .parameters import Span, parameter

@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Array, Sparse, inverse, one_each, row_numbers, row_sums, with_values
-from ..cut import best
-from ..graph import Graph
-from ..parallel import blocks, in_threads
-from ..query import Product
+from ..graph.bipartite import Graph
+from ..scoring.cut import best
+from ..scoring.query import Product
+from ..support.arrays import Array, Sparse, inverse, one_each, row_numbers, row_sums, with_values
+from ..support.parallel import blocks, in_threads
 from .base import Predictor, RatingModel, Shares
 from .baseline import Baseline, BaselineModel, rated
 from .parameters import Span, parameter

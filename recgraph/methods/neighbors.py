@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from ..arrays import Array, Sparse, inverse, one_each, row
-from ..cut import best
-from ..parallel import blocks, in_threads
-from ..progress import progress
-from ..query import Product, Queries, Scores
+from ..scoring.cut import best
+from ..scoring.query import Product, Queries, Scores
+from ..support.arrays import Array, Sparse, inverse, one_each, row
+from ..support.parallel import blocks, in_threads
+from ..support.progress import progress
 from .base import LinearModel, Shares
 
 

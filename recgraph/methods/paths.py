@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Array, Sparse, inverse, scaled
 from ..errors import UsageError
-from ..graph import Graph
-from ..query import Product, Queries, Scores
+from ..graph.bipartite import Graph
+from ..scoring.query import Product, Queries, Scores
+from ..support import limits
+from ..support.arrays import Array, Sparse, inverse, scaled
 from .base import LinearModel, Method, Model
 from .neighbors import neighbor_matrix
 from .parameters import Span, parameter, preset

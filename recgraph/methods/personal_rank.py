@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Sparse, inverse, one_each, with_values
-from ..graph import Graph
-from ..query import Queries
+from ..graph.bipartite import Graph
+from ..scoring.query import Queries
+from ..support.arrays import Array, Sparse, inverse, one_each, with_values
 from .base import LinearModel, Method, Model, Shares
 from .parameters import Span, parameter
 from .walk import adding_up, first_hop, solve_walk
@@ -127,7 +127,7 @@ class WalkModel(LinearModel):
             return None
         if likes.data.min() < 1e-9 or likes.data.max() > 1e9:
             return None
-        from ..kernels.lanes import there_and_back
+        from ..scoring.kernels.lanes import there_and_back
 
         edges = with_values(likes, likes.data.astype(np.float32))
         per_user = self._per_user.astype(np.float32)

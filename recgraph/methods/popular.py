@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..graph import Graph
-from ..query import Queries, Scores
+from ..graph.bipartite import Graph
+from ..scoring.query import Queries, Scores
 from .base import Method, Model, Shares
 
 

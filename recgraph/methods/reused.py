@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Array, Sparse, one_each
 from ..errors import UsageError
-from ..graph import Graph
-from ..nodes import Nodes
-from ..query import Queries, dense
+from ..graph.bipartite import Graph
+from ..graph.nodes import Nodes
+from ..scoring.query import Queries, dense
+from ..support.arrays import Array, Sparse, one_each
 from .base import Model, Shares
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Sparse, from_sorted, inverse, one_each, row
-from ..graph import Graph
-from ..query import Product, Queries, Scores
+from ..graph.bipartite import Graph
+from ..scoring.query import Product, Queries, Scores
+from ..support.arrays import Array, Sparse, from_sorted, inverse, one_each, row
 from .base import Method, Model, Shares
 from .neighbors import NeighborModel, column
 from .parameters import Span, parameter

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Array, Sparse
-from ..graph import Graph
+from ..graph.bipartite import Graph
+from ..support.arrays import Array, Sparse
 
 
 def written(graph: Graph, only_tags: bool = False) -> Iterator[tuple[int, str]]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Sparse, inverse, row, row_sums, scaled
-from ..graph import Graph
-from ..query import Product, Queries, Scores
+from ..graph.bipartite import Graph
+from ..scoring.query import Product, Queries, Scores
+from ..support.arrays import Array, Sparse, inverse, row, row_sums, scaled
 from .base import Method, Model, Shares
 from .item_cf import ItemCF
 from .neighbors import column, damping, nearest

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array, Sparse, inverse, row_numbers, row_sums, scaled
 from ..errors import RecgraphError
-from ..query import NOBODY
+from ..scoring.query import NOBODY
+from ..support.arrays import Array, Sparse, inverse, row_numbers, row_sums, scaled
 from .base import Shares
 
 

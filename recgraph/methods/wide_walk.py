@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import block_array, csr_array, hstack
 
-from ..arrays import Array, Sparse, inverse, one_each, row, row_sums, scaled
-from ..graph import Graph
-from ..query import NOBODY, Queries
+from ..graph.bipartite import Graph
+from ..scoring.query import Queries
+from ..support.arrays import Array, Sparse, inverse, one_each, row, row_sums
 from .base import Model, Shares
 from .topics import topics
 from .walk import adding_up, first_hop, solve_walk
@@ -77,9 +77,9 @@ class WideWalkModel(Model):
         return slice(len(self.graph.users), len(self.graph.users) + len(self.graph.items))
 
     def _restart(self, queries: Queries) -> Sparse:
-        history, size = scaled(queries.history, queries.users == NOBODY), len(self.degree)
-        parts = history.data, history.indices + self._items.start, history.indptr
-        edges = one_each(queries.users, size) @ self.edges + csr_array(parts, (len(queries), size))
+        friends = one_each(queries.users, len(self.graph.users)) @ self.graph.friends
+        topics = csr_array((len(queries), len(self.degree) - self._items.stop))
+        edges = hstack([friends * self.settings["friend"], queries.history, topics], format="csr")
         return first_hop(edges, queries.users, self.settings["alpha"])
 
     def _pull(self, item: int) -> Array:

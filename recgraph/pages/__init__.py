@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import require
-from ..files import replacing
 from ..render import printable, table_html
 from ..rows import Rows
+from ..support.files import replacing
 
 jinja2 = require("jinja2", "html")
 require("matplotlib", "html")

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import NullFormatter
 
-from ..clock import NO_TIME
-from ..graph import Graph
+from ..graph.bipartite import Graph
 from ..render import in_parts, sideways
 from ..rows import Rows
+from ..support.clock import NO_TIME
 from . import write_page
 from .drawing import BLUE, GREY, ORANGE, Picture, drawn, shortened
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..graph import Graph
-from ..reasons import Part, in_words
+from ..graph.bipartite import Graph
+from ..methods.reasons import Part, in_words
 from ..rows import Rows
 from . import write_page
 from .drawing import BLUE, GREY, INK, ORANGE, Picture, drawn, shortened

@@ -10,8 +10,6 @@ if TYPE_CHECKING:
     from ..dataset import Dataset
     from .neo4j.store import Neo4jStore
 
-FORMAT_VERSION = 1
-
 
 class Written(NamedTuple):
     """How many events a write added and changed, and what the store holds after it."""
@@ -42,8 +40,11 @@ class Store(ABC):
         """A token that changes whenever the data does, and is cheap to get."""
 
     @abstractmethod
-    def read(self) -> "tuple[Dataset, str | None]":
-        """Everything, and its revision. That is None if the data would not hold still."""
+    def read(self, events: bool = True) -> "tuple[Dataset, str | None]":
+        """Everything, or all but the events, and the revision.
+
+        The revision is None if the data would not hold still.
+        """
 
     @abstractmethod
     def write(self, dataset: "Dataset", replace: bool = False) -> Written:
@@ -67,12 +68,3 @@ class Store(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Let go of connections."""
-
-
-def check_format(version: int, store: object) -> None:
-    """Refuse a store that a later release wrote."""
-    if version > FORMAT_VERSION:
-        raise RecgraphError(
-            f"{store} has format version {version}, and this recgraph reads up to "
-            f"{FORMAT_VERSION}. Upgrade recgraph to open it."
-        )

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import RecgraphError
-from ..files import replacing
-from .base import Written, check_format
+from ..metadata import check_format
+from ..support.files import replacing
+from .base import Written
 from .local_file import FileStore
 
 # DuckDB and Arrow are imported inside the methods: a cached query needs only the revision.
@@ -27,12 +28,12 @@ def is_duckdb(path: Path) -> bool:
 class DuckDBStore(FileStore):
     """The file is open only during a call, because DuckDB admits no reader beside a writer."""
 
-    def read(self) -> "tuple[Dataset, str]":
+    def read(self, events: bool = True) -> "tuple[Dataset, str]":
         from . import tables
 
         with self.reading() as revision, self._session() as connection:
             self._open(connection, read_only=True)
-            return tables.read(connection), revision
+            return tables.read(connection, events), revision
 
     def write(self, dataset: "Dataset", replace: bool = False) -> Written:
         from . import tables

@@ -28,14 +28,14 @@ class MemoryStore(Store):
         self._lock = threading.Lock()
         self._state = Dataset(), "0"
         if graph is not None:
-            from ..networkx_io import from_networkx
+            from .graphml import from_networkx
 
             self.write(from_networkx(graph))
 
     def revision(self) -> str:
         return self._state[1]
 
-    def read(self) -> "tuple[Dataset, str]":
+    def read(self, events: bool = True) -> "tuple[Dataset, str]":
         return self._state
 
     def write(self, dataset: "Dataset", replace: bool = False) -> Written:
@@ -59,8 +59,8 @@ class MemoryStore(Store):
 class GraphMLStore(FileStore):
     """A GraphML file with one edge an event. Each write replaces the whole file."""
 
-    def read(self) -> "tuple[Dataset, str]":
-        from ..networkx_io import read_graphml
+    def read(self, events: bool = True) -> "tuple[Dataset, str]":
+        from .graphml import read_graphml
 
         with self.reading() as revision:
             return read_graphml(self.path), revision
@@ -77,8 +77,8 @@ class GraphMLStore(FileStore):
         return self._change(False, delete, user, item)
 
     def _change(self, replace: bool, change: Callable[..., T], *arguments: Any) -> T:
-        from ..files import replacing
-        from ..networkx_io import read_graphml, write_graphml
+        from ..support.files import replacing
+        from .graphml import read_graphml, write_graphml
 
         with self.writing():
             stored = read_graphml(self.path, to_rewrite=True) if self.exists() else None

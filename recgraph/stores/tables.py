@@ -1,9 +1,9 @@
 """Reading, merging and deleting in SQL tables. Every local store does so through these."""
 
 from ..dataset import KEYS, REFERENCES, SCHEMAS, Dataset
-from ..metadata import Metadata
+from ..metadata import FORMAT_VERSION, Metadata
 from ..sql import Connection, create_tables, literal
-from .base import FORMAT_VERSION, Written
+from .base import Written
 
 _UPDATES = {
     "events": "(old.rating, old.count) IS DISTINCT FROM (new.rating, new.count) "
@@ -23,9 +23,10 @@ def create(connection: Connection) -> None:
     connection.execute("INSERT INTO recgraph VALUES (?, ?)", [FORMAT_VERSION, Metadata().to_json()])
 
 
-def read(connection: Connection) -> Dataset:
-    """Everything in the store."""
-    tables = {name: connection.sql(f"FROM {name}").to_arrow_table() for name in SCHEMAS}
+def read(connection: Connection, events: bool = True) -> Dataset:
+    """Everything in the store, or all but the events."""
+    names = [name for name in SCHEMAS if events or name != "events"]
+    tables = {name: connection.sql(f"FROM {name}").to_arrow_table() for name in names}
     return Dataset(**tables, metadata=_metadata(connection))
 
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from ..clock import parse_instant, to_datetime
 from ..errors import RecgraphError, UsageError, unknown
-from ..ids import as_list
-from ..lookup import find
+from ..graph.lookup import find
+from ..graph.weighting import Weighting
 from ..metadata import Metadata
 from ..methods import REGISTRY, parse_spec
 from ..rows import Rows
 from ..stores.neo4j.layout import Layout
 from ..stores.neo4j.schema import Schema
 from ..stores.neo4j.statements import Statement, literal, names_in, shipped
-from ..weighting import Weighting
+from ..support.clock import parse_instant, to_datetime
+from ..support.ids import as_list
 from .rendering import rendered, statement_of
 from .weights import Facts, min_rating
 

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ..log import build_log
-from ..metadata import usual_scale
+from ..graph.log import build_log
 from ..snapshot import Snapshot
 from ..stores.neo4j.layout import Layout
 from ..stores.neo4j.store import Neo4jStore
@@ -21,15 +20,11 @@ class Outline(Snapshot):
         dataset, self.revision = self.store.read(events=False)
         layout = self.store.database.layout()
         [found] = self.store.database.run("facts", layout.schema)
-        facts, metadata = Facts(*found), layout.metadata
-        if (
-            not metadata.scale
-            and facts.lowest_rating is not None
-            and facts.highest_rating is not None
-        ):
-            metadata = replace(
-                metadata, scale=usual_scale((facts.lowest_rating, facts.highest_rating))
-            )
+        facts = Facts(*found)
+        rated = facts.lowest_rating is not None
+        metadata = layout.metadata_for(
+            (found["lowest_rating"], found["highest_rating"]) if rated else None
+        )
         log = replace(build_log(dataset), kinds=tuple(layout.kinds.values()), metadata=metadata)
         return log, layout, facts
 

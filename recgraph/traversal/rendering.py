@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import UsageError
+from ..graph.weighting import Weighting
 from ..methods.parameters import Parameterized
 from ..stores.neo4j.layout import Layout
 from ..stores.neo4j.statements import Statement, shipped
-from ..weighting import Weighting
 from .weights import Facts, weighted
 
 _REPEATED = re.compile(

@@ -4,10 +4,10 @@ import math
 import re
 from dataclasses import dataclass
 
-from ..clock import iso
+from ..graph.weighting import LEAST_WEIGHT, Weighting
 from ..stores.neo4j.layout import Layout
 from ..stores.neo4j.schema import escaped
-from ..weighting import LEAST_WEIGHT, Weighting
+from ..support.clock import iso
 
 _SLOT = re.compile(r"/\* (weight|rating) \*/.*?/\* end \*/", re.DOTALL)
 _COUNT = "coalesce(e.count, 1)"

@@ -17,9 +17,9 @@ from recgraph.evaluation import metrics, splits
 from recgraph.evaluation.setup import Setup
 from recgraph.methods import REGISTRY
 from recgraph.methods.base import Method
-from recgraph.query import Queries, dense
-from recgraph.stats import power_law
-from recgraph.workers import Workers
+from recgraph.scoring.query import Queries, dense
+from recgraph.support.workers import Workers
+from recgraph.verbs.stats import power_law
 
 from ..graphs import TOY, contents, loaded, pairs, seeds
 

@@ -14,7 +14,7 @@ import pytest
 
 from recgraph import RecgraphError, Recommender
 from recgraph.ingest.description import bundled
-from recgraph.resources import folder
+from recgraph.support.resources import folder
 from scripts import make_demo
 from scripts.neo4j_server import free_port
 

@@ -13,7 +13,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recgraph import RecgraphError, Recommender, limits
+from recgraph import RecgraphError, Recommender
+from recgraph.support import limits
 
 from ..graphs import contents, loaded
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from recgraph import Ease, Factors, PersonalRank, RecgraphError, Recommender, UsageError, limits
+from recgraph import Ease, Factors, PersonalRank, RecgraphError, Recommender, UsageError
+from recgraph.support import limits
 
 from ..graphs import (
     TOY,

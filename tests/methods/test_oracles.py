@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recgraph import ItemKNN, PersonalRank, UserKNN, cut
+from recgraph import ItemKNN, PersonalRank, UserKNN
 from recgraph.methods import REGISTRY, personal_rank
+from recgraph.scoring import cut
 
 from .. import oracles
 from ..graphs import counted, items, loaded, lopsided, scores, seeds
@@ -143,7 +144,7 @@ def test_predictors_in_cypher_match_their_oracle(neo4j_uri):
 
 @given(seed=seeds, item=st.sampled_from(["i1", "i5", "i6"]))
 def test_paths_between_two_nodes_match_enumeration(monkeypatch, seed, item):
-    monkeypatch.setattr("recgraph.connections._NODES_A_PATH", 1)
+    monkeypatch.setattr("recgraph.verbs.connections._NODES_A_PATH", 1)
     edges = lopsided(seed, 6, 7) | {("u5", "i6"): 1}
     found = oracles.simple_paths(edges, "u0", item, 13)
     rows = loaded(counted(edges)).paths("u0", item, n=4, weight_by="count")

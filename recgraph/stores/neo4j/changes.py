@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...clock import SECOND
+from ...support.clock import SECOND
 
 BATCH = 25_000
 

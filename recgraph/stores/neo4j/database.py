@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...errors import RecgraphError
-from ...metadata import Metadata
-from ..base import check_format
+from ...metadata import Metadata, check_format
 from .connection import Connection, neo4j
 from .layout import Layout
 from .schema import Schema

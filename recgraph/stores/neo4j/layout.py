@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...metadata import Metadata
+from ...metadata import Metadata, Scale
 from .schema import Schema
 
 
@@ -16,6 +16,10 @@ class Layout:
     metadata: Metadata = field(default_factory=Metadata)
     marker: dict[str, Any] = field(default_factory=dict)
     whole_ids: tuple[str, ...] = ()  # "user" or "item", where the graph's ids are integers
+
+    def metadata_for(self, ratings: Scale | None) -> Metadata:
+        """The metadata, with a scale that fits these ratings where the graph names none."""
+        return self.metadata if self.metadata.scale else self.metadata.admit(Metadata(), ratings)
 
     def stored_id(self, noun: str, text: str) -> str | int:
         """An id in the type that the graph uses, so that its index finds it."""

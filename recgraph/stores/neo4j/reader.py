@@ -8,10 +8,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...clock import parse_instant
 from ...dataset import NUMBER, SCHEMAS, TEXT, TIME, Dataset, encode_attributes, table
 from ...errors import RecgraphError, UsageError
-from ...ids import id_text
+from ...support.clock import parse_instant
+from ...support.ids import id_text
 from .database import Database
 from .layout import Layout
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from ...clock import EPOCH_UNITS
 from ...errors import RecgraphError, UsageError, unknown
 from ...metadata import Scale, parse_scale
-from ...resources import folder, read_toml
+from ...support.clock import EPOCH_UNITS
+from ...support.resources import folder, read_toml
 
 # In the files, these variables are users. The id of any other is an item's.
 _USERS = ("user", "me", "peer", "friend")

@@ -9,9 +9,9 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from ...clock import parse_instant, to_datetime
 from ...errors import RecgraphError
-from ...resources import folder
+from ...support.clock import parse_instant, to_datetime
+from ...support.resources import folder
 from .schema import escaped
 
 _PARAM_LINE = re.compile(r"^:params? +(.*?);?[ \t]*(?:\n|$)", re.MULTILINE)

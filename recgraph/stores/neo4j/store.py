@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...metadata import usual_scale
-from ...parallel import blocks
+from ...support.parallel import blocks
 from ..base import Store, Written
 from .connection import Connection
 from .database import Database
@@ -52,10 +51,7 @@ class Neo4jStore(Store):
             revision, bookmarks = database.token()
             layout = database.layout(bookmarks)
             dataset = read_dataset(database, layout, bookmarks, events)
-            if database.foreign and not layout.metadata.scale and (found := dataset.rating_range()):
-                dataset = replace(
-                    dataset, metadata=replace(layout.metadata, scale=usual_scale(found))
-                )
+            dataset = replace(dataset, metadata=layout.metadata_for(dataset.rating_range()))
             later, bookmarks = database.token()
             if later == revision:
                 return dataset, revision

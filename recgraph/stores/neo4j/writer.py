@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 
 from ...dataset import Dataset, decode_attributes
 from ...errors import RecgraphError
-from ...metadata import Metadata
-from ...parallel import blocks, in_threads
-from ...progress import progress
-from ..base import FORMAT_VERSION, Written
+from ...metadata import FORMAT_VERSION, Metadata
+from ...support.parallel import blocks, in_threads
+from ...support.progress import progress
+from ..base import Written
 from .changes import BATCH, Changes, compare, creation_rows, user_batches
 from .database import Database
 from .layout import Layout

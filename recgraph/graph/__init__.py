@@ -1,0 +1,1 @@
+"""The data as arrays: nodes, events, the weighting rule, and the graph that it gives."""

@@ -1,0 +1,103 @@
+"""The immutable bipartite graph that methods are fitted on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..support.arrays import Array, Sparse, from_sorted, inverse, row_sums, scaled, with_values
+from .log import Log
+from .nodes import Nodes
+from .weighting import Weighting
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Liked edges both ways, and every seen pair.
+
+    `seen` stores True for a dislike and False for any other seen pair. `ratings` has the same
+    entries, with the latest rating or NaN. A degree is a total weight.
+    """
+
+    users: Nodes
+    items: Nodes
+    likes: Sparse
+    liked_by: Sparse
+    seen: Sparse
+    ratings: Sparse
+    user_degree: Array
+    item_degree: Array
+    log: Log
+
+    @classmethod
+    def of(cls, log: Log, weighting: Weighting) -> "Graph":
+        """Fold a log's events into edges."""
+        if weighting.as_of is not None:
+            log = log.keeping(log.events.time <= weighting.as_of)
+        pairs = weighting.fold(log.events, log.kinds)
+        shape = len(log.users), len(log.items)
+        edge = slice(None) if pairs.weight.all() else pairs.weight > 0
+        likes = from_sorted(pairs.user[edge], pairs.item[edge], pairs.weight[edge], shape)
+        liked_by = likes.T.tocsr()
+        seen = from_sorted(pairs.user, pairs.item, pairs.disliked, shape)
+        ratings = with_values(seen, pairs.rating)
+        degrees = row_sums(likes), row_sums(liked_by)
+        return cls(log.users, log.items, likes, liked_by, seen, ratings, *degrees, log)
+
+    @property
+    def friends(self) -> Sparse:
+        """The symmetric edges among the users."""
+        return self.log.friends if self.users.noun == "user" else self.log.links
+
+    @property
+    def links(self) -> Sparse:
+        """The symmetric edges among the items."""
+        return self.log.links if self.items.noun == "item" else self.log.friends
+
+    @cached_property
+    def item_component(self) -> Array:
+        """For each item, the number of its component."""
+        return components(self.likes)[len(self.users) :]
+
+    @cached_property
+    def fitted(self) -> dict[Any, Any]:
+        """The parts of hybrids, by method, so that a search over weights fits each only once."""
+        return {}
+
+    @cached_property
+    def unit_fans(self) -> Sparse:
+        """Each item's fans as a vector of length 1, so that a dot product is a cosine."""
+        ones = with_values(self.liked_by, np.ones(self.liked_by.nnz))
+        return scaled(ones, inverse(np.diff(ones.indptr), 0.5))
+
+    @cached_property
+    def surprise(self) -> Array:
+        """Each item's self-information in bits: −log2 of the share of active users who like it."""
+        active = np.count_nonzero(self.user_degree)
+        return np.log2((active + 1) / (np.diff(self.liked_by.indptr) + 1))
+
+    def transposed(self) -> "Graph":
+        """The same graph with users and items in each other's place."""
+        return Graph(
+            self.items,
+            self.users,
+            self.liked_by,
+            self.likes,
+            self.seen.T.tocsr(),
+            self.ratings.T.tocsr(),
+            self.item_degree,
+            self.user_degree,
+            self.log,
+        )
+
+
+def components(edges: Sparse) -> Array:
+    """A component number for each row and then each column of a bipartite matrix."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    rows, columns = edges.shape
+    indptr = np.pad(edges.indptr, (0, columns), mode="edge")
+    square = csr_array((edges.data, edges.indices + rows, indptr), shape=(rows + columns,) * 2)
+    return connected_components(square, directed=False)[1]

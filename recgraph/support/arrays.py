@@ -1,0 +1,86 @@
+"""Small helpers for numpy and scipy arrays."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Array: TypeAlias = NDArray[Any]
+Sparse: TypeAlias = Any  # a scipy csr_array; scipy ships no types
+
+
+def from_sorted(rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> Sparse:
+    """A CSR matrix of entries that are already in row order."""
+    index = np.int32 if len(columns) < 2**31 else np.int64
+    indptr = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=rows.dtype)).astype(index)
+    return csr_array((values, columns.astype(index, copy=False), indptr), shape=shape)
+
+
+def with_values(matrix: Sparse, values: Array) -> Sparse:
+    """A matrix with the same entries, which it shares, and other values."""
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def row_numbers(matrix: Sparse) -> Array:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def row(matrix: Sparse, number: int) -> tuple[Array, Array]:
+    """The columns and the values of one row."""
+    span = slice(matrix.indptr[number], matrix.indptr[number + 1])
+    return matrix.indices[span], matrix.data[span]
+
+
+def dense_row(matrix: Sparse, number: int) -> Array:
+    """One row, with its zeros."""
+    columns, values = row(matrix, number)
+    return np.bincount(columns, values, matrix.shape[1]).astype(float, copy=False)
+
+
+def take_rows(matrix: Sparse, numbers: Array) -> Sparse:
+    """`matrix[numbers]`, without scipy's checks when one row is wanted: they cost 60 µs."""
+    if len(numbers) != 1:
+        return matrix[numbers]
+    columns, values = row(matrix, numbers[0])
+    indptr = np.array([0, len(columns)], columns.dtype)
+    return csr_array((values, columns, indptr), shape=(1, matrix.shape[1]))
+
+
+def scaled(matrix: Sparse, rows: Array | None = None, columns: Array | None = None) -> Sparse:
+    """The matrix with each row and each column multiplied by its factor."""
+    values = matrix.data
+    if rows is not None:
+        values = values * np.repeat(rows, np.diff(matrix.indptr))
+    if columns is not None:
+        values = values * columns[matrix.indices]
+    return with_values(matrix, values)
+
+
+def inverse(values: Array, power: float = 1.0) -> Array:
+    """`values ** -power`, and 0 where a value is 0."""
+    return np.power(values, -power, out=np.zeros(np.shape(values)), where=values > 0)
+
+
+def one_each(columns: Array, width: int) -> Sparse:
+    """A matrix with a single 1 in each row, at that row's column. Column -1 leaves a row empty."""
+    rows = np.flatnonzero(columns >= 0)
+    return from_sorted(rows, columns[rows], np.ones(len(rows)), (len(columns), width))
+
+
+def row_sums(matrix: Sparse, power: int = 1) -> Array:
+    """The sum of each row's values, or of their squares."""
+    matrix = matrix if power == 1 else with_values(matrix, matrix.data**power)
+    return matrix @ np.ones(matrix.shape[1])
+
+
+def gini(values: Array) -> float:
+    """0 where all values are equal, and near 1 where one has everything.
+
+    >>> gini(np.array([5, 5])), gini(np.array([0, 0, 0, 8]))
+    (0.0, 0.75)
+    """
+    count, total = len(values), values.sum()
+    balance = 2.0 * np.arange(1, count + 1) - count - 1
+    return float(balance @ np.sort(values) / count / total) if total else 0.0

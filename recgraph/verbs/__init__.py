@@ -1,0 +1,1 @@
+"""What `Recommender`'s methods do: from options and ids to rows and notices."""

@@ -1,0 +1,110 @@
+"""Putting data into a store, and the report of a load."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pyarrow.compute as pc
+
+from ..dataset import Dataset
+from ..errors import RecgraphError
+from ..export.bundle import manifest_of, read_bundle
+from ..ingest import Reading
+from ..metadata import like_threshold, spell, spell_threshold
+from ..rows import Rows
+from ..stores import Store, is_store, open_store
+from ..stores.base import Written
+from ..support.progress import progress
+
+
+def as_readable(sources: Iterable[Any], schema: str | Path | None = None) -> list[Any]:
+    """The sources, with each store and each export among them read into a Dataset."""
+    readable = []
+    for source in sources:
+        if is_store(source):
+            store = open_store(source, schema)
+            try:
+                with progress("Reading the other store"):
+                    source = store.read()[0]
+            finally:
+                store.close()
+        elif isinstance(source, str | os.PathLike) and (
+            manifest := _manifest(Path(source).expanduser())
+        ):
+            source = read_bundle(manifest)
+        readable.append(source)
+    return readable
+
+
+def held_by(store: Store) -> Dataset:
+    """All that a load adds to, but for the events. What is wrong with a store, its write reports."""
+    with suppress(RecgraphError):
+        return store.read(events=False)[0]
+    return Dataset()
+
+
+def store_reading(
+    store: Store, held: Dataset, reading: Reading, replace: bool, dry_run: bool
+) -> Rows:
+    """Write what was read, unless this is a dry run, and report it."""
+    dataset = reading.dataset
+    if not len(dataset.users) and not len(dataset.items):
+        problems = "".join(f" {tally.first_problem}" for tally in reading.tallies[:1])
+        raise RecgraphError(f"There are no rows to load, so nothing was written.{problems}")
+    if dry_run:
+        sizes = len(dataset.users), len(dataset.items), len(dataset.events)
+        written = Written(0, 0, *sizes, dataset.admitted_to(held.metadata).metadata)
+        notices = [*reading.notices, *_preview(dataset), "This was a dry run: nothing was written."]
+        return Rows.of([_report(reading, written)], notices)
+    with progress("Storing"):
+        written = store.write(dataset, replace)
+    return Rows.of([_report(reading, written)], [*reading.notices, *written.notices])
+
+
+def _manifest(path: Path) -> Path | None:
+    manifest = manifest_of(path, path.is_file())
+    return manifest if os.path.isfile(manifest) else None
+
+
+def _report(reading: Reading, written: Written) -> dict[str, Any]:
+    events, metadata = reading.dataset.events, written.metadata
+    of_events = [tally for tally in reading.tallies if tally.holds == "events"]
+    read = reading.copied + sum(tally.rows for tally in of_events)
+    skipped = sum(tally.skipped for tally in of_events)
+    threshold = like_threshold(metadata.scale)
+    threshold = metadata.defaults.get("weighting", {}).get("min_rating", threshold)
+    ratings = pc.value_counts(events["rating"].drop_null()).to_pylist()
+    report: dict[str, Any] = {
+        "dataset": metadata.name,
+        "users": written.users,
+        "items": written.items,
+        "events": written.events,
+        "rows_read": read,
+        "events_stored": len(events),
+        "repeats_merged": read - skipped - len(events),
+        "rows_skipped": skipped,
+        "added": written.added,
+        "replaced": written.replaced,
+        "scale": metadata.scale and spell(metadata.scale),
+        "likes": metadata.scale and spell_threshold(threshold),
+        "dislikes": sum(each["counts"] for each in ratings if each["values"] < threshold),
+    }
+    for tally in reading.tallies:
+        if tally.holds != "events":
+            name = f"{tally.holds[:-1]}_rows"
+            report[name] = report.get(name, 0) + tally.rows
+    return report
+
+
+def _preview(dataset: Dataset) -> list[str]:
+    from ..render import table_text
+
+    tables = dataset.tables()
+    tables |= {side: tables[side].drop_null() for side in ("users", "items")}
+    return [
+        f"The first {name}:\n{table_text(Rows.of(rows[:5].to_pylist())).rstrip()}"
+        for name, rows in tables.items()
+        if len(rows)
+    ]
