@@ -102,8 +102,12 @@ def gowalla() -> None:
     rec.load(pd.DataFrame(rows, columns=["user", "item", "time"]))
     files = [f"--{name}={value}" for name, value in GOWALLA.items()]
     header("Validation", "Winner", "Recall@20", "NDCG@20", "`evaluate` as a process")
-    for label, split in (("pairs at random", "random"), ("runs of ids", "time")):
-        spec = rec.tune("paths:neighbors=all", 20, trials=40, split=split, test_share=0.1)[0].method
+    for label, split in (("pairs at random", "random"), ("runs of ids", "time"), ("none", None)):
+        spec = "low-degree"
+        if split:
+            spec = rec.tune("paths:neighbors=all", 20, trials=40, split=split, test_share=0.1)[
+                0
+            ].method
         row = by_method(Recommender().evaluate(spec, 20, **GOWALLA))[spec]
         took = seconds(
             lambda spec=spec: common.run(*RECGRAPH, "evaluate", "-n20", "-m", spec, *files)

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import recgraph
 
-LAYERS = """errors support render rows metadata dataset sql ingest stores export graph scoring methods
-ranking cache snapshot traversal pages verbs evaluation recommender cli __main__""".split()  # noqa: SIM905
+LAYERS = """errors support render rows metadata dataset sql ingest stores export graph scoring
+methods ranking cache snapshot traversal pages verbs evaluation recommender cli __main__""".split()  # noqa: SIM905
 
 
 def imported_parts(path, root):

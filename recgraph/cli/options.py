@@ -38,7 +38,8 @@ def verb(shape: str = "rows", reads_others: bool = False) -> Callable[[Command],
     """Make a command of a function that takes a Recommender and returns rows.
 
     It gets `--db` and `--format`. A table of the shape `record` gives each field a line, and
-    one of the shape `wide` is printed in parts. With `reads_others`, `--schema` describes the sources.
+    one of the shape `wide` is printed in parts.
+    With `reads_others`, `--schema` is for the sources.
     """
 
     def decorate(function: Command) -> click.Command:

@@ -11,6 +11,8 @@ from .log import Log
 from .nodes import Nodes
 from .weighting import Weighting
 
+_USERS_FOR_COSINES = 50_000
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
@@ -67,8 +69,13 @@ class Graph:
 
     @cached_property
     def unit_fans(self) -> Sparse:
-        """Each item's fans as a vector of length 1, so that a dot product is a cosine."""
-        ones = with_values(self.liked_by, np.ones(self.liked_by.nnz))
+        """Each item's fans as a vector of length 1, so that a dot product is a cosine.
+
+        An even sample of many users stands for them all, which bounds what a hub costs.
+        """
+        step = -(-len(self.users) // _USERS_FOR_COSINES)
+        fans = self.liked_by if step < 2 else self.likes[::step].T.tocsr()
+        ones = with_values(fans, np.ones(fans.nnz))
         return scaled(ones, inverse(np.diff(ones.indptr), 0.5))
 
     @cached_property

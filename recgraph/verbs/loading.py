@@ -39,7 +39,7 @@ def as_readable(sources: Iterable[Any], schema: str | Path | None = None) -> lis
 
 
 def held_by(store: Store) -> Dataset:
-    """All that a load adds to, but for the events. What is wrong with a store, its write reports."""
+    """All that a load adds to, but the events. What is wrong with a store, its write reports."""
     with suppress(RecgraphError):
         return store.read(events=False)[0]
     return Dataset()
