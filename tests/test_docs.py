@@ -16,7 +16,7 @@ from recgraph.stores.neo4j.statements import names_in
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
+BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
 # A command, and what it is shown to print.
 COMMANDS = {"sh": r"^recgraph (.*)()", "console": r"^\$ recgraph (.*)\n((?:(?!\$).*\n)*)"}
 
