@@ -136,7 +136,7 @@ def _event(data: dict[str, Any]) -> tuple[Any, ...]:
     rating = None if rating is None or rating != rating else _number(rating)
     time = data.get("time", data.get("timestamp"))
     return (
-        str(data.get("kind") or ("interacted" if rating is None else "rated")).strip().lower(),
+        str(data.get("kind") or ("interacted" if rating is None else "rated")).lower(),
         rating,
         _number(data.get("count", data.get("weight", 1))),
         None if time is None else parse_instant(time),
