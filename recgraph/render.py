@@ -70,6 +70,9 @@ def table_text(rows: Rows, width: int | None = None) -> str:
     widths = {name: max(map(cell_len, [name, *texts])) for name, texts in cells.items()}
     numeric = {name for name, values in shown.items() if _is_numeric(values)}
     if width and sum(widths.values()) + 2 * len(widths) - 2 > width:
+        if len(rows) > 1 and len(set(cells.get("method", ()))) == 1:  # say it once, and gain room
+            rest = {name: column for name, column in rows.columns.items() if name != "method"}
+            return f"{table_text(type(rows)(rest), width)}method: {cells['method'][0]}\n"
         return _wrapped(cells, widths, numeric, width)
 
     def padded(name: str, text: str) -> str:

@@ -30,6 +30,6 @@ def test_a_wheel_works_outside_the_checkout(tmp_path):
 
     assert run("-c", "import recgraph; print(recgraph.__file__)").startswith(str(tmp_path))
     run("-m", "recgraph", "load", "demo")
-    shown = run("-m", "recgraph", "recommend", "scifi-fan-1", "--html", "page.html")
+    shown = run("-m", "recgraph", "recommend", "scifi-fan-1", "--html", "page.html", "--format=csv")
     assert len(shown.splitlines()) == 11 and "Blade Runner" in shown
     assert "hidden-gems" in run("-m", "recgraph", "cypher")

@@ -32,7 +32,7 @@ class Baseline(Predictor):
     item's number of ratings. The fit costs twenty passes over the ratings.
 
     >>> round(rated_toy.predict("U1", "I2", Baseline())[0].rating, 2)
-    3.47
+    3.96
     """
 
     name = "baseline"

@@ -152,7 +152,7 @@ def test_our_own_lists_score_the_same_as_a_peers(demo, tmp_path):
 
 def test_the_published_ml100k_figures_are_reproduced(data):
     known = {"popular": 0.2507, "personal-rank": 0.3226, "user-cf:neighbors=40,damp=true": 0.4326}
-    known |= {"user-knn:similarity=msd,shrink=0": 0.9801}
+    known |= {"user-knn:neighbors=40,similarity=msd,shrink=0": 0.9801}
     found = dict.fromkeys(known, 0)
     for fold in range(1, 6):
         files = {
