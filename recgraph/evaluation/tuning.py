@@ -24,7 +24,7 @@ from .setup import Setup
 from .trial import Trial
 
 _USUAL = ("personal-rank", "paths", "user-cf", "item-cf")
-_VALIDATION_USERS = 5_000
+_VALIDATION_USERS, _FEW_USERS = 5_000, 30
 
 
 @dataclass
@@ -182,6 +182,11 @@ def _rows(setup: Setup, found: list[Found], tested: Rows) -> Rows:
         "the other figures are from the test split.",
         f"The winner: -m {winner.method.spec} {_flags(winner.weighting)}".strip(),
     ]
+    best = tested[0]
+    if best.users < _FEW_USERS:
+        notices.append("So few users say little. Try --split random or folds, or load more data.")
+    elif best.method != winner.method.spec:
+        notices.append(f"On the test split, {best.method} did better than the winner.")
     return Rows.of(records, notices, ("method", "weighting", "validation", "trials"))
 
 
