@@ -138,7 +138,7 @@ def analyst(neo4j_service):
         uri, auth=("neo4j", password), notifications_min_severity="OFF"
     ) as driver:
 
-        def run(text, **parameters):
+        def run(text, /, **parameters):
             with driver.session() as session:
                 return [tuple(record) for record in session.run(text, parameters)]
 

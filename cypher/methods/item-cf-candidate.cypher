@@ -32,16 +32,23 @@ CALL (history) {
     WHERE w > 0
     RETURN collect(item) AS likes, collect(w) AS ws, sum(w) AS degree
   }
-  UNWIND sources AS source
-  WITH source[0] AS item, source[1] AS value, source[2] AS size,
-    collect([likes, ws, source[3] /
-      CASE WHEN NOT $damp THEN 1 WHEN degree > 1e-6 THEN log(1 + degree) ELSE degree END]) AS through
-  CALL (item, through) {
-    UNWIND through AS fan
-    WITH fan[0] AS likes, fan[1] AS ws, fan[2] AS strength
-    UNWIND range(0, size(likes) - 1) AS k
-    WITH item, likes[k] AS other, sum(strength * ws[k]) AS overlap WHERE other <> item
-    RETURN other, overlap
+  // Each user's likes are kept once, and referred to by position, or they would fill the memory.
+  WITH collect(likes) AS likesOf, collect(ws) AS weightsOf, collect(sources) AS sourcesOf,
+    collect(CASE WHEN NOT $damp THEN 1 WHEN degree > 1e-6 THEN log(1 + degree) ELSE degree END)
+    AS divisors
+  CALL (likesOf, weightsOf, sourcesOf, divisors) {
+    UNWIND range(0, size(sourcesOf) - 1) AS u
+    UNWIND sourcesOf[u] AS source
+    WITH source[0] AS item, source[1] AS value, source[2] AS size,
+      collect([u, source[3] / divisors[u]]) AS through
+    CALL (item, through, likesOf, weightsOf) {
+      UNWIND through AS fan
+      WITH likesOf[fan[0]] AS likes, weightsOf[fan[0]] AS ws, fan[1] AS strength
+      UNWIND range(0, size(likes) - 1) AS k
+      WITH likes[k] AS other, sum(strength * ws[k]) AS overlap WHERE other <> item
+      RETURN other, overlap
+    }
+    RETURN item, value, size, other, overlap
   }
   WITH other, collect([item, value, size, overlap]) AS sources
   CALL (other) {

@@ -73,11 +73,14 @@ CALL (mean, row, column, rows, columns, rowBias, columnBias, rowTotal) {
       AND sums[0] >= 1e-9 * sqrt(sums[1] * sums[2]) THEN sums[0] / sqrt(sums[1] * sums[2])
     ELSE 0.0 END AS w
   WHERE w > 0
-  WITH other, given, w, 10 ^ (8 - floor(log10(w))) AS unit
-  ORDER BY floor(w * unit + 0.5001) / unit DESC, other LIMIT $neighbors
-  RETURN count(w) AS support, sum(w) AS weight, sum(w * (given - CASE $center
+  // The long lists are done with before the sort, which would count their memory for every row.
+  WITH other, w, 10 ^ (8 - floor(log10(w))) AS unit, given - CASE $center
     WHEN "mean" THEN rowTotal[other] / size(rows[other])
-    WHEN "baseline" THEN mean + rowBias[other] + columnBias[column] ELSE 0 END)) AS total
+    WHEN "baseline" THEN mean + rowBias[other] + columnBias[column] ELSE 0 END AS gap
+  WITH other, w, unit, gap ORDER BY floor(w * unit + 0.5001) / unit DESC, other
+  WITH collect([w, gap])[..$neighbors] AS nearest
+  RETURN size(nearest) AS support, reduce(t = 0.0, x IN nearest | t + x[0]) AS weight,
+    reduce(t = 0.0, x IN nearest | t + x[0] * x[1]) AS total
 }
 WITH item, CASE WHEN $of_users IS NULL THEN ratings ELSE support END AS support, weight, total,
   CASE WHEN $center = "mean" AND rows[row] <> [] THEN rowTotal[row] / size(rows[row])

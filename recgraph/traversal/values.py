@@ -54,7 +54,7 @@ class Converter:
         if isinstance(value, Point):
             return {"srid": value.srid, "coordinates": list(value)}
         if isinstance(value, dict):
-            return {key: self.plain(each) for key, each in value.items()}
+            return {key: self.plain(each) for key, each in sorted(value.items())}
         if isinstance(value, list) or hasattr(value, "to_native"):
             return list(map(self.plain, value if isinstance(value, list) else value.to_native()))
         if isinstance(value, float) and not math.isfinite(value):
