@@ -13,7 +13,7 @@ from recgraph import Factors, Recommender
 from recgraph.evaluation.setup import Setup
 from recgraph.methods import DEFAULT_METHOD, parse_spec
 from recgraph.scoring.cut import best
-from recgraph.scoring.query import Queries, dense
+from recgraph.scoring.query import Queries
 from recgraph.support.workers import Workers
 
 from . import common
@@ -242,25 +242,19 @@ def cost() -> None:
     )
     setup = Setup(None, 10, GOWALLA | {"sample": 5000})
     trial = setup.trial(setup.given, Workers())
-    for spec in (DEFAULT_METHOD, "paths", "user-cf", "item-cf"):
-        method = parse_spec(spec)
-        model = method.fit(trial.graph)
-        blocks = [trial.users[n : n + model.block_size] for n in range(0, 5000, model.block_size)]
-        ranking = scoring = 0.0
-        lists = []
-        for users in blocks:
-            queries, start = Queries.of_users(trial.graph, users), time.perf_counter()
-            scores = model.score(queries)
-            multiplied = dense(scores, len(users))
-            scoring += time.perf_counter() - start
-            ranking += seconds(
-                lambda m=multiplied, q=queries, out=lists: out.append(best(m, 10, q.hidden).columns)
-            )
-        ranking += seconds(lambda found=lists: trial.judge(np.concatenate(found)))
-        line(
-            f"Gowalla, 5,000 users, `{spec}`: scoring / ranking and metrics",
-            f"{scoring:.2f} s / {ranking:.2f} s",
-        )
+    model, lists = parse_spec(DEFAULT_METHOD).fit(trial.graph), []
+    scoring = ranking = 0.0
+    for block in range(0, len(trial.users), model.block_size):
+        queries = Queries.of_users(trial.graph, trial.users[block : block + model.block_size])
+        start = time.perf_counter()
+        scores = model.score(queries)
+        scored = time.perf_counter()
+        lists.append(best(scores, 10, queries.hidden).columns)
+        scoring, ranking = scoring + scored - start, ranking + time.perf_counter() - scored
+    ranking += seconds(lambda: trial.judge(np.concatenate(lists)))
+    line(
+        "Gowalla, 5,000 users: scoring / ranking and metrics", f"{scoring:.2f} s / {ranking:.2f} s"
+    )
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ SEARCHES = {
     "baseline": (RATED, "random", 25),
     "user-knn:center=auto,prior=0": (RATED[:1], "random", 25),
     "item-knn:center=auto,prior=0": (RATED[:1], "random", 25),
-    "biased-factors:factors=8": (RATED[:1], "random", 12),  # 16 gain 0.002, at thrice the time
+    "biased-factors:factors=8": (RATED[:1], "random", 12),  # 16 gain 0.002, at twice the time
 }
 
 
