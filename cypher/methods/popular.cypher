@@ -19,9 +19,9 @@ CALL (item) {
   WHERE w > 0
   RETURN sum(w) AS score
 }
-// The cut compares nine significant digits, and then ids as text.
-WITH hidden, item, score, toString(item.id) AS id, 10 ^ (8 - floor(log10(score))) AS unit
-WHERE score > 0 AND NOT item.id IN $exclude AND ($only IS NULL OR item.id IN $only)
-WITH hidden, item, score, id ORDER BY floor(score * unit + 0.5001) / unit DESC, id
-WITH item, score, id WHERE NOT item IN hidden
-RETURN id AS item, item.title AS title, score LIMIT $n
+// The cut compares nine significant digits, and then ids as text. Ids are read only for the best.
+WITH hidden, item, score, 10 ^ (8 - floor(log10(score))) AS unit WHERE score > 0
+WITH hidden, item, score, floor(score * unit + 0.5001) / unit AS rounded ORDER BY rounded DESC
+WITH item, score, rounded, toString(item.id) AS id
+WHERE NOT item IN hidden AND NOT item.id IN $exclude AND ($only IS NULL OR item.id IN $only)
+RETURN id AS item, item.title AS title, score ORDER BY rounded DESC, id LIMIT $n

@@ -10,6 +10,7 @@ from ..stores.neo4j.schema import escaped
 from ..support.clock import iso
 
 _SLOT = re.compile(r"/\* (weight|rating) \*/.*?/\* end \*/", re.DOTALL)
+_CHOICE = re.compile(r"/\* if weighted \*/(.*?)/\* else (.*?)\*/", re.DOTALL)
 _COUNT = "coalesce(e.count, 1)"
 
 
@@ -29,8 +30,12 @@ class Facts:
 
 
 def weighted(text: str, weighting: Weighting, layout: Layout, facts: Facts) -> str:
-    """A statement with its `/* weight */` and `/* rating */` slots filled."""
+    """A statement with its `/* weight */` and `/* rating */` slots filled.
+
+    `/* if weighted */ A /* else B */` becomes the quicker B where every like weighs 1.
+    """
     rule = _Rule(weighting, layout, facts)
+    text = _CHOICE.sub(lambda choice: choice[2 if rule.uniform else 1], text)
     return _SLOT.sub(lambda slot: rule.weight() if slot[1] == "weight" else rule.rating(), text)
 
 
@@ -60,6 +65,9 @@ class _Rule:
         cases = "".join(f"WHEN {test} THEN {_number(w)} " for test, w in weights.items() if w)
         self.strength = f"CASE {cases}ELSE 1.0 END" if cases else "1.0"
         self.negative = any(weight < 0 for weight in weights.values())
+        self.fading = bool(weighting.half_life) and facts.oldest is not None
+        self.binary = weighting.weight_by == "binary" and not self.fading
+        self.uniform = self.binary and not any(weight > 0 for weight in weights.values())
 
     def over(self, function: str, value: str) -> str:
         """An aggregate over the events that count, or the value itself if pairs have one event."""
@@ -92,12 +100,12 @@ class _Rule:
 
     def _size(self) -> str:
         weighting, facts, strength = self.weighting, self.facts, self.strength
-        if weighting.half_life and facts.oldest is not None:
+        if self.binary:
+            return self.over("max", strength)
+        if weighting.half_life and self.fading:
             now = facts.newest if weighting.as_of is None else weighting.as_of / 1000
             age = f"coalesce(e.time.epochMillis, {facts.oldest}) - ({now})"
             strength += f" * 2 ^ (({age}) / {_number(weighting.half_life * 1000)})"
-        elif weighting.weight_by == "binary":
-            return self.over("max", strength)
         if weighting.weight_by in ("count", "log-count"):
             size = self.over("sum", f"{strength} * {_COUNT}")
         else:

@@ -1,6 +1,7 @@
 """The Cypher engine against the array engine, on recgraph's graph and on someone else's."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -52,6 +53,22 @@ def test_the_engines_agree_under_the_whole_weighting_rule(neo4j_uri, weighting, 
                 for e in ("arrays", "cypher")
             )
             assert next(both).columns["rating"] == pytest.approx(next(both).columns["rating"])
+
+
+def test_the_engines_agree_where_nobody_likes_anything(neo4j_uri):
+    with loaded(mixed_events(5), neo4j_uri) as rec:
+        rec.load([{"user": "u1", "item": "i1", "kind": "dislike"}], replace=True)
+        assert len(rec.recommend("u1", engine="cypher")) == len(rec.recommend("u1")) == 0
+
+
+def test_the_time_limit_stops_a_walk_between_its_rounds(neo4j_uri):
+    ring = [{"user": n, "item": (n + k) % 10_000} for n in range(10_000) for k in range(2)]
+    with loaded(ring, neo4j_uri) as rec, ThreadPoolExecutor(1) as pool:
+        rec.recommend(1, method="personal-rank:steps=3", engine="cypher")
+        # Left alone, these rounds take about a minute.
+        slow = {"method": "personal-rank:steps=10000", "engine": "cypher", "timeout": 1}
+        with pytest.raises(RecgraphError, match="time limit"):
+            pool.submit(rec.recommend, 1, **slow).result(15)
 
 
 def test_the_engines_agree_on_similar_users_and_on_everyone(neo4j_uri):
