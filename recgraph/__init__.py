@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .methods.demographic import Demographic
     from .methods.ease import Ease
     from .methods.factors import Factors
+    from .methods.filtered_walk import FilteredWalk
     from .methods.hybrid import Hybrid
     from .methods.interests import Interests
     from .methods.item_cf import ItemCF
@@ -31,6 +32,7 @@ __all__ = [
     "Demographic",
     "Ease",
     "Factors",
+    "FilteredWalk",
     "Friends",
     "Hybrid",
     "Interests",

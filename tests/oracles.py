@@ -113,6 +113,25 @@ def paths(edges, history, user, length, item_penalty, user_penalty, beta, decay=
     return total
 
 
+def filtered_walk(edges, history, user, length, knee, sharpness, beta):
+    """Lagrange's polynomial through the curve, multiplied out, weighs each length's walks."""
+    count, fans = length // 2, sides(edges)[1]
+    points = [(1 + math.cos(math.pi * (k + 0.5) / count)) / 2 for k in range(count)]
+    weights = [0.0] * count
+    for x in points:
+        term = [x ** (sharpness - 1) / (x**sharpness + knee**sharpness)]
+        for other in set(points) - {x}:
+            pairs = zip([0, *term], [*term, 0], strict=True)
+            term = [(lower - other * own) / (x - other) for lower, own in pairs]
+        weights = [a + b for a, b in zip(weights, term, strict=True)]
+    total, flow = defaultdict(float), history
+    for weight in weights:
+        flow = paths(edges, flow, user, 3, 1, 1, 0)
+        for item, value in flow.items():
+            total[item] += weight * value / degree(fans[item]) ** beta
+    return total
+
+
 def user_cf(edges, history, user, neighbors, damp):
     likes, fans = sides(edges)
     similar, total = {}, defaultdict(float)

@@ -1,6 +1,7 @@
 // Path relevance: walks from a user or a basket, each divided by the degrees that it passes.
 // For each two hops of length past 3, `recgraph cypher --show` repeats the marked block.
-:param {user: "196", items: [], n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, decay: 0.5, item_penalty: 1.0, user_penalty: 1.0, beta: 0.0};
+// $weights gives each length its own worth, in the place of $decay.
+:param {user: "196", items: [], n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, decay: 0.5, item_penalty: 1.0, user_penalty: 1.0, beta: 0.0, weights: null};
 // The history is the user's likes and the basket. A pair weighs above 0 if it is a like, 0 if it
 // is only seen, and below 0 if it is a dislike.
 CALL () {
@@ -40,7 +41,8 @@ CALL (history) {
     WITH likes[k] AS item, sum(value * ws[k]) AS value
     RETURN collect({item: item, value: value}) AS next
   }
-  WITH next AS flow, arrived + [[worth, next]] AS arrived, worth * $decay AS worth
+  WITH next AS flow, arrived + [[coalesce($weights[size(arrived)], worth), next]] AS arrived,
+    worth * $decay AS worth
 /* end of hops */
   UNWIND arrived AS walks
   UNWIND walks[1] AS step

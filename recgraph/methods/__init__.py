@@ -7,6 +7,7 @@ from .content import Content
 from .demographic import Demographic
 from .ease import Ease
 from .factors import Factors
+from .filtered_walk import FilteredWalk
 from .hybrid import Hybrid
 from .interests import Interests
 from .item_cf import ItemCF
@@ -22,7 +23,7 @@ from .user_cf import UserCF
 __all__ = ["REGISTRY", "parse_spec", "ranking_method", "rating_method"]
 
 _ALL: tuple[type[Parameterized], ...] = (
-    *(PersonalRank, Paths, PathCount, ShortPath, LowDegree, UserCF, ItemCF),
+    *(PersonalRank, Paths, PathCount, ShortPath, LowDegree, FilteredWalk, UserCF, ItemCF),
     *(Ease, Factors, Hybrid, Content, Interests, Demographic, Friends, Links, Popular, Random),
     *(Baseline, UserKNN, ItemKNN, BiasedFactors),
 )

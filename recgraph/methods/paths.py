@@ -15,6 +15,12 @@ from .neighbors import neighbor_matrix
 from .parameters import Span, parameter, preset
 
 
+def check_odd(method: str, length: int) -> None:
+    """Refuse a length at which no walk from a user ends at an item."""
+    if length % 2 == 0:
+        raise UsageError(f"{method}: length must be odd, since a walk ends at an item.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Paths(Method):
     """Many short paths that avoid hubs.
@@ -54,8 +60,7 @@ class Paths(Method):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.length % 2 == 0:
-            raise UsageError(f"{self.name}: length must be odd, since a walk ends at an item.")
+        check_odd(self.name, self.length)
 
     @property
     def statement(self) -> str:

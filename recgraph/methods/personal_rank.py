@@ -1,22 +1,18 @@
 """PersonalRank: a random walk that keeps restarting at the user."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..scoring.query import Queries
-from ..support.arrays import Array, Sparse, inverse, one_each, with_values
+from ..scoring.query import LANES, Queries
+from ..support.arrays import Array, Sparse, inverse, one_each
 from .base import LinearModel, Method, Model, Shares
+from .hops import TwoHops
 from .parameters import Span, parameter
 from .walk import adding_up, first_hop, solve_walk
 from .wide_walk import EXTRA_EDGES, fit_wide_walk
-
-# From this many edges, blocks of walks are worth float32 and the compiled loop.
-KERNEL_EDGES = 50_000
-_LANES = 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +71,7 @@ class WalkModel(LinearModel):
 
     @property
     def block_size(self) -> int:
-        return _LANES
+        return LANES
 
     def score(self, queries: Queries) -> Array:
         visits = self._visits(self.strength(queries), self.method.tol)
@@ -88,7 +84,7 @@ class WalkModel(LinearModel):
         # visits h per degree of h. So one walk from the item serves every history.
         start = one_each(np.array([item]), len(self.graph.items))
         back = self._visits(start, min(self.method.tol, 1e-10))[:, 0]
-        return back * self._per_item * (self.graph.item_degree[item] * self._discount[item])
+        return back * self._hops.per_item * (self.graph.item_degree[item] * self._discount[item])
 
     def explain(self, query: Queries, item: int) -> list[Shares]:
         return adding_up(super().explain(query, item), self.score(query)[0, item])
@@ -101,10 +97,11 @@ class WalkModel(LinearModel):
         if method.steps is not None:
             return self._after_steps(restart, method.steps)
         system = graph.item_degree, self.component, restart, method.alpha**2
-        if restart.shape[0] == _LANES and tol >= 1e-6 and self._two_hops_in_lanes:
+        reachable = tol >= 1e-6 and method.alpha <= 0.85
+        if reachable and self._hops.quickest_type(restart.shape[0]) is np.float32:
             # A quarter of the tolerance is left for rounding.
-            return solve_walk(self._two_hops_in_lanes, *system, 0.75 * tol, np.float32)
-        return solve_walk(self._two_hops, *system, tol)
+            return solve_walk(self._hops, *system, 0.75 * tol, np.float32)
+        return solve_walk(self._hops, *system, tol)
 
     def _after_steps(self, restart: Sparse, steps: int) -> Array:
         """The flow stands on items after each odd round. In the last it has not yet restarted."""
@@ -112,38 +109,12 @@ class WalkModel(LinearModel):
         visits = np.zeros_like(flow)
         for step in range(1, steps + 1, 2):
             visits += flow / (1 - alpha) if step == steps else flow
-            flow = alpha**2 * self._two_hops(flow * self._per_item[:, None])
+            flow = alpha**2 * self._hops(flow * self._hops.per_item[:, None])
         return visits
 
-    def _two_hops(self, block: Array) -> Array:
-        # Reading one matrix twice is kinder to the processor's cache than also using `liked_by`.
-        return self._likes_turned @ ((self.graph.likes @ block) * self._per_user[:, None])
-
     @cached_property
-    def _two_hops_in_lanes(self) -> Callable[[Array], Array] | None:
-        """The compiled form, where it pays and float32 can reach the tolerance."""
-        likes = self.graph.likes
-        if likes.nnz < KERNEL_EDGES or self.method.alpha > 0.85:
-            return None
-        if likes.data.min() < 1e-9 or likes.data.max() > 1e9:
-            return None
-        from ..scoring.kernels.lanes import there_and_back
-
-        edges = with_values(likes, likes.data.astype(np.float32))
-        per_user = self._per_user.astype(np.float32)
-        return lambda block: there_and_back(edges, per_user, block)
-
-    @cached_property
-    def _likes_turned(self) -> Sparse:
-        return self.graph.likes.T
-
-    @cached_property
-    def _per_user(self) -> Array:
-        return inverse(self.graph.user_degree)
-
-    @cached_property
-    def _per_item(self) -> Array:
-        return inverse(self.graph.item_degree)
+    def _hops(self) -> TwoHops:
+        return TwoHops(self.graph)
 
     @cached_property
     def _discount(self) -> Array:

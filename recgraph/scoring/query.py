@@ -9,6 +9,7 @@ from ..graph.bipartite import Graph
 from ..support.arrays import Array, Sparse, from_sorted, one_each, row, take_rows, with_values
 
 NOBODY = -1
+LANES = 32  # walks that the compiled loop takes at once: two cache lines of float32 a node
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recgraph import ItemKNN, PersonalRank, UserKNN
-from recgraph.methods import REGISTRY, personal_rank
+from recgraph.methods import REGISTRY, hops
 from recgraph.scoring import cut
 
 from .. import oracles
@@ -32,6 +32,12 @@ SETTINGS = {
         "user_penalty": power,
         "beta": power,
         "neighbors": few,
+    },
+    "filtered-walk": {
+        "length": st.sampled_from([3, 5, 9]),
+        "knee": st.sampled_from([0.1, 0.5]),
+        "sharpness": st.sampled_from([1, 2.5]),
+        "beta": power,
     },
     "user-cf": {"neighbors": few, "damp": st.booleans()},
     "item-cf": {
@@ -94,12 +100,21 @@ def test_personal_rank_equals_networkx_on_ml100k(data, place, kind, weighting):
     rec = loaded(data("ml-100k"), place(kind))
     options = {"n": 2000, "method": PersonalRank(), "include_seen": True, "fallback": False}
     # User 849 has no dislikes, which would be left out of the list.
-    assert personal_rank.KERNEL_EDGES < 80_000
+    assert hops.KERNEL_EDGES < 80_000
     everyone = rec.recommend_all(**options, **weighting)
     own = everyone.columns["user"] == "849"
     in_block = dict(zip(everyone.columns["item"][own], everyone.columns["score"][own], strict=True))
     for found in (scores(rec.recommend(849, **options, **weighting)), in_block):
         assert pagerank_error(rec, "849", found, **weighting) <= 1e-6
+
+
+def test_a_block_of_filtered_walks_equals_single_ones_on_ml100k(ml100k):
+    everyone = ml100k.recommend_all(50, "filtered-walk:length=15")
+    own = everyone.columns["user"] == "196"
+    in_block = dict(zip(everyone.columns["item"][own], everyone.columns["score"][own], strict=True))
+    single = scores(ml100k.recommend(196, 50, "filtered-walk:length=15"))
+    assert in_block != single, "the block should have taken the float32 route"
+    assert in_block == pytest.approx(single, rel=1e-4)
 
 
 def random_ratings(seed):

@@ -19,6 +19,7 @@ SPECS = [
     "paths:length=7,beta=0.5",
     "paths:neighbors=3,length=5",
     "user-cf:neighbors=3,damp=true",
+    "filtered-walk:length=7",
     "item-cf:neighbors=all,normalize=false,hot=0.3",
     "item-cf:neighbors=all,normalize=true",
     "item-cf:neighbors=3,damp=true,normalize=true",

@@ -8,9 +8,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from ...support.arrays import Array, Sparse
+from ..query import LANES
 from . import compiled, parts
-
-LANES = 32  # walks solved at once: two cache lines of float32 a node
 
 
 def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
