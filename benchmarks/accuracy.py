@@ -7,7 +7,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from recgraph import Factors, Recommender
 from recgraph.evaluation.setup import Setup
@@ -89,30 +88,14 @@ def tuned() -> None:
 
 
 def gowalla() -> None:
-    """`paths`, tuned on two kinds of validation split of train.txt, and tested once for each.
-
-    One hides pairs at random. The other hides a run of neighbouring ids from each user's line,
-    which are places that belong together, by giving the line made-up times from a random start.
-    """
-    chance, rows = np.random.default_rng(0), []
-    for user, *items in map(str.split, GOWALLA["train"].read_text().splitlines()):
-        turned = np.roll(items, chance.integers(len(items)))
-        rows += [(user, item, 1e9 * (1 + (n + 0.5) / len(items))) for n, item in enumerate(turned)]
-    rec = Recommender()
-    rec.load(pd.DataFrame(rows, columns=["user", "item", "time"]))
+    """Traversals tuned on a random fifth of train.txt, and tested once each."""
     files = [f"--{name}={value}" for name, value in GOWALLA.items()]
-    header("Validation", "Winner", "Recall@20", "NDCG@20", "`evaluate` as a process")
-    for label, split in (("pairs at random", "random"), ("runs of ids", "time"), ("none", None)):
-        spec = "low-degree"
-        if split:
-            spec = rec.tune("paths:neighbors=all", 20, trials=40, split=split, test_share=0.1)[
-                0
-            ].method
-        row = by_method(Recommender().evaluate(spec, 20, **GOWALLA))[spec]
-        took = seconds(
-            lambda spec=spec: common.run(*RECGRAPH, "evaluate", "-n20", "-m", spec, *files)
-        )
-        line(label, f"`{spec}`", f"{row.recall:.4f}", f"{row.ndcg:.4f}", common.spell(took))
+    header("Method", "Recall@20", "NDCG@20", "`evaluate` as a process")
+    for method in ("filtered-walk", "paths:neighbors=all", "low-degree"):
+        row = Recommender().tune(method, 20, trials=30, **GOWALLA)[0]
+        command = [*RECGRAPH, "evaluate", "-n20", "-m", row.method, *files]
+        took = seconds(lambda command=command: common.run(*command))
+        line(f"`{row.method}`", f"{row.recall:.4f}", f"{row.ndcg:.4f}", common.spell(took))
 
 
 def against_implicit() -> None:
@@ -142,8 +125,8 @@ def every_method() -> None:
     """Defaults on three datasets: NDCG@10, coverage, fit time and time a user."""
     sources = {name: Recommender(common.store(name)) for name in ("ml-100k", "lastfm-2k")}
     specs = [DEFAULT_METHOD, "personal-rank", "paths", "path-count", "short-path", "low-degree"]
-    specs += ["user-cf", "item-cf", "ease", "factors", "hybrid", "content", "interests"]
-    specs += ["demographic", "friends", "popular", "random"]
+    specs += ["filtered-walk", "user-cf", "item-cf", "ease", "factors", "hybrid", "content"]
+    specs += ["interests", "demographic", "friends", "popular", "random"]
     setups = [
         Setup(lambda r=rec: r._snapshot().log, 10, {"split": "random"}) for rec in sources.values()
     ]

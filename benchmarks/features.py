@@ -29,7 +29,7 @@ from .server import running
 from .synthetic import write_log
 
 INPUTS = ("ml-100k", "gowalla", "films-2.5", "films-25", "shop-2.5", "shop-25")
-SPARSE = ("personal-rank", "paths", "user-cf", "item-cf", "popular")
+SPARSE = ("personal-rank", "paths", "filtered-walk", "user-cf", "item-cf", "popular")
 OTHERS = (
     "short-path",
     "ease",

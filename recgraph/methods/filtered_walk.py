@@ -39,18 +39,16 @@ class FilteredWalk(Method):
         9, "the longest walk: 3, 5, 7, …", low=3, high=limits.PATH_LENGTH, search=(7, 9, 11, 13)
     )
     knee: float = parameter(
-        0.3,
+        0.25,
         "the share of a pattern that two hops must keep for it to count half",
         high=1,
         strict=True,
         search=Span(0.05, 0.8),
     )
     sharpness: float = parameter(
-        2.5, "how steeply the filter rises at the knee", low=1, high=10, search=Span(1, 5)
+        4.4, "how steeply the filter rises at the knee", low=1, high=10, search=Span(1, 5)
     )
-    beta: float = parameter(
-        0.05, "the power of the last item's degree", high=3, search=Span(0, 0.6)
-    )
+    beta: float = parameter(0.0, "the power of the last item's degree", high=3, search=Span(0, 0.6))
 
     def __post_init__(self) -> None:
         super().__post_init__()
