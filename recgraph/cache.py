@@ -79,7 +79,7 @@ def _digest(text: str) -> str:
 def _code_stamp() -> str:
     """Changes with any install or edit, so that no other version's arrays are read."""
     package = Path(__file__).parent
-    files = [*package.glob("*.py"), *package.glob("*/*.py")]
+    files = package.rglob("*.py")
     return str(max(file.stat().st_mtime_ns for file in files))
 
 

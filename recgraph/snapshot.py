@@ -64,7 +64,7 @@ class Snapshot:
         self, weighting: Weighting, method: Method | Predictor, transposed: bool = False
     ) -> Any:
         """A method fitted on that graph."""
-        graph, key = self.graph(weighting, transposed), f"{weighting} {transposed} {method!r}"
+        graph, key = self.graph(weighting, transposed), _model_key(weighting, method, transposed)
 
         def fit() -> Any:
             self._kept.pop(key, None)  # the next call that reuses a model gets this newer one
@@ -78,7 +78,7 @@ class Snapshot:
         """A model that outlives revisions. Only a caller who asks for one makes it be kept."""
         from .methods.reused import ReusedModel
 
-        graph, key = self.graph(weighting), f"{weighting} False {method!r}"
+        graph, key = self.graph(weighting), _model_key(weighting, method)
         kept = self._cache.load(KEPT, key, {}) if self._cache else self._kept.get(key)
         if kept is None:
             kept = graph, self.model(weighting, method)
@@ -125,3 +125,7 @@ class Snapshot:
             # A user may have been erased while this was built, and must not live on here.
             if self.store.revision() != self.revision:
                 self._cache.drop(shelf or self.revision)
+
+
+def _model_key(weighting: Weighting, method: Method | Predictor, transposed: bool = False) -> str:
+    return f"{weighting} {transposed} {method!r}"

@@ -148,11 +148,15 @@ class HybridModel(Model):
         return total
 
     def explain(self, query: Queries, item: int) -> list[Shares]:
-        return [
-            each._replace(values=each.values * weight * self._scores(model, query)[1][0])
-            for model, weight in zip(self.models, self.weights, strict=True)
-            for each in model.explain(query, item)
-        ]
+        return self.explain_each(query, np.array([item]))[0]
+
+    def explain_each(self, query: Queries, items: Array) -> list[list[Shares]]:
+        found: list[list[Shares]] = [[] for _ in items]
+        for model, weight in zip(self.models, self.weights, strict=True):
+            factor = weight * self._scores(model, query)[1][0]
+            for own, shares in zip(found, model.explain_each(query, items), strict=True):
+                own += [each._replace(values=each.values * factor) for each in shares]
+        return found
 
     @staticmethod
     def _scores(model: Model, queries: Queries) -> tuple[Array, Array]:

@@ -1,7 +1,6 @@
 """Rating prediction from the most similar users or items."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -76,8 +75,21 @@ class UserKNN(Predictor):
 
     def fit(self, graph: Graph) -> RatingModel:
         ratings, baseline = rated(graph), Baseline().fit(graph)
-        rows = ratings if self.of_users else ratings.T.tocsr()
-        return KNNModel(self, baseline, rows, rows.T.tocsr())
+        turned, center = ratings.T.tocsr(), self.resolved_center
+        rows, columns = (ratings, turned) if self.of_users else (turned, ratings)
+
+        def residuals(matrix: Sparse) -> Sparse:
+            ends = row_numbers(matrix), matrix.indices
+            expected = baseline.predict(*(ends if matrix is ratings else ends[::-1]))[0]
+            return with_values(matrix, matrix.data - expected)
+
+        means, compared = row_sums(rows) * inverse(np.diff(rows.indptr)), (rows, columns)
+        if self.similarity == "pearson-baseline":
+            compared = residuals(rows), residuals(columns)
+        offsets = columns.data - means[columns.indices] if center == "mean" else columns.data
+        if center == "baseline":
+            offsets = (residuals(columns) if compared[1] is columns else compared[1]).data
+        return KNNModel(self, baseline, *compared, columns.data, offsets, means)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,12 +109,19 @@ class ItemKNN(UserKNN):
 
 @dataclass(frozen=True, eq=False)
 class KNNModel(RatingModel):
-    """`rows` has a row for each of the things that are compared, and `columns` is its transpose."""
+    """`rows` has a row for each of the things that are compared, and `columns` is its transpose.
+
+    They hold the values that similarity compares. In the order of `columns` are the `ratings`,
+    and their `offsets` from their centres. `means` has each row's mean rating.
+    """
 
     method: UserKNN
     baseline: BaselineModel
     rows: Sparse
     columns: Sparse
+    ratings: Array
+    offsets: Array
+    means: Array
 
     def predict(self, users: Array, items: Array) -> tuple[Array, Array]:
         rows, columns = (users, items) if self.method.of_users else (items, users)
@@ -111,11 +130,10 @@ class KNNModel(RatingModel):
         starts = np.flatnonzero(np.diff(rows[order], prepend=-1, append=-1))
         size = max(1, min(128, 2**20 // max(self.rows.shape)))
         parts = [order[starts[b.start] : starts[b.stop]] for b in blocks(len(starts) - 1, size)]
-        self._compared, self._offsets  # noqa: B018 (made before the threads would each make them)
 
         def work(part: Array) -> None:
             own, share, entries, _ = self._parts(rows[part], columns[part])
-            ratings[part] = own + (share * self._offsets[entries]).sum(axis=1)
+            ratings[part] = own + (share * self.offsets[entries]).sum(axis=1)
             support[part] = (share > 0).sum(axis=1)
 
         list(in_threads(work, parts))
@@ -126,7 +144,7 @@ class KNNModel(RatingModel):
         own, share, entries, center = self._parts(*pair)
         entries, share = entries[share > 0], share[share > 0]
         relation = "rating-of-user" if self.method.of_users else "rating-of-item"
-        values, ratings = share * self._offsets[entries], self.columns.data[entries]
+        values, ratings = share * self.offsets[entries], self.ratings[entries]
         neighbors = Shares(relation, self.columns.indices[entries], values, ratings)
         if center[0]:
             return [Shares("own-mean", np.array([-1]), own), neighbors]
@@ -154,17 +172,19 @@ class KNNModel(RatingModel):
         share = weights * inverse(weights.sum(axis=1) + method.prior)[:, None]
         entries = np.where(places < 0, 0, self.columns.indptr[columns, None] + places)
         by_mean = (center == "mean") & (np.diff(self.rows.indptr)[rows] > 0)
-        own = np.where(by_mean, self._means[rows], self._baseline(rows, columns))
+        own = np.where(by_mean, self.means[rows], self._baseline(rows, columns))
         return own * (1 - share.sum(axis=1)) if center == "none" else own, share, entries, by_mean
 
     def _similarities(self, rows: Array) -> Array:
         """From some rows to all, over the entries that both have. Below 0 counts as 0."""
-        kind, (own, others) = self.method.similarity, self._compared
-        own = own[rows]
+        kind, own = self.method.similarity, self.rows[rows]
+        shared = np.flatnonzero(np.bincount(own.indices))
+        own, others = own[:, shared], self.columns[shared]
+        powers = [with_values(others, others.data**power) for power in range(3)]
 
         def total(own_power: int, other_power: int) -> Array:
             left = with_values(own, own.data**own_power)
-            return Product(left, others[other_power]).dense()
+            return Product(left, powers[other_power]).dense()
 
         count, both, own_squares, other_squares = total(0, 0), total(1, 1), total(2, 0), total(0, 2)
         if kind in ("msd", "euclidean"):
@@ -186,31 +206,6 @@ class KNNModel(RatingModel):
         return self.baseline.predict(
             *((rows, columns) if self.method.of_users else (columns, rows))
         )[0]
-
-    @cached_property
-    def _compared(self) -> tuple[Sparse, list[Sparse]]:
-        """The values that similarity compares: by row, and by column to the powers 0, 1 and 2."""
-        rows, values = self.rows, self.columns.data
-        if self.method.similarity == "pearson-baseline":
-            rows = with_values(rows, rows.data - self._baseline(row_numbers(rows), rows.indices))
-            values = self._residuals
-        return rows, [with_values(self.columns, values**power) for power in range(3)]
-
-    @cached_property
-    def _offsets(self) -> Array:
-        """Each rating's distance from its centre, in the order of `columns`."""
-        center, columns = self.method.resolved_center, self.columns
-        if center == "baseline":
-            return self._residuals
-        return columns.data - self._means[columns.indices] if center == "mean" else columns.data
-
-    @cached_property
-    def _residuals(self) -> Array:
-        return self.columns.data - self._baseline(self.columns.indices, row_numbers(self.columns))
-
-    @cached_property
-    def _means(self) -> Array:
-        return row_sums(self.rows) * inverse(np.diff(self.rows.indptr))
 
 
 def _difference(larger: Array, smaller: Array) -> Array:

@@ -97,9 +97,11 @@ def parts_for(
     graph: Graph, model: Model, query: Queries, items: Array, filled: Array
 ) -> Iterator[tuple[int, list[Part]]]:
     """Each item of one list, with the contributions to its score."""
-    for item, from_fallback in zip(items[items >= 0], filled, strict=False):
-        source = PopularModel(graph) if from_fallback else model
-        yield item, parts_of(graph, source.explain(query, item))
+    present = items >= 0
+    scored, others = items[present & ~filled], items[present & filled]
+    each = model.explain_each(query, scored) + PopularModel(graph).explain_each(query, others)
+    for item, shares in zip([*scored, *others], each, strict=True):
+        yield item, parts_of(graph, shares)
 
 
 def reasons_for(graph: Graph, model: Model, query: Queries, items: Array, filled: Array) -> Array:

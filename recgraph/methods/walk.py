@@ -1,14 +1,19 @@
 """The linear system behind a random walk with restart on an undirected graph."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 
 from ..errors import RecgraphError
-from ..scoring.query import NOBODY
+from ..scoring.query import NOBODY, Queries, dense
 from ..support.arrays import Array, Sparse, inverse, row_numbers, row_sums, scaled
-from .base import Shares
+from ..support.parallel import blocks, in_threads
+from .base import Model, Shares
+
+_WALKS_BACK = 5  # at a time, on each core
 
 
 def solve_walk(
@@ -72,7 +77,34 @@ def first_hop(edges: Sparse, users: Array, alpha: float) -> Sparse:
     return scaled(edges, rows=arrives * inverse(row_sums(edges)))
 
 
-def adding_up(shares: list[Shares], score: float) -> list[Shares]:
+class ReversibleModel(Model):
+    """A walk that is explained by walking back from the item.
+
+    From h it visits i as often, per degree of i, as from i it visits h per degree of h. So one
+    walk from the item serves every history.
+    """
+
+    @abstractmethod
+    def pulls(self, items: Array) -> Array:
+        """What one unit at each node adds to each item's score, a column an item."""
+
+    @abstractmethod
+    def shares(self, query: Queries, pull: Array) -> list[Shares]:
+        """One query's contributions to the score of the item that has this pull."""
+
+    def explain(self, query: Queries, item: int) -> list[Shares]:
+        return self.explain_each(query, np.array([item]))[0]
+
+    def explain_each(self, query: Queries, items: Array) -> list[list[Shares]]:
+        def block(some: slice) -> list[list[Shares]]:
+            return [self.shares(query, pull) for pull in self.pulls(items[some]).T]
+
+        found = chain.from_iterable(in_threads(block, blocks(len(items), _WALKS_BACK)))
+        scores = dense(self.score(query), 1)[0, items]
+        return [_adding_up(shares, score) for shares, score in zip(found, scores, strict=True)]
+
+
+def _adding_up(shares: list[Shares], score: float) -> list[Shares]:
     """Shares from the reverse walk, which differs from the forward one by their tolerance."""
     total = sum(each.values.sum() for each in shares)
     return [each._replace(values=each.values * (score / total if total else 0)) for each in shares]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
@@ -55,11 +54,8 @@ def one_list(
         who = (
             graph.users.label(user) if user is not None else "a basket" if basket else "a new user"
         )
-        parts = dict(
-            islice(
-                parts_for(graph, request.model, query, lists.items[0], lists.filled[0]), MOST_ITEMS
-            )
-        )
+        items, filled = lists.items[0, :MOST_ITEMS], lists.filled[0, :MOST_ITEMS]
+        parts = dict(parts_for(graph, request.model, query, items, filled))
         shown = Rows({k: v for k, v in rows.columns.items() if k != "method"}, rows.notices)
         shown.notices.insert(0, f"The method is {request.method.spec}.")
         list_page(html, f"Recommendations for {who}", who, graph, parts, shown)

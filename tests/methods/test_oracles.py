@@ -1,6 +1,7 @@
 """Each method against dicts and loops, and PersonalRank against networkx too."""
 
 import itertools
+import math
 import random
 
 import networkx as nx
@@ -159,7 +160,7 @@ def test_predictors_in_cypher_match_their_oracle(neo4j_uri):
 
 @given(seed=seeds, item=st.sampled_from(["i1", "i5", "i6"]))
 def test_paths_between_two_nodes_match_enumeration(monkeypatch, seed, item):
-    monkeypatch.setattr("recgraph.verbs.connections._NODES_A_PATH", 1)
+    monkeypatch.setattr("recgraph.graph.routes._NODES_A_PATH", 1)
     edges = lopsided(seed, 6, 7) | {("u5", "i6"): 1}
     found = oracles.simple_paths(edges, "u0", item, 13)
     rows = loaded(counted(edges)).paths("u0", item, n=4, weight_by="count")
@@ -169,3 +170,23 @@ def test_paths_between_two_nodes_match_enumeration(monkeypatch, seed, item):
         assert row.distance == min(length for length, _ in found)
         if row.length <= max(5, row.distance + 2):
             assert row.count == sum(length == row.length for length, _ in found)
+
+
+@given(seed=seeds, weights=st.sampled_from([(1,), (0.01, 1, 30)]))
+def test_the_strongest_paths_in_a_thin_graph_match_networkx(seed, weights):
+    chance = random.Random(seed)
+    pairs = [(f"u{u}", f"i{int(300 * chance.random() ** 2)}") for u in list(range(400)) * 3]
+    edges = {pair: chance.choice(weights) for pair in pairs}
+    graph = nx.Graph([(*pair, {"weight": weight}) for pair, weight in edges.items()])
+    degree, item = dict(graph.degree(weight="weight")), pairs[7][1]
+
+    def cost(one, other, edge):
+        return max(0, math.log(math.sqrt(degree[one] * degree[other]) / edge["weight"]))
+
+    expected = []
+    if nx.has_path(graph, "u0", item):
+        for path in itertools.islice(nx.shortest_simple_paths(graph, "u0", item, cost), 5):
+            steps = math.prod(graph.edges[pair]["weight"] for pair in itertools.pairwise(path))
+            expected.append(steps / math.prod(degree[node] for node in path[1:-1]))
+    rows = loaded(counted(edges)).paths("u0", item, n=5, weight_by="count")
+    assert [row.strength for row in rows if row.path] == pytest.approx(expected, rel=1e-6, abs=0)
