@@ -112,7 +112,7 @@ class Recommender:
         """Record one event, at the present time unless it has one. New ids become new nodes."""
         from .verbs.editing import add_event
 
-        snapshot = self._snapshot() if self._store.exists() else None
+        snapshot = self._for_editing() if self._store.exists() else None
         if snapshot is None:
             self._forget()  # of a store that stood here before
         rows, later = add_event(self._store, snapshot, user, item, rating, kind, count, time, text)
@@ -137,7 +137,7 @@ class Recommender:
 
         if user is None and item is None:
             raise UsageError("Say what to remove: a user, an item, or both.")
-        rows = remove(self._store, self._snapshot().log, user, item)
+        rows = remove(self._store, self._for_editing().log, user, item)
         self._forget()
         return rows
 
@@ -412,6 +412,15 @@ class Recommender:
         from .snapshot import Snapshot
 
         return self._current(Snapshot)
+
+    def _for_editing(self) -> Snapshot:
+        """The present snapshot if it is at hand. An edit is not worth reading the events for."""
+        from .snapshot import Snapshot
+
+        revision, latest = self._store.revision(), self._latest.get(Snapshot)
+        if latest and revision and latest.revision == revision:
+            return latest
+        return Snapshot(self._store, revision, self._kept, events=False)
 
     def _outline(self) -> Outline:
         self._store.as_neo4j("--engine cypher")

@@ -21,15 +21,24 @@ class Snapshot:
 
     _KEY = "log"
 
-    def __init__(self, store: Store, revision: str | None, kept: dict[str, Any]) -> None:
-        """`kept` outlives snapshots, and holds reused models where there is no cache."""
+    def __init__(
+        self, store: Store, revision: str | None, kept: dict[str, Any], events: bool = True
+    ) -> None:
+        """`kept` outlives snapshots, and holds reused models where there is no cache.
+
+        Without `events`, the log may lack them and their kinds. That is enough to resolve ids.
+        """
         self.store, self.revision, self._kept = store, revision, kept
         self._cache = Cache(store.identity) if store.identity else None
         self._memory: dict[str, Any] = {}
         self._weightings: dict[str, Weighting] = {}
         self._saving = True
-        found = self._cache.load(revision, self._KEY, {}) if self._cache and revision else None
-        if found is None:
+        found: Any = None
+        if self._cache and revision:
+            found = self._cache.load(revision, self._KEY, {})
+        if found is None and not events:
+            found = (build_log(store.read(events=False)[0]),)
+        elif found is None:
             with progress("Reading the graph"):
                 found = self._read()
                 self._save(self._KEY, found, {})

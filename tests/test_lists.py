@@ -155,3 +155,16 @@ def test_a_shortened_explanation_still_adds_up(ml100k):
     whole, short = ml100k.explain(196, 50), ml100k.explain(196, 50, n=3)
     assert (len(whole), len(short)) == (34, 4)
     assert sum(short.columns["contribution"]) == pytest.approx(sum(whole.columns["contribution"]))
+
+
+@given(seed=seeds, n=st.sampled_from([1, 10, 40]), levels=st.sampled_from([2, 50, 10**6]))
+def test_the_cut_of_wide_rows_equals_a_plain_sort(seed, n, levels):
+    chance = np.random.default_rng(seed)
+    values = chance.integers(levels, size=(3, 1500)) * (
+        chance.random((3, 1500)) < [[1], [0.2], [0.004]]
+    )
+    hidden = chance.random(values.shape) < 0.1
+    found = cut.best(values.astype(float), n, csr_array(hidden)).columns
+    for own, left_out, columns in zip(values, hidden, found, strict=True):
+        ranked = sorted((-value, k) for k, value in enumerate(own) if value and not left_out[k])
+        assert columns[columns >= 0].tolist() == [k for _, k in ranked[:n]]

@@ -43,6 +43,17 @@ def test_an_added_event_gives_what_a_rebuild_does(tmp_path, seed, added):
             same_list(rec.recommend(**asked), fresh.recommend(**asked))
 
 
+def test_edits_in_a_row_never_read_the_events(tmp_path, monkeypatch):
+    rec = loaded(pairs("u-a:5 v-a:4 v-b:4 w-c:5"), tmp_path / "store.duckdb")
+    read = rec._store.read
+    with monkeypatch.context() as patch:
+        patch.setattr(rec._store, "read", lambda events: read(events))
+        assert rec.add("v", "c", 5).notices == []
+        assert rec.add("v", "d", 5).notices == ["'d' is a new item."]
+        rec.remove("v", "b")
+    assert items(rec.recommend("u", fallback=False, method="path-count")) == ["c", "d"]
+
+
 def test_the_store_is_read_again_only_if_someone_else_wrote(tmp_path, monkeypatch):
     rec = loaded(pairs("u-a v-a v-b w-c w-d"), tmp_path / "store.duckdb")
     rec.recommend("u")

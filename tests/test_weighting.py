@@ -1,9 +1,12 @@
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 
 from recgraph import RecgraphError, UsageError
+from recgraph.graph.log import Events, event_order
+from recgraph.support.clock import NO_TIME
 
 from . import oracles
 from .graphs import DAY, WEIGHTINGS, edges_of, items, loaded, mixed_events, pairs, seeds
@@ -86,3 +89,17 @@ def test_bad_options_are_named():
     ):
         with pytest.raises(UsageError):
             rec.recommend("u", **options)
+
+
+@given(seed=seeds)
+def test_events_are_sorted_by_every_key_in_turn(seed):
+    chance = np.random.default_rng(seed)
+    user, item, kind, text, count = chance.integers(3, size=(5, 200))
+    rating, time = chance.choice([1, 4.5, np.nan], 200), chance.choice([NO_TIME, -5, 7], 200)
+    events = Events(user, item, kind, rating, count, time, text - 1)
+    found = events[event_order(events, 3)]
+    falling = np.nan_to_num(-found.rating, nan=np.inf)
+    keys = list(
+        zip(found.user, found.item, found.time, falling, found.kind, found.text, strict=True)
+    )
+    assert keys == sorted(keys) and sorted(found.count) == sorted(count)

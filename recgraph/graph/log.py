@@ -113,16 +113,20 @@ def build_log(dataset: "Dataset") -> Log:
 
 
 def event_order(events: Events, item_count: int) -> Array:
-    """The permutation that sorts events. Only pairs with several events need the slow sort."""
-    pair = events.user.astype(np.int64) * item_count + events.item
-    order = np.argsort(pair)
-    pair = pair[order]
-    same = pair[1:] == pair[:-1]
-    if same.any():
-        shared = np.flatnonzero(np.r_[same, False] | np.r_[False, same])
-        some = events[order[shared]]
-        keys = (some.text, some.kind, -some.rating, some.time, pair[shared])
-        order[shared] = order[shared][np.lexsort(keys)]
+    """The permutation that sorts events. Each key sorts only those that the others left tied."""
+    key = events.user.astype(np.int64) * item_count + events.item
+    order = np.argsort(key)
+    key, places = key[order], None
+    for column, sign in ((events.time, 1), (events.rating, -1), (events.kind, 1), (events.text, 1)):
+        same = key[1:] == key[:-1]
+        tied = np.flatnonzero(np.r_[same, False] | np.r_[False, same])
+        if not len(tied):
+            break
+        places = tied if places is None else places[tied]
+        runs = np.cumsum(~np.r_[False, same][tied])
+        key = runs * len(tied) + np.unique(sign * column[order[places]], return_inverse=True)[1]
+        within = np.argsort(key)
+        order[places], key = order[places][within], key[within]
     return order
 
 

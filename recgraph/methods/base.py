@@ -49,8 +49,8 @@ class Model(ABC):
     def explain(self, query: Queries, item: int) -> list[Shares]:
         """The parts of one query's score for one item. They add up to it."""
 
-    def explain_each(self, query: Queries, items: Array) -> list[list[Shares]]:
-        """`explain` for several items. A model that can share work among them does."""
+    def explain_each(self, query: Queries, items: Array, scores: Array) -> list[list[Shares]]:
+        """`explain` for items whose scores are known."""
         return [self.explain(query, item) for item in items]
 
     def audience(self, graph: Graph, item: int) -> Array:

@@ -9,12 +9,12 @@ import numpy as np
 from ..graph.bipartite import Graph
 from ..scoring.query import LANES, Queries
 from ..support import limits
-from ..support.arrays import Array, inverse, row
-from .base import Method, Model, Shares
+from ..support.arrays import Array, inverse
+from .base import LinearModel, Method, Model, Shares
 from .hops import TwoHops
 from .parameters import Span, parameter
 from .paths import check_odd
-from .walk import ReversibleModel
+from .walk import WalkedBack
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +77,9 @@ class FilteredWalk(Method):
 
 
 @dataclass(frozen=True, eq=False)
-class FilteredWalkModel(ReversibleModel):
+class FilteredWalkModel(WalkedBack, LinearModel):
+    """The walk is reversible, so one from an item gives what each history item adds to it."""
+
     method: FilteredWalk
     graph: Graph
 
@@ -91,17 +93,13 @@ class FilteredWalkModel(ReversibleModel):
         flow *= self._discount.astype(flow.dtype)[:, None]
         return flow.T
 
-    def pulls(self, items: Array) -> Array:
-        ends = np.zeros((len(self.graph.items), len(items)))
-        ends[items, np.arange(len(items))] = self.graph.item_degree[items] * self._discount[items]
-        return self._filtered(ends) * self._hops.per_item[:, None]
+    def pull(self, item: int) -> Array:
+        end = np.zeros((len(self.graph.items), 1))
+        end[item] = self.graph.item_degree[item] * self._discount[item]
+        return self._filtered(end)[:, 0] * self._hops.per_item
 
-    def shares(self, query: Queries, pull: Array) -> list[Shares]:
-        history, weights = row(query.history, 0)
-        return [Shares("learned", history, weights * pull[history])]
-
-    def audience(self, graph: Graph, item: int) -> Array:
-        return graph.likes @ self.pulls(np.array([item]))[:, 0]
+    def shares(self, history: Array, values: Array, item: int) -> Shares:
+        return Shares("learned", history, values)
 
     def _filtered(self, flow: Array) -> Array:
         """Chebyshev's recurrence. Unlike a sum of powers, it keeps float32's accuracy."""

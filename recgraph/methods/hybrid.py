@@ -148,14 +148,16 @@ class HybridModel(Model):
         return total
 
     def explain(self, query: Queries, item: int) -> list[Shares]:
-        return self.explain_each(query, np.array([item]))[0]
+        return self.explain_each(query, np.array([item]), np.zeros(1))[0]
 
-    def explain_each(self, query: Queries, items: Array) -> list[list[Shares]]:
+    def explain_each(self, query: Queries, items: Array, scores: Array) -> list[list[Shares]]:
         found: list[list[Shares]] = [[] for _ in items]
         for model, weight in zip(self.models, self.weights, strict=True):
-            factor = weight * self._scores(model, query)[1][0]
-            for own, shares in zip(found, model.explain_each(query, items), strict=True):
-                own += [each._replace(values=each.values * factor) for each in shares]
+            [own], [unit] = self._scores(model, query)
+            [places] = own[items].nonzero()
+            explained = model.explain_each(query, items[places], own[items[places]])
+            for place, shares in zip(places, explained, strict=True):
+                found[place] += [s._replace(values=s.values * weight * unit) for s in shares]
         return found
 
     @staticmethod

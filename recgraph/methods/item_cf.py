@@ -11,7 +11,6 @@ from ..support.arrays import (
     Sparse,
     dense_row,
     inverse,
-    row_numbers,
     row_sums,
     scaled,
     with_values,
@@ -67,19 +66,16 @@ class ItemCF(Method):
         per_history, per_candidate = inverse(squares, 1 - self.hot), inverse(squares, self.hot)
         per_user = damping(graph.user_degree) if self.damp else None
 
-        def pruned(rows: Array, columns: Array, k: int) -> Sparse:
-            first = scaled(graph.liked_by, rows, per_user)
-            return neighbor_matrix(Product(first, graph.likes, columns), k)
-
         if self.neighbors and self.side == "history":
-            weights = pruned(per_history, per_candidate, self.neighbors)
-            return NeighborModel(
-                scaled(weights, _per_largest(weights)) if self.normalize else weights
-            )
+            factors = per_history, per_user, per_candidate
+            finish = _normalized if self.normalize else None
+            return NeighborModel(neighbor_matrix(graph, factors, self.neighbors, finish))
         if self.normalize:
-            per_history = per_history * _per_largest(pruned(per_history, per_candidate, 1))
+            largest = neighbor_matrix(graph, (per_history, per_user, per_candidate), 1)
+            per_history = per_history * inverse(row_sums(largest))
         if self.neighbors:
-            return NeighborModel(pruned(per_candidate, per_history, self.neighbors).T.tocsr())
+            turned = neighbor_matrix(graph, (per_candidate, per_user, per_history), self.neighbors)
+            return NeighborModel(turned.T.tocsr())
         per_user = np.ones(len(graph.users)) if per_user is None else per_user
         return UnprunedModel(graph, per_history, per_user, per_candidate)
 
@@ -87,10 +83,8 @@ class ItemCF(Method):
         return replace(self, neighbors=None, normalize=False)
 
 
-def _per_largest(weights: Sparse) -> Array:
-    largest = np.zeros(weights.shape[0])
-    np.maximum.at(largest, row_numbers(weights), weights.data)
-    return inverse(largest)
+def _normalized(weights: Sparse) -> Sparse:
+    return scaled(weights, inverse(weights.max(axis=1).toarray()))
 
 
 @dataclass(frozen=True, eq=False)

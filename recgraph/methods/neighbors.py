@@ -1,13 +1,15 @@
 """Pruned neighbour matrices, and the model that scores with one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
+from ..graph.bipartite import Graph
 from ..scoring.cut import best
 from ..scoring.query import Product, Queries, Scores
-from ..support.arrays import Array, Sparse, inverse, one_each, row
+from ..support.arrays import Array, Sparse, inverse, one_each, row, scaled
 from ..support.parallel import blocks, in_threads
 from ..support.progress import progress
 from .base import LinearModel, Shares
@@ -19,22 +21,41 @@ def nearest(product: Product, k: int, own: Array) -> Sparse:
     return best(product, k, one_each(own, width), ordered=False).sparse(width)
 
 
-def neighbor_matrix(product: Product, k: int) -> Sparse:
-    """`nearest` for a square product. It holds a block of rows at a time, on every core."""
-    count = product.left.shape[0]
+def neighbor_matrix(
+    graph: Graph,
+    factors: tuple[Array, Array | None, Array],
+    k: int,
+    finish: Callable[[Sparse], Sparse] | None = None,
+) -> Sparse:
+    """Each item's `k` best steps to other items, a block of rows at a time, on every core.
+
+    A step sums the paths through shared fans, times a factor each for the first item, the fan and
+    the last item. The result may be most of a fit's memory, so it is never copied: `finish`
+    changes each block.
+    """
+    (per_first, per_fan, per_last), count = factors, len(graph.items)
     # Enough blocks to share out, each large enough for the compiled loop, none with many cells.
-    size = max(64, min(max(count // 16, 2**19 // (count + 1) + 1), 2**21 // min(k, count + 1)))
+    size = max(64, min(max(count // 16, 2**19 // (count + 1) + 1), 2**19 // min(k, count + 1)))
+    ones = bool((graph.likes.data == 1).all())
 
     def rows(block: slice) -> Sparse:
-        part = Product(product.left[block], product.right, product.scale)
-        return nearest(part, k, np.arange(block.start, block.stop))
+        first = scaled(graph.liked_by[block], per_first[block], per_fan)
+        part = Product(first, graph.likes, per_last, ones)
+        found = nearest(part, k, np.arange(block.start, block.stop))
+        return finish(found) if finish else found
 
-    parts = [csr_array((0, count))]
+    values, columns, sizes = bytearray(), bytearray(), [np.zeros(1, int)]
     with progress("Finding neighbours", count, "items") as bar:
         for part in in_threads(rows, blocks(count, size)):
-            parts.append(part)
+            values += part.data.data
+            columns += part.indices.data
+            sizes.append(np.diff(part.indptr))
             bar.update(part.shape[0])
-    return vstack(parts, format="csr")
+    indptr = np.concatenate(sizes).cumsum()
+    indptr = indptr.astype(np.int32) if indptr[-1] < 2**31 else indptr
+    return csr_array(
+        (np.frombuffer(values), np.frombuffer(columns, np.int32), indptr), (count,) * 2
+    )
 
 
 def damping(degree: Array) -> Array:

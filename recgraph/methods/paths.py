@@ -1,7 +1,7 @@
 """Path relevance: close means many paths, short paths, and paths that avoid hubs."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from ..support.arrays import Array, Sparse, inverse, scaled
 from .base import LinearModel, Method, Model
 from .neighbors import neighbor_matrix
 from .parameters import Span, parameter, preset
+
+_CACHED_EDGES = 2**22  # about as many as the processor's cache holds
 
 
 def check_odd(method: str, length: int) -> None:
@@ -72,9 +74,9 @@ class Paths(Method):
         model = PathsModel(self, graph, None)
         if self.neighbors is None:
             return model
-        first = scaled(graph.liked_by, model.per_item, model.per_user)
-        steps = neighbor_matrix(Product(first, graph.likes, model.discount), self.neighbors)
-        return replace(model, steps=scaled(steps, columns=graph.item_degree**self.beta))
+        factors = model.per_item, model.per_user, model.discount
+        undo = partial(scaled, columns=graph.item_degree**self.beta)
+        return replace(model, steps=neighbor_matrix(graph, factors, self.neighbors, undo))
 
     def for_users(self) -> Method:
         return replace(self, neighbors=None)
@@ -134,7 +136,7 @@ class PathsModel(LinearModel):
 
     @property
     def block_size(self) -> int:
-        if self.method.length > 3:
+        if self.method.length > 3 or self._on_large_graph:
             return 16
         return 64 if self.steps is None else super().block_size
 
@@ -146,7 +148,9 @@ class PathsModel(LinearModel):
         else:
             first = Product(flow, self.steps)
         if self.method.length == 3:
-            return replace(first, scale=self.discount)
+            scores = replace(first, scale=self.discount)
+            # Rows that each read most of a large graph are quicker when they read it together.
+            return scores.dense() if self._on_large_graph and scores.reach() > 0.6 else scores
         return self._longer(np.ascontiguousarray(first.dense().T), False).T * self.discount
 
     def pull(self, item: int) -> Array:
@@ -168,6 +172,10 @@ class PathsModel(LinearModel):
         likes, per_item = self.graph.likes, self.per_item[:, None]
         flow = likes.T @ (likes @ (flow if backwards else flow * per_item) * self.per_user[:, None])
         return flow * per_item if backwards else flow
+
+    @property
+    def _on_large_graph(self) -> bool:
+        return self.steps is None and self.graph.likes.nnz > _CACHED_EDGES
 
     @cached_property
     def per_item(self) -> Array:

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..graph.bipartite import Graph
 from ..scoring.query import LANES, Queries
-from ..support.arrays import Array, Sparse, inverse, one_each, row
-from .base import Method, Model, Shares
+from ..support.arrays import Array, Sparse, inverse, one_each
+from .base import LinearModel, Method, Model
 from .hops import TwoHops
 from .parameters import Span, parameter
-from .walk import ReversibleModel, first_hop, solve_walk
+from .walk import WalkedBack, first_hop, solve_walk
 from .wide_walk import EXTRA_EDGES, fit_wide_walk
 
 
@@ -62,7 +62,7 @@ class PersonalRank(Method):
 
 
 @dataclass(frozen=True, eq=False)
-class WalkModel(ReversibleModel):
+class WalkModel(WalkedBack, LinearModel):
     """The walk is solved on the items alone, two hops at a time."""
 
     method: PersonalRank
@@ -74,25 +74,19 @@ class WalkModel(ReversibleModel):
         return LANES
 
     def score(self, queries: Queries) -> Array:
-        visits = self._visits(self._restart(queries), self.method.tol)
+        visits = self._visits(self.strength(queries), self.method.tol)
         if self.method.beta:
             visits *= self._discount.astype(visits.dtype)[:, None]
         return visits.T
 
-    def pulls(self, items: Array) -> Array:
-        back = self._visits(one_each(items, len(self.graph.items)), min(self.method.tol, 1e-10))
-        back *= self._hops.per_item[:, None]
-        return back * (self.graph.item_degree[items] * self._discount[items])
+    def pull(self, item: int) -> Array:
+        # The walk is reversible: from h it visits i as often, per degree of i, as from i it
+        # visits h per degree of h. So one walk from the item serves every history.
+        start = one_each(np.array([item]), len(self.graph.items))
+        back = self._visits(start, min(self.method.tol, 1e-10))[:, 0]
+        return back * self._hops.per_item * (self.graph.item_degree[item] * self._discount[item])
 
-    def shares(self, query: Queries, pull: Array) -> list[Shares]:
-        history, restart = row(self._restart(query), 0)
-        return [Shares("liked", history, restart * pull[history])]
-
-    def audience(self, graph: Graph, item: int) -> Array:
-        everyone = first_hop(graph.likes, np.arange(len(graph.users)), self.method.alpha)
-        return everyone @ self.pulls(np.array([item]))[:, 0]
-
-    def _restart(self, queries: Queries) -> Sparse:
+    def strength(self, queries: Queries) -> Sparse:
         return first_hop(queries.history, queries.users, self.method.alpha)
 
     def _visits(self, restart: Sparse, tol: float) -> Array:

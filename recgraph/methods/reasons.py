@@ -94,22 +94,20 @@ def in_words(graph: Graph, history: Array, item: int, part: Part) -> str:
 
 
 def parts_for(
-    graph: Graph, model: Model, query: Queries, items: Array, filled: Array
-) -> Iterator[tuple[int, list[Part]]]:
+    graph: Graph, model: Model, query: Queries, items: Array, scores: Array, filled: Array
+) -> dict[int, list[Part]]:
     """Each item of one list, with the contributions to its score."""
-    present = items >= 0
-    scored, others = items[present & ~filled], items[present & filled]
-    each = model.explain_each(query, scored) + PopularModel(graph).explain_each(query, others)
-    for item, shares in zip([*scored, *others], each, strict=True):
-        yield item, parts_of(graph, shares)
+    found: dict[int, list[Part]] = {}
+    for source, own in ((model, ~filled), (PopularModel(graph), filled & (items >= 0))):
+        each = source.explain_each(query, items[own], scores[own])
+        found |= {i: parts_of(graph, shares) for i, shares in zip(items[own], each, strict=True)}
+    return found
 
 
-def reasons_for(graph: Graph, model: Model, query: Queries, items: Array, filled: Array) -> Array:
+def reasons_for(graph: Graph, query: Queries, parts: dict[int, list[Part]]) -> Array:
     """The main reason for each item of one list."""
-    reasons = [
-        in_words(graph, query.history.indices, item, parts[0]) if parts else ""
-        for item, parts in parts_for(graph, model, query, items, filled)
-    ]
+    history = query.history.indices
+    reasons = [in_words(graph, history, item, own[0]) if own else "" for item, own in parts.items()]
     return np.array(reasons, object)
 
 

@@ -1,19 +1,15 @@
 """The linear system behind a random walk with restart on an undirected graph."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Callable
-from itertools import chain
 
 import numpy as np
 
 from ..errors import RecgraphError
-from ..scoring.query import NOBODY, Queries, dense
+from ..scoring.query import NOBODY, Queries
 from ..support.arrays import Array, Sparse, inverse, row_numbers, row_sums, scaled
-from ..support.parallel import blocks, in_threads
+from ..support.parallel import in_threads
 from .base import Model, Shares
-
-_WALKS_BACK = 5  # at a time, on each core
 
 
 def solve_walk(
@@ -77,30 +73,11 @@ def first_hop(edges: Sparse, users: Array, alpha: float) -> Sparse:
     return scaled(edges, rows=arrives * inverse(row_sums(edges)))
 
 
-class ReversibleModel(Model):
-    """A walk that is explained by walking back from the item.
+class WalkedBack(Model):
+    """A model that explains an item by a whole walk back from it, at the cost of a query."""
 
-    From h it visits i as often, per degree of i, as from i it visits h per degree of h. So one
-    walk from the item serves every history.
-    """
-
-    @abstractmethod
-    def pulls(self, items: Array) -> Array:
-        """What one unit at each node adds to each item's score, a column an item."""
-
-    @abstractmethod
-    def shares(self, query: Queries, pull: Array) -> list[Shares]:
-        """One query's contributions to the score of the item that has this pull."""
-
-    def explain(self, query: Queries, item: int) -> list[Shares]:
-        return self.explain_each(query, np.array([item]))[0]
-
-    def explain_each(self, query: Queries, items: Array) -> list[list[Shares]]:
-        def block(some: slice) -> list[list[Shares]]:
-            return [self.shares(query, pull) for pull in self.pulls(items[some]).T]
-
-        found = chain.from_iterable(in_threads(block, blocks(len(items), _WALKS_BACK)))
-        scores = dense(self.score(query), 1)[0, items]
+    def explain_each(self, query: Queries, items: Array, scores: Array) -> list[list[Shares]]:
+        found = in_threads(lambda item: self.explain(query, item), items.tolist())
         return [_adding_up(shares, score) for shares, score in zip(found, scores, strict=True)]
 
 

@@ -12,7 +12,7 @@ from ..scoring.query import Queries
 from ..support.arrays import Array, Sparse, inverse, one_each, row, row_sums
 from .base import Model, Shares
 from .topics import topics
-from .walk import ReversibleModel, first_hop, solve_walk
+from .walk import WalkedBack, first_hop, solve_walk
 
 EXTRA_EDGES = ("genre", "tag", "friend", "link")
 
@@ -43,7 +43,7 @@ def fit_wide_walk(graph: Graph, settings: dict[str, Any]) -> Model:
 
 
 @dataclass(frozen=True, eq=False)
-class WideWalkModel(ReversibleModel):
+class WideWalkModel(WalkedBack):
     """Friends and links make the graph no longer bipartite, so it is solved a hop at a time."""
 
     settings: dict[str, Any]
@@ -60,14 +60,9 @@ class WideWalkModel(ReversibleModel):
         visits = self._visits(self._restart(queries), self.settings["tol"])
         return visits[self._items].T * inverse(self.degree[self._items], self.settings["beta"])
 
-    def pulls(self, items: Array) -> Array:
-        nodes, beta = self._items.start + items, self.settings["beta"]
-        back = self._visits(one_each(nodes, len(self.degree)), min(self.settings["tol"], 1e-10))
-        return back * inverse(self.degree)[:, None] * inverse(self.degree[nodes], beta - 1)
-
-    def shares(self, query: Queries, pull: Array) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Shares]:
         nodes, restart = row(self._restart(query), 0)
-        values, first = restart * pull[nodes], self._items.start
+        values, first = restart * self._pull(item)[nodes], self._items.start
         liked = nodes >= first
         return [
             Shares("liked", nodes[liked] - first, values[liked]),
@@ -75,8 +70,8 @@ class WideWalkModel(ReversibleModel):
         ]
 
     def audience(self, graph: Graph, item: int) -> Array:
-        users, pull = np.arange(len(graph.users)), self.pulls(np.array([item]))[:, 0]
-        return first_hop(self.edges[users], users, self.settings["alpha"]) @ pull
+        users = np.arange(len(graph.users))
+        return first_hop(self.edges[users], users, self.settings["alpha"]) @ self._pull(item)
 
     @property
     def _items(self) -> slice:
@@ -87,6 +82,12 @@ class WideWalkModel(ReversibleModel):
         topics = csr_array((len(queries), len(self.degree) - self._items.stop))
         edges = hstack([friends * self.settings["friend"], queries.history, topics], format="csr")
         return first_hop(edges, queries.users, self.settings["alpha"])
+
+    def _pull(self, item: int) -> Array:
+        node = self._items.start + item
+        start = one_each(np.array([node]), len(self.degree))
+        back = self._visits(start, min(self.settings["tol"], 1e-10))[:, 0]
+        return back * inverse(self.degree) * inverse(self.degree[[node]], self.settings["beta"] - 1)
 
     def _visits(self, restart: Sparse, tol: float) -> Array:
         alpha, steps = self.settings["alpha"], self.settings["steps"]

@@ -64,7 +64,7 @@ def best(
 
     scale = np.ones(columns) if scores.scale is None else scores.scale
     scale = scale if allowed is None else scale * allowed
-    found = Best(*best_of_product(scores.left, scores.right, scale, hidden, n))
+    found = Best(*best_of_product(scores, scale, hidden, n))
     if not ordered:
         return found
     order = np.lexsort((found.columns, -rounded(found.scores.clip(min=0))))
@@ -76,7 +76,10 @@ def _best_dense(scores: Array, n: int, hidden: Sparse, allowed: Array | None, fl
     scores[row_numbers(hidden), hidden.indices] = -np.inf
     if allowed is not None:
         scores[:, ~allowed] = -np.inf
-    last = np.partition(scores, -n, axis=1)[:, -n]
+    # The n-th best of some groups' largest scores is a bar that the n best all pass.
+    groups = max(256, 8 * n)
+    whole = scores[:, : scores.shape[1] // groups * groups].reshape(len(scores), -1, groups)
+    last = np.partition(whole.max(axis=1) if whole.shape[1] > 1 else scores, -n, axis=1)[:, -n]
     bar = np.maximum(last - np.abs(last) * MARGIN, np.nextafter(scores.dtype.type(floor), 1))
     rows, columns = np.divmod(np.flatnonzero(scores >= bar[:, None]), scores.shape[1])
     values = scores[rows, columns].astype(float)

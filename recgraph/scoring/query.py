@@ -84,18 +84,25 @@ class Product:
     """The scores `left @ right`, each column times its `scale`, not yet multiplied out.
 
     Ranking can then keep each row's best entries and never hold the rest. No value is negative.
+    `ones` promises that every value of `right` is 1, so that none need be read.
     """
 
     left: Sparse
     right: Sparse
     scale: Array | None = None
+    ones: bool = False
+
+    def reach(self) -> float:
+        """The share of the entries of `right` that a row reads, on average."""
+        left, right = self.left, self.right
+        work = np.diff(right.indptr)[left.indices].sum()
+        return work / max(1, left.shape[0] * (right.nnz + left.shape[1]))
 
     def dense(self) -> Array:
         """Every score."""
         left, right = self.left, self.right
-        work = np.diff(right.indptr)[left.indices].sum()
         # An entry of a sparse product costs as much as about eight of a product with a dense block.
-        if 8 * work > left.shape[0] * (right.nnz + left.shape[1]):
+        if self.reach() > 1 / 8:
             scores = (right.T @ np.ascontiguousarray(left.toarray().T)).T
         else:
             scores = (left @ right).toarray()

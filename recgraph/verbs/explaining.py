@@ -17,7 +17,7 @@ from ..rows import Rows
 from ..scoring.cut import best
 from ..scoring.query import Queries, dense
 from ..snapshot import Snapshot
-from ..support.arrays import row
+from ..support.arrays import Array, row
 from ..support.checks import list_length
 from ..support.ids import Id
 from .request import Request
@@ -47,7 +47,9 @@ def explain(
         notice = f"{method.spec} predicts {rating[0]:.3g} for {graph.items.label(what)}."
     else:
         query = Queries.of_users(graph, np.array([who]), request.include_seen)
-        shares, notice = request.model.explain(query, what), _standing(request, query, what)
+        scores = dense(request.model.score(replace(query, hidden=csr_array(query.hidden.shape))), 1)
+        [shares] = request.model.explain_each(query, np.array([what]), scores[0, [what]])
+        notice = _standing(request, query, what, scores)
     parts = parts_of(graph, shares)
     records = [_record(graph, who, what, part) for part in parts[:shown]]
     if rest := parts[len(records) :]:
@@ -73,10 +75,9 @@ def _record(graph: Graph, user: int, item: int, part: Part) -> dict[str, Any]:
     return record
 
 
-def _standing(request: Request, query: Queries, item: int) -> str:
+def _standing(request: Request, query: Queries, item: int, scores: Array) -> str:
     """The item's score and rank, or why it is not on the list."""
     graph, model, user = request.graph, request.model, int(query.users[0])
-    scores = dense(model.score(replace(query, hidden=csr_array(query.hidden.shape))), 1)
     score, name, who = float(scores[0, item]), graph.items.label(item), graph.users.label(user)
     scored = score > model.floor
     start = f"{name} scores {score:.4g}" if scored else f"{name} has no score"

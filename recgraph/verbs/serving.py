@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
@@ -43,9 +44,8 @@ def one_list(
         lists, hidden = request.ranker.rank(query), query.hidden.indices
     rows = as_rows(request, lists)
     if request.explain:
-        rows.columns["reason"] = reasons_for(
-            request.graph, request.model, query, lists.items[0], lists.filled[0]
-        )
+        parts = parts_for(request.graph, request.model, query, *(part[0] for part in lists))
+        rows.columns["reason"] = reasons_for(request.graph, query, parts)
     rows.notices = notices_for(request, lists, hidden)
     if html:
         from ..pages.lists import MOST_ITEMS, list_page
@@ -54,8 +54,9 @@ def one_list(
         who = (
             graph.users.label(user) if user is not None else "a basket" if basket else "a new user"
         )
-        items, filled = lists.items[0, :MOST_ITEMS], lists.filled[0, :MOST_ITEMS]
-        parts = dict(parts_for(graph, request.model, query, items, filled))
+        if not request.explain:
+            parts = parts_for(graph, request.model, query, *(p[0, :MOST_ITEMS] for p in lists))
+        parts = dict(islice(parts.items(), MOST_ITEMS))
         shown = Rows({k: v for k, v in rows.columns.items() if k != "method"}, rows.notices)
         shown.notices.insert(0, f"The method is {request.method.spec}.")
         list_page(html, f"Recommendations for {who}", who, graph, parts, shown)
@@ -83,18 +84,7 @@ def all_lists(request: Request, similar: bool = False) -> Iterator[Rows]:
             names = owners.ids.take(np.repeat(block, present.sum(axis=1)))
             rows = Rows({"source" if similar else "user": names} | as_rows(request, lists).columns)
             if request.explain:
-                ask = Queries.of_items if similar else Queries.of_users
-                each = (
-                    reasons_for(
-                        request.graph,
-                        request.model,
-                        ask(request.graph, block[[n]]),
-                        items,
-                        lists.filled[n],
-                    )
-                    for n, items in enumerate(lists.items)
-                )
-                rows.columns["reason"] = np.concatenate([np.zeros(0, object), *each])
+                rows.columns["reason"] = _reasons(request, block, lists, similar)
             yield rows
     of_all = f"of {len(owners):,} lists"
     notices = [f"{filled:,} {of_all} were filled from popular."] * bool(filled)
@@ -104,6 +94,14 @@ def all_lists(request: Request, similar: bool = False) -> Iterator[Rows]:
     ] * bool(short)
     notices += [f"Saved {len(owners):,} lists."] * request.save
     yield Rows(rows[:0].columns, notices)
+
+
+def _reasons(request: Request, owners: Array, lists: Lists, similar: bool) -> Array:
+    graph, reasons = request.graph, [np.zeros(0, object)]
+    for owner, *one in zip(owners[:, None], *lists, strict=True):
+        query = (Queries.of_items if similar else Queries.of_users)(graph, owner)
+        reasons.append(reasons_for(graph, query, parts_for(graph, request.model, query, *one)))
+    return np.concatenate(reasons)
 
 
 def _each_block(request: Request, count: int, similar: bool) -> Iterator[tuple[Array, Lists]]:

@@ -57,6 +57,8 @@ def either_route(request, monkeypatch):
     if request.param == "numba":
         monkeypatch.setattr(cut, "KERNEL_ROWS", 0)
         monkeypatch.setattr(cut, "KERNEL_CELLS", 0)
+    else:
+        monkeypatch.setattr("recgraph.methods.paths._CACHED_EDGES", 0)
 
 
 @pytest.mark.parametrize("name", SETTINGS)

@@ -3,20 +3,40 @@
 from typing import Any
 
 import numpy as np
-from numba import njit, uint32
+from llvmlite import ir
+from numba import njit, types, uint32
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from ...support.arrays import Array, Sparse
 from ..cut import MARGIN, rounded
+from ..query import Product
 from . import compiled, parts
 
 _rounded = njit(cache=True)(rounded)
+_AHEAD = 6  # rows
 
 
-def best_of_product(
-    left: Sparse, right: Sparse, scale: Array, hidden: Sparse, n: int
-) -> tuple[Array, Array]:
+def best_of_product(product: Product, scale: Array, hidden: Sparse, n: int) -> tuple[Array, Array]:
     """The columns and values of each row's `n` best positive entries, in no order."""
-    return _best_of_product(*parts(left), *parts(right), scale, *parts(hidden, bool)[:2], n)
+    matrices = *parts(product.left), *parts(product.right)
+    return _best_of_product(*matrices, product.ones, scale, *parts(hidden, bool)[:2], n)
+
+
+def _prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Ask the processor to start loading an entry. A place past the end is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+
+    return types.void(array, types.int64), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
 
 
 @compiled()
@@ -27,6 +47,7 @@ def _best_of_product(
     indptr: Array,
     indices: Array,
     data: Array,
+    ones: bool,
     scale: Array,
     hidden_indptr: Array,
     hidden_indices: Array,
@@ -42,12 +63,21 @@ def _best_of_product(
         for middle in left_indices[left_indptr[row] : left_indptr[row + 1]]:
             work[row] += indptr[middle + 1] - indptr[middle]
     # Values that are all 1 need not be read, which is worth a look if each is used many times.
-    ones = work.sum() > 4 * len(data) and (data == 1).all()
+    ones = ones or (work.sum() > 4 * len(data) and (data == 1).all())
     for row in range(rows):
         # A row that reaches most columns is quicker to scan whole than to keep a list for.
         whole, size = work[row] > 2 * width, uint32(0)
         for outer in range(left_indptr[row], left_indptr[row + 1]):
             middle, weight = left_indices[outer], left_data[outer]
+            # On a large graph each row is a wait for memory, unless it was asked for early.
+            if outer + 2 * _AHEAD < len(left_indices):
+                prefetch(indptr, left_indices[outer + 2 * _AHEAD])
+                coming = indptr[left_indices[outer + _AHEAD]]
+                prefetch(indices, coming)
+                prefetch(indices, coming + 16)
+                if not ones:
+                    prefetch(data, coming)
+                    prefetch(data, coming + 8)
             if whole and ones:
                 _add_at(sums, indices[indptr[middle] : indptr[middle + 1]], weight)
             elif whole:
@@ -59,7 +89,7 @@ def _best_of_product(
                     touched[size] = column
                     size = uint32(size + (sums[column] == 0))
                     # The least number that is not 0 keeps an underflow from being listed twice.
-                    sums[column] += max(weight * data[entry], 1e-300)
+                    sums[column] += max(weight if ones else weight * data[entry], 1e-300)
         for entry in range(hidden_indptr[row], hidden_indptr[row + 1]):
             sums[hidden_indices[entry]] = 0
         source, kept = (everything, uint32(0)) if whole else (touched[:size], uint32(0))
