@@ -9,8 +9,8 @@ import argparse
 import secrets
 import shutil
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ import numpy as np
 import similaripy
 from scipy.sparse import csr_matrix
 
-from recgraph import RecgraphError, Recommender
+from recgraph import Recommender
 from recgraph.methods import parse_spec
 from recgraph.support.parallel import in_threads
 
@@ -29,17 +29,17 @@ from .server import running
 from .synthetic import write_log
 
 INPUTS = ("ml-100k", "gowalla", "films-2.5", "films-25", "shop-2.5", "shop-25")
-SPARSE = ("personal-rank", "paths", "filtered-walk", "user-cf", "item-cf", "popular")
-OTHERS = (
+TRAVERSALS = (
+    "personal-rank",
+    "paths",
     "short-path",
-    "ease",
-    "factors",
-    "hybrid",
-    "content",
-    "interests",
-    "demographic",
-    "friends",
+    "filtered-walk",
+    "user-cf",
+    "item-cf",
+    "popular",
 )
+# These need attributes, friends or a small catalogue, which the made-up logs do not have.
+ON_REAL_DATA = ("ease", "hybrid", "content", "interests", "demographic", "friends")
 PREDICTORS = ("baseline", "user-knn", "item-knn", "biased-factors")
 
 
@@ -69,9 +69,8 @@ class Table:
         cli = peak = python = cypher = versus = ""
         ours = 0.0
         if command:
-            runs = [
-                measured(*RECGRAPH, *command, "--db", self.store) for _ in range(3 if cached else 1)
-            ]
+            store = [] if "--db" in command else ["--db", self.store]
+            runs = [measured(*RECGRAPH, *command, *store) for _ in range(3 if cached else 1)]
             ours, memory = min(runs)
             cli, peak = spell(ours), f"{memory:.2f}"
         if call:
@@ -87,26 +86,25 @@ class Table:
         """Every feature."""
         reader = [sys.executable, "-c", f"import pandas; pandas.read_csv({str(self.source)!r})"]
         pandas = None if self.real else ("`pandas.read_csv`", lambda: common.run(*reader))
-        self.row("load", ["load", self.source], peer=pandas)
+        other = Recommender(SCRATCH / "other.duckdb")
+        self.row("load", ["load", self.source], lambda _: other.load(self.source), peer=pandas)
+        self.row(
+            "first query", ["recommend", "--new-user"], lambda _: other.recommend(new_user=True)
+        )
+        other.close()
         if self.neo4j:
             self.neo4j.load(self.store, replace=True)
-        self.row("first query", ["recommend", "--new-user"])
         graph = self.rec._request(1, None, {}).graph
         number = int(np.argsort(graph.user_degree)[len(graph.users) // 2])
         user = graph.users.ids[number]
         item = self.rec.recommend(user, method="popular")[-1].item
-        for spec in SPARSE + OTHERS * self.real:
-            self.method(spec, graph, user, number)
-        for spec in PREDICTORS[: 4 if self.real else 3] if self.rec.stats()[0].ratings else ():
-            asked = ["predict", user, item, "-m", spec]
-            self.row(f"`{spec}`: fit", asked)
-            self.row(
-                f"`{spec}`: predict",
-                asked,
-                lambda r, s=spec, **e: r.predict(user, item, s, **e),
-                True,
-                spec != "biased-factors",
-            )
+        for spec in (*TRAVERSALS, "factors", *ON_REAL_DATA * self.real):
+            with refusable(spec):
+                self.method(spec, graph, user, number)
+        count_operations(graph)
+        for spec in PREDICTORS if self.rec.stats()[0].ratings else ():
+            with refusable(spec):
+                self.predictor(spec, graph, user, item)
         self.row(
             "similar", ["similar", "--item", item], lambda r, **e: r.similar(item, **e), True, True
         )
@@ -120,28 +118,55 @@ class Table:
         )
         self.row("paths", ["paths", user, item], lambda r: r.paths(user, item), self.real)
         self.row("stats", ["stats"], lambda r: r.stats(), self.real)
-        self.row(
-            "all users, `item-cf`, to Parquet",
-            ["recommend", "--all", "-mitem-cf", "-o", SCRATCH / "all.parquet"],
-        )
-        self.row("evaluate `item-cf`, 1,000 users", ["evaluate", "-mitem-cf", "--sample", 1000])
-        self.row("export to Parquet", ["export", SCRATCH / "export", "--to", "parquet"])
-        wall, peak = measured(
-            *RECGRAPH, "load", self.store, "--db", SCRATCH / "copy.duckdb", "--replace"
-        )
-        line("copy", spell(wall), f"{peak:.2f}", "", "", "")
-        self.row("add", ["add", user, item], (lambda r: r.add(user, item)) if self.real else None)
+        self.in_bulk()
+        self.row("add", ["add", user, item], lambda r: r.add(user, item))
         self.rec.close()
         shutil.rmtree(SCRATCH / "cache")
+        for path in SCRATCH.glob("*.duckdb*"):
+            path.unlink()
+
+    def in_bulk(self) -> None:
+        """The features that go through all users or all events."""
+        self.row(
+            "all users, `item-cf`",
+            ["recommend", "--all", "-mitem-cf", "-o", SCRATCH / "all.parquet"],
+            lambda r: sum(map(len, r.recommend_blocks(method="item-cf"))),
+        )
+        self.row(
+            "evaluate `item-cf`, 1,000 users",
+            ["evaluate", "-mitem-cf", "--sample", 1000],
+            lambda r: r.evaluate("item-cf", sample=1000),
+        )
+        self.row(
+            "export to Parquet",
+            ["export", SCRATCH / "export", "--to", "parquet"],
+            lambda r: r.export(SCRATCH / "export", "parquet"),
+        )
+        self.row(
+            "copy",
+            ["load", self.store, "--db", SCRATCH / "copy.duckdb"],
+            lambda _: Recommender(SCRATCH / "second.duckdb").load(self.store),
+        )
+
+    def predictor(self, spec: str, graph: Any, user: str, item: str) -> None:
+        """A predictor's fit, and one prediction."""
+        asked = ["predict", user, item, "-m", spec]
+        self.row(f"`{spec}`: fit", asked, self.fitting(spec, graph))
+        self.row(
+            f"`{spec}`: predict",
+            asked,
+            lambda r, **e: r.predict(user, item, spec, **e),
+            True,
+            spec != "biased-factors",
+        )
+
+    def fitting(self, spec: str, graph: Any) -> Callable[..., Any] | None:
+        """The fit in Python, unless it takes minutes: then the process is enough."""
+        slow = spec.endswith("factors") and self.name.endswith("-25")
+        return None if slow else lambda _: parse_spec(spec).fit(graph)
 
     def method(self, spec: str, graph: Any, user: str, number: int) -> None:
         """A method's fit, one user's list, and the time a user in blocks."""
-        try:
-            if spec == "ease":
-                self.rec.recommend(user, method="ease:dropout=1")
-        except RecgraphError:
-            line("`ease`", "too many items", "", "", "", "")
-            return
         asked, fit_peer, peer = ["recommend", user, "-m", spec], None, None
         if spec == "item-cf":
             fans = csr_matrix(graph.liked_by, dtype=np.float32)
@@ -153,10 +178,8 @@ class Table:
                 "igraph",
                 lambda: theirs.personalized_pagerank(damping=0.8, reset_vertices=[number]),
             )
-        self.row(f"`{spec}`: fit", asked, lambda _: parse_spec(spec).fit(graph), peer=fit_peer)
-        in_cypher = spec in (*SPARSE, "short-path") and (
-            spec != "item-cf" or self.name == "ml-100k"
-        )
+        self.row(f"`{spec}`: fit", asked, self.fitting(spec, graph), peer=fit_peer)
+        in_cypher = spec in TRAVERSALS and (spec != "item-cf" or self.name == "ml-100k")
         self.row(
             f"`{spec}`: one user",
             asked,
@@ -166,21 +189,40 @@ class Table:
             peer,
         )
         ranker = self.rec._request(10, spec, {}).ranker
-        users = np.sort(
-            common.sample(range(len(graph.users)), min(2 * ranker.model.block_size, 896))
-        )
+        # Whole blocks, for both cores: a block that is not full may take a slower route.
+        count = max(2 * ranker.model.block_size, 896 if self.real else 64)
+        users = np.sort(common.sample(range(len(graph.users)), min(count, 896)))
         ranker.rank_users(users[: ranker.model.block_size])
         each = seconds(lambda: list(in_threads(ranker.rank_users, ranker.blocks(users)))) / len(
             users
         )
         line(
-            f"`{spec}`: all users, from {len(users)}",
+            f"`{spec}`: all users, from a sample",
             "",
             "",
             spell(each * len(graph.users)),
             "",
             "",
         )
+
+
+@contextmanager
+def refusable(spec: str) -> Iterator[None]:
+    """A dense model may be refused for its size."""
+    try:
+        yield
+    except SystemExit as stop:
+        if "would need" not in str(stop):
+            raise
+        line(f"`{spec}`: fit", "refused", "", "", "", "")
+
+
+def count_operations(graph: Any) -> None:
+    """What a neighbour fit must do: add each two-hop path, and weigh each candidate it reaches."""
+    paths = (np.diff(graph.likes.indptr).astype(float) ** 2).sum()
+    step = len(graph.items) // 2000 + 1
+    candidates = step * (graph.liked_by[::step] @ graph.likes).nnz
+    line("`item-cf`: paths and candidates", "", "", f"{paths:.2g} and {candidates:.2g}", "", "")
 
 
 def main() -> None:

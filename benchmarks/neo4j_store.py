@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -69,24 +70,30 @@ def store(name: str, uri: str, cypher: Run, kind: str, repeats: int) -> None:
         )
 
 
-def walks(name: str, rec: Recommender, cypher: Run, kind: str, count: int) -> None:
+def walks(name: str, rec: Recommender, cypher: Run, kind: str) -> None:
     """PersonalRank through both engines, beside GDS."""
-    users = common.sample((row[0] for row in cypher("MATCH (u:User) RETURN u.id")), count)
+    users = common.sample((row[0] for row in cypher("MATCH (u:User) RETURN u.id")), 15)
 
     def project() -> None:
         cypher('CALL gds.graph.drop("g", false)')
         cypher(PROJECT % kind)
 
-    projection = race({"": project}, 3)[""]
+    race({"": project}, 3)
     for user in users[:3]:
         theirs = [score for _, score in cypher(PAGE_RANK, user=user)]
         for engine in ("arrays", "cypher"):
             assert np.allclose(
                 rec.recommend(user, engine=engine, **WALK).columns["score"], theirs, 0, 1e-6
             )
-    gds = per_call(lambda user: cypher(PAGE_RANK, user=user), users)
+    runners = {
+        "projection": lambda _: project(),
+        "gds": lambda user: cypher(PAGE_RANK, user=user),
+        "inside": lambda user: rec.recommend(user, engine="cypher", **WALK),
+    }
+    # They take turns, so that a slow spell hits them all.
+    laps = [[seconds(partial(work, user)) for work in runners.values()] for user in users]
+    projection, gds, inside = np.median(laps, axis=0)
     arrays = per_call(lambda user: rec.recommend(user, **WALK), users * 4)
-    inside = per_call(lambda user: rec.recommend(user, engine="cypher", **WALK), users)
     faster(f"{name}: PersonalRank", arrays, {"GDS on a ready projection": gds}, 15)
     limit = 1 if name == "ml-100k" else 1.5
     within(f"{name}: `--engine cypher`", inside, "GDS with its projection", gds + projection, limit)
@@ -143,7 +150,7 @@ def main() -> None:
         for name in sys.argv[1:] or ("ml-100k", "gowalla"):
             small, kind = name == "ml-100k", "RATED" if name == "ml-100k" else "INTERACTED"
             store(name, server.uri, cypher, kind, 4 if small else 1)
-            walks(name, rec, cypher, kind, 15 if small else 5)
+            walks(name, rec, cypher, kind)
             if small:
                 whole_process(server.uri)
                 traversals(rec, cypher)

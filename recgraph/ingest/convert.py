@@ -19,6 +19,8 @@ from .roles import ROLES, assign
 from .staging import Staging
 from .times import time_sql
 
+_TOTALS = "(grand )?totals?:?|sum:?"
+
 
 @dataclass
 class Tally:
@@ -96,6 +98,8 @@ class Converter:
             )
             if self.raw.by_hand and self.raw.has_header and role == ROLES[self.holds][0][0]:
                 check(self._is_header(), "")
+            if self.raw.by_hand and self.holds in ("items", "users") and self._has_totals(cell):
+                check(f"lower({value}) ~ '{_TOTALS}'", "")
             if self.raw.by_hand:
                 rounded = f"contains({value}, 'E+') AND {value} ~ '\\d[.,]\\d+E\\+\\d\\d'"
                 check(rounded, "{} is an id that a spreadsheet has rounded.")
@@ -187,6 +191,16 @@ class Converter:
             ):
                 return False
         return True
+
+    def _has_totals(self, cell: str) -> bool:
+        """Whether the one id without a digit is like "Total", in a row with no other word."""
+        cells = ", ".join(f"c{n}" for n in range(len(self.raw.names)))
+        rows = self.sql.execute(
+            f"SELECT lower({cell}), {cells} FROM raw WHERE {cell} !~ '.*\\d.*' LIMIT 2"
+        ).fetchall()
+        if len(rows) != 1 or not re.fullmatch(_TOTALS, rows[0][0]):
+            return False
+        return sum(any(map(str.isalpha, text or "")) for text in rows[0][1:]) == 1
 
     def _is_header(self) -> str:
         """SQL for the header again, as where several exports were joined into one file."""

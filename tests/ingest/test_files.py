@@ -357,3 +357,17 @@ def test_what_is_broken_or_past_a_limit_is_refused(read, content, words):
 def test_comments_are_read_as_likes_and_dislikes(read):
     text = "user,item,rating,comment\nu,a,,I love it\nu,b,,Terrible\nu,c,,It came on Monday\nu,d,5,Awful"
     assert column(read(text, sentiment=True), "kind") == ["like", "dislike", "interacted", "rated"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "ids"),
+    [
+        ("1,Up,2\n2,Heat,3\nTotal,,5\n", ["1", "2"]),
+        ("m1,Up,2\nm2,Heat,3\n,,\nGRAND TOTAL,,5\n", ["m1", "m2"]),
+        ("1,Up,2\nTotal,Total Recall,3\n", ["1", "Total"]),
+        ("Shell,,2\nTotal,,3\n", ["Shell", "Total"]),
+    ],
+)
+def test_a_row_of_totals_is_no_item(tmp_path, rows, ids):
+    (tmp_path / "items.csv").write_text("item,title,price\n" + rows)
+    assert sorted(loaded(tmp_path / "items.csv")._snapshot().log.items.ids.all) == ids
