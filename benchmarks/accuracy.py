@@ -72,8 +72,8 @@ def tuned() -> None:
     """Each fold is tuned inside its own training events, and then tested once."""
     header("Tuned", "Test figure", "The winner on u1")
     for methods, trials in (
-        (["ease"], 40),
-        (["ease", "factors", "paths", "user-cf", "hybrid"], 30),
+        (["ease:window=none"], 40),
+        (["ease:window=none", "ease:window=20", "factors", "paths", "user-cf", "hybrid"], 30),
     ):
         winners = [
             Recommender().tune(methods, trials=trials, **fold_files(n))[0] for n in range(1, 6)

@@ -7,14 +7,15 @@ from recgraph import Recommender
 
 from . import common
 from .common import IMPORTS, RECGRAPH, SCRATCH, race, run, within
-from .features import OTHERS, PREDICTORS, SPARSE
+from .features import ON_REAL_DATA, PREDICTORS, TRAVERSALS
 from .synthetic import write_log
 
 
 def cached() -> None:
     """Each single-user command on ML-100k, with the cache warm."""
     lines = [
-        f"recommend 196 -m {spec}" for spec in (*SPARSE, *OTHERS, "links", "personal-rank:genre=1")
+        f"recommend 196 -m {spec}"
+        for spec in (*TRAVERSALS, *ON_REAL_DATA, "factors", "links", "personal-rank:genre=1")
     ]
     lines += [f"predict 196 50 -m {spec}" for spec in PREDICTORS]
     lines += ["recommend 196 --explain", "recommend 196 --where genre=Comedy --diversity 0.5"]

@@ -149,7 +149,7 @@ def main() -> None:
         common.ratio_header()
         for name in sys.argv[1:] or ("ml-100k", "gowalla"):
             small, kind = name == "ml-100k", "RATED" if name == "ml-100k" else "INTERACTED"
-            store(name, server.uri, cypher, kind, 4 if small else 1)
+            store(name, server.uri, cypher, kind, 4 if small else 3)
             walks(name, rec, cypher, kind)
             if small:
                 whole_process(server.uri)

@@ -6,7 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ..support.arrays import Array, Sparse, from_sorted, inverse, row_sums, scaled, with_values
+from ..support.arrays import (
+    Array,
+    Sparse,
+    from_sorted,
+    inverse,
+    row_numbers,
+    row_sums,
+    scaled,
+    with_values,
+)
 from .log import Log
 from .nodes import Nodes
 from .weighting import Weighting
@@ -83,6 +92,13 @@ class Graph:
         """Each item's self-information in bits: −log2 of the share of active users who like it."""
         active = np.count_nonzero(self.user_degree)
         return np.log2((active + 1) / (np.diff(self.liked_by.indptr) + 1))
+
+    def like_times(self) -> Array:
+        """When each pair of `likes` had its first event. An untimed one is the oldest."""
+        events, width = self.log.events, len(self.items)
+        edges = row_numbers(self.likes).astype(np.int64) * width + self.likes.indices
+        pairs = events.user.astype(np.int64) * width + events.item
+        return events.time[np.searchsorted(pairs, edges)]
 
     def transposed(self) -> "Graph":
         """The same graph with users and items in each other's place."""

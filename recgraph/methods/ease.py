@@ -1,16 +1,19 @@
 """Item-to-item edges whose weights are learned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..errors import RecgraphError
 from ..graph.bipartite import Graph
 from ..scoring.query import Product, Queries
-from ..support.arrays import Array, inverse, scaled
+from ..support.arrays import Array, Sparse, inverse, row_numbers, scaled
 from ..support.parallel import blocks, in_threads
 from .base import LinearModel, Method, Model, Shares, check_dense
 from .parameters import Span, parameter
+
+_OVERLAP = 4  # each like is in this many runs, so that it matters little where one ends
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +24,9 @@ class Ease(Method):
     shallow autoencoders", 2019). An item's penalty is regularization + dropout · its degree
     (Steck, 2020), and a user's likes count 1 / deg^user_penalty, scaled to a mean of 1.
     With both at 0 it is plain EASE. The score is the sum of W over the history.
+
+    With `window`, it learns from runs of that many likes, in each user's order of time, instead
+    of from whole histories. Items that were liked close together then count as closer.
 
     The fit costs items³ / 3 steps and 4 · items² bytes. A query reads a row a history item.
 
@@ -40,6 +46,12 @@ class Ease(Method):
     beta: float = parameter(
         0.28, "how much popular items are held back", low=-1, high=1, search=Span(-0.3, 0.6)
     )
+    window: int | None = parameter(
+        None, "learn from runs of this many likes in time", low=2, search=(None, 10, 20, 40, 80)
+    )
+
+    def for_users(self) -> Method:
+        return replace(self, window=None)
 
     def fit(self, graph: Graph) -> Model:
         from scipy.linalg.lapack import spotrf, spotri
@@ -48,7 +60,11 @@ class Ease(Method):
         check_dense(self.name, f"{len(liked):,} items", 4.0 * len(liked) ** 2)
         per_user = inverse(graph.user_degree, self.user_penalty)
         per_user *= graph.user_degree.sum() / (per_user @ graph.user_degree or 1)
-        fans, likes = scaled(graph.liked_by[liked], columns=per_user), graph.likes[:, liked]
+        likes = graph.likes[:, liked].sorted_indices()
+        if self.window:
+            likes, owners = _runs(likes, graph.like_times(), self.window)
+            per_user = per_user[owners] / _OVERLAP
+        fans = scaled(likes, per_user).T.tocsr()
         weights, parts = np.empty((len(liked),) * 2, np.float32), blocks(len(liked), 256)
 
         def count_shared(part: slice) -> None:
@@ -68,6 +84,20 @@ class Ease(Method):
         weights *= (-discount / weights.diagonal()).astype(np.float32)
         np.fill_diagonal(weights, 0)
         return EaseModel(liked, weights, len(graph.items))
+
+
+def _runs(likes: Sparse, times: Array, window: int) -> tuple[Sparse, Array]:
+    """A row for each run of a user's likes, and whose it is. Likes at one time stay together."""
+    users, moments = row_numbers(likes), np.unique(times, return_inverse=True)[1]
+    _, group, sizes = np.unique(
+        users.astype(np.int64) * len(times) + moments, return_inverse=True, return_counts=True
+    )
+    places = (sizes.cumsum() - sizes / 2)[group] - likes.indptr[users]
+    shifts = np.arange(_OVERLAP)[:, None]
+    runs = (places / window + shifts / _OVERLAP).astype(int) * _OVERLAP + shifts
+    keys, rows = np.unique(runs * likes.shape[0] + users, return_inverse=True)
+    entries = np.tile(likes.data, _OVERLAP), (rows.ravel(), np.tile(likes.indices, _OVERLAP))
+    return csr_array(entries, shape=(len(keys), likes.shape[1])), keys % likes.shape[0]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,8 @@
 """New users, new items and new systems; and the methods that learn."""
 
+import random
+from collections import defaultdict
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ from recgraph import Ease, Factors, PersonalRank, RecgraphError, Recommender, Us
 from recgraph.support import limits
 
 from ..graphs import (
+    DAY,
     TOY,
     contents,
     counted,
@@ -183,6 +187,33 @@ def test_ease_is_a_ridge_regression_of_each_item_on_the_others(seed):
         )
         if abs(expected := others[users.index("u3")] @ weights) > 1e-4:
             assert found[name] == pytest.approx(expected, abs=1e-3)
+
+
+@given(seed=seeds)
+def test_ease_with_a_window_learns_from_runs_in_time(seed):
+    chance = random.Random(seed)
+    times = {pair: chance.choice([None, *range(1, 9)]) for pair in lopsided(seed, weighted=False)}
+    runs = defaultdict(set)
+    for (user, item), time in times.items():
+        own = [each or 0 for (other, _), each in times.items() if other == user]
+        place = sum(each < (time or 0) for each in own) + own.count(time or 0) / 2
+        for shift in range(4):
+            runs[user, shift, int(place / 2 + shift / 4)].add(item)
+    names = sorted({item for _, item in times})
+    rows = np.array([[name in run for name in names] for run in runs.values()]) / 2
+    inverse = np.linalg.inv(rows.T @ rows + 3 * np.eye(len(names)))
+    history = np.array([("u3", name) in times for name in names])
+    expected = history @ (np.eye(len(names)) - inverse / inverse.diagonal())
+    rec = loaded([{"user": u, "item": i, "time": t and t * DAY} for (u, i), t in times.items()])
+    method = Ease(regularization=3, dropout=0, user_penalty=0, beta=0, window=2)
+    found = scores(rec.recommend("u3", 99, method, include_seen=True, fallback=False))
+    assert [found.get(name, 0) for name in names] == pytest.approx(expected, abs=1e-4)
+
+
+def test_ease_with_a_window_and_no_times_is_plain_ease():
+    rec = loaded(list(lopsided(3)))
+    windowed = scores(rec.recommend("u3", method="ease:window=2"))
+    assert windowed == pytest.approx(scores(rec.recommend("u3", method="ease")), rel=1e-4)
 
 
 def test_ease_inverts_across_blocks_and_refuses_a_catalogue_too_large(ml100k, monkeypatch):
