@@ -12,9 +12,9 @@ MATCH (user)-[e:RATED]->(item)
 WITH u, item,
   /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
 WHERE w > 0
-WITH item, collect(u) AS liking /* if weighted */ , collect(w) AS ws /* else */
+WITH item, collect(u) AS liking, max(u) AS last /* if weighted */ , collect(w) AS ws /* else */
 WHERE item:Item
-WITH collect(item) AS items, collect(liking) AS fans, coalesce(max(liking[-1]), -1) AS last
+WITH collect(item) AS items, collect(liking) AS fans, coalesce(max(last), -1) AS last
   /* if weighted */ , collect(ws) AS fanWeights /* else */
 CALL (*) {
   // A last list, of everyone, gives a row to the users who like nothing.

@@ -19,7 +19,7 @@ from .roles import ROLES, assign
 from .staging import Staging
 from .times import time_sql
 
-_TOTALS = "(grand )?totals?:?|sum:?"
+_TOTALS = "(grand )?totals?:?"
 
 
 @dataclass
@@ -98,12 +98,14 @@ class Converter:
             )
             if self.raw.by_hand and self.raw.has_header and role == ROLES[self.holds][0][0]:
                 check(self._is_header(), "")
+            totals = "false"
             if self.raw.by_hand and self.holds in ("items", "users") and self._has_totals(cell):
-                check(f"lower({value}) ~ '{_TOTALS}'", "")
+                check(totals := f"lower({cell}) ~ '{_TOTALS}'", "")
+                self.raw.notices.append(f"Passed over the row of totals in {self.label}.")
             if self.raw.by_hand:
                 rounded = f"contains({value}, 'E+') AND {value} ~ '\\d[.,]\\d+E\\+\\d\\d'"
                 check(rounded, "{} is an id that a spreadsheet has rounded.")
-            if self._saved_as_floats(cell):
+            if self._saved_as_floats(f"CASE WHEN NOT ({totals}) THEN {cell} END"):
                 return f"{cell}[:-3]"
         elif role in ("rating", "count", "weight"):
             check(unread, "{} is not a number.")
@@ -200,7 +202,8 @@ class Converter:
         ).fetchall()
         if len(rows) != 1 or not re.fullmatch(_TOTALS, rows[0][0]):
             return False
-        return sum(any(map(str.isalpha, text or "")) for text in rows[0][1:]) == 1
+        [(ids,)] = self.sql.execute(f"SELECT count({cell}) FROM raw").fetchall()
+        return ids > 1 and sum(any(map(str.isalpha, text or "")) for text in rows[0][1:]) == 1
 
     def _is_header(self) -> str:
         """SQL for the header again, as where several exports were joined into one file."""

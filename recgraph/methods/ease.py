@@ -25,8 +25,8 @@ class Ease(Method):
     (Steck, 2020), and a user's likes count 1 / deg^user_penalty, scaled to a mean of 1.
     With both at 0 it is plain EASE. The score is the sum of W over the history.
 
-    With `window`, it learns from runs of that many likes, in each user's order of time, instead
-    of from whole histories. Items that were liked close together then count as closer.
+    With `window`, it learns from runs of that many likes, in the order of the user's first event
+    with each, instead of from whole histories. Items met close together then count as closer.
 
     The fit costs items³ / 3 steps and 4 · items² bytes. A query reads a row a history item.
 

@@ -19,7 +19,7 @@ from .walk import WalkedBack
 
 @dataclass(frozen=True, kw_only=True)
 class FilteredWalk(Method):
-    """Walks of several lengths, weighted for large, thin graphs.
+    """Walks of several lengths, weighted for large graphs with local tastes.
 
     The score sums the walks of `low-degree` up to `length`, with a weight for each length, and
     divides by deg^beta. Some weights are negative. Together they make a filter: a pattern of which
@@ -27,6 +27,9 @@ class FilteredWalk(Method):
     that fade at once, which are noise, count for little, and those past the knee all count alike.
     The weights are the polynomial that meets that curve, over x, at the Chebyshev points of 0 to 1
     (after ChebyCF: Kim et al., "Graph spectral filtering with Chebyshev interpolation", 2025).
+
+    The defaults suit a graph with many overlapping communities. Where there are few paths, as
+    along a chain, they can put a far item above a near one; use `paths` there.
 
     A query costs a pass over the edges for each hop, and there is no fit.
 

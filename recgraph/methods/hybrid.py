@@ -165,7 +165,7 @@ class HybridModel(Model):
         """A model's scores, with 0 for none, and the factor that makes each row's best 1."""
         history = queries.history
         scores = dense(model.score(replace(queries, hidden=csr_array(history.shape))), len(queries))
-        scores = np.where(scores > model.floor, scores, 0)
+        scores = np.where(scores > model.floor, scores, 0).astype(float, copy=False)
         unseen = np.ones(scores.shape, bool)
         unseen[row_numbers(history), history.indices] = False
         return scores, inverse(scores.max(axis=1, initial=0, where=unseen))

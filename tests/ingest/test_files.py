@@ -365,6 +365,8 @@ def test_comments_are_read_as_likes_and_dislikes(read):
         ("1,Up,2\n2,Heat,3\nTotal,,5\n", ["1", "2"]),
         ("m1,Up,2\nm2,Heat,3\n,,\nGRAND TOTAL,,5\n", ["m1", "m2"]),
         ("1,Up,2\nTotal,Total Recall,3\n", ["1", "Total"]),
+        ("1.0,Up,2\n2.0,Heat,3\nTotal,,5\n", ["1", "2"]),
+        ("Total,,3\n", ["Total"]),
         ("Shell,,2\nTotal,,3\n", ["Shell", "Total"]),
     ],
 )

@@ -216,6 +216,14 @@ def test_ease_with_a_window_and_no_times_is_plain_ease():
     assert windowed == pytest.approx(scores(rec.recommend("u3", method="ease")), rel=1e-4)
 
 
+@pytest.mark.parametrize("half_life", ["3d", "2d", "1d"])
+def test_a_hybrid_scales_the_faintest_scores_to_one(half_life):
+    events = [{"user": u, "item": i, "time": DAY} for u, i in ("Aa", "Ba", "Bb")]
+    rec = loaded([*events, {"user": "C", "item": "c", "time": 153 * DAY}])
+    best = rec.recommend("A", 1, "hybrid", half_life=half_life)[0]
+    assert (best.item, best.method) == ("b", "hybrid") and 0.5 < best.score <= 1 + 1e-9
+
+
 def test_ease_inverts_across_blocks_and_refuses_a_catalogue_too_large(ml100k, monkeypatch):
     graph = ml100k._request(1, None, {}).graph
     likes = graph.likes[:, graph.item_degree > 0].toarray()
