@@ -113,7 +113,8 @@ def for_neo4j_admin(dataset: Dataset) -> dict[str, Part]:
 
 def admin_command(parts: dict[str, Part]) -> str:
     """The command that imports these files into an empty database."""
-    files = (f"--{'nodes' if n in _NODE_FILES else 'relationships'}={n}.csv" for n in parts)
+    # Newer releases refuse a file name that has no folder.
+    files = (f"--{'nodes' if n in _NODE_FILES else 'relationships'}=./{n}.csv" for n in parts)
     options = "--multiline-fields=true --array-delimiter=U+001F"
     return f"neo4j-admin database import full {options} {' '.join(files)} -- neo4j"
 
