@@ -1,8 +1,8 @@
 """Every feature through the command line, Python and Cypher, on small and large graphs.
 
-`python -m benchmarks.features [--seed N] [INPUT]...`, where an INPUT is ml-100k, gowalla, or a
-made-up log such as films-2.5 or shop-25 (its shape, and millions of events). The command line is
-timed as a whole process from a cold start, with its peak memory.
+`python -m benchmarks.features [--seed N] [--brief] [INPUT]...`, where an INPUT is ml-100k,
+gowalla, or a made-up log such as films-2.5 or shop-25 (its shape, and millions of events). The
+command line is timed as a whole process from a cold start, with its peak memory.
 """
 
 import argparse
@@ -10,7 +10,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -82,8 +82,8 @@ class Table:
             versus = f"{peer[0]}, {spell(theirs)}: {theirs / ours:.2g}x our time"
         line(feature, cli, peak, python, cypher, versus)
 
-    def run(self) -> None:
-        """Every feature."""
+    def start(self) -> None:
+        """The load, and the first query."""
         reader = [sys.executable, "-c", f"import pandas; pandas.read_csv({str(self.source)!r})"]
         pandas = None if self.real else ("`pandas.read_csv`", lambda: common.run(*reader))
         other = Recommender(SCRATCH / "other.duckdb")
@@ -92,12 +92,18 @@ class Table:
             "first query", ["recommend", "--new-user"], lambda _: other.recommend(new_user=True)
         )
         other.close()
+
+    def serve(self, brief: bool) -> None:
+        """Every other feature."""
         if self.neo4j:
             self.neo4j.load(self.store, replace=True)
         graph = self.rec._request(1, None, {}).graph
         number = int(np.argsort(graph.user_degree)[len(graph.users) // 2])
         user = graph.users.ids[number]
         item = self.rec.recommend(user, method="popular")[-1].item
+        if brief:
+            self.method(TRAVERSALS[0], graph, user, number)
+            return
         for spec in (*TRAVERSALS, "factors", *ON_REAL_DATA * self.real):
             with refusable(spec):
                 self.method(spec, graph, user, number)
@@ -120,6 +126,9 @@ class Table:
         self.row("stats", ["stats"], lambda r: r.stats(), self.real)
         self.in_bulk()
         self.row("add", ["add", user, item], lambda r: r.add(user, item))
+
+    def close(self) -> None:
+        """Free the disk for the next input."""
         self.rec.close()
         shutil.rmtree(SCRATCH / "cache")
         for path in SCRATCH.glob("*.duckdb*"):
@@ -230,6 +239,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="*", default=INPUTS)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    parser.add_argument("--brief", action="store_true", help="stop after PersonalRank")
     options = parser.parse_args()
     print(f"Seed {options.seed}; imports: {spell(race({'': lambda: common.run(*IMPORTS)})[''])}.")
     for name in options.inputs:
@@ -245,7 +255,9 @@ def main() -> None:
                     SCRATCH / "log.csv", shape, int(float(millions) * 1e6), options.seed
                 )
                 uri = None
-            Table(name, source, uri).run()
+            table = stack.enter_context(closing(Table(name, source, uri)))
+            table.start()
+            table.serve(options.brief)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,14 @@
 import math
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 from recgraph import RecgraphError, UsageError
+from recgraph.graph.bipartite import components
 from recgraph.graph.log import Events, event_order
 from recgraph.support.clock import NO_TIME
 
@@ -103,3 +107,23 @@ def test_events_are_sorted_by_every_key_in_turn(seed):
         zip(found.user, found.item, found.time, falling, found.kind, found.text, strict=True)
     )
     assert keys == sorted(keys) and sorted(found.count) == sorted(count)
+
+
+@given(seed=seeds)
+def test_folding_in_blocks_gives_the_same_edges(monkeypatch, seed):
+    whole, in_blocks = (loaded(mixed_events(seed), scale=(1, 5)) for _ in range(2))
+    for options in ({}, {"weight_by": "count"}, {"half_life": "20d"}):
+        expected = edges_of(whole, **options)
+        with monkeypatch.context() as patch:
+            patch.setattr("recgraph.graph.weighting._EVENTS_A_BLOCK", 7)
+            assert edges_of(in_blocks, **options) == expected
+
+
+@given(seed=seeds, shape=st.tuples(st.integers(0, 30), st.integers(0, 30)))
+def test_components_are_those_of_networkx(seed, shape):
+    edges = csr_array(np.random.default_rng(seed).random(shape) < 0.06)
+    graph = nx.empty_graph(sum(shape))
+    graph.add_edges_from((row, shape[0] + column) for row, column in np.argwhere(edges.toarray()))
+    labels = components(edges)
+    found = {frozenset(np.flatnonzero(labels == n)) for n in range(labels.max(initial=-1) + 1)}
+    assert found == set(map(frozenset, nx.connected_components(graph)))

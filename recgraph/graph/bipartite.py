@@ -116,11 +116,25 @@ class Graph:
 
 
 def components(edges: Sparse) -> Array:
-    """A component number for each row and then each column of a bipartite matrix."""
-    from scipy.sparse import csr_array
+    """A component number for each row and then each column of a bipartite matrix.
+
+    Two edges a row join most of a graph. Only those that still cross are then searched.
+    """
+    from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    rows, columns = edges.shape
-    indptr = np.pad(edges.indptr, (0, columns), mode="edge")
-    square = csr_array((edges.data, edges.indices + rows, indptr), shape=(rows + columns,) * 2)
-    return connected_components(square, directed=False)[1]
+    def joined(count: int, one: Array, other: Array) -> tuple[int, Array]:
+        links = coo_array((np.ones(len(one)), (one, other)), shape=(count, count))
+        return connected_components(links, directed=False)
+
+    sizes = np.diff(edges.indptr)
+    active = np.flatnonzero(sizes)
+    first, last = edges.indices[edges.indptr[active]], edges.indices[edges.indptr[active + 1] - 1]
+    count, labels = joined(edges.shape[1], first, last)
+    own, reached = np.repeat(labels[first], sizes[active]), labels[edges.indices]
+    crossing = np.flatnonzero(own != reached)
+    count, merged = joined(count, own[crossing], reached[crossing])
+    labels = merged[labels]
+    of_rows = count - 1 + np.cumsum(sizes == 0, dtype=labels.dtype)
+    of_rows[active] = labels[first]
+    return np.r_[of_rows, labels]

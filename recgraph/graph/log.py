@@ -100,12 +100,18 @@ def build_log(dataset: "Dataset") -> Log:
         "text": coded(events["text"], texts),
     }
     order = event_order(Events(**columns), len(items))
+
+    def ordered(name: str) -> Array:
+        column = columns.pop(name)
+        alike = (column == column[:1]).all()
+        return np.require(column, requirements="W") if alike else column[order]
+
     return Log(
         users,
         items,
         tuple(kinds.to_pylist()),
         Strings.of_arrow(texts),
-        Events(**{name: columns.pop(name)[order] for name in list(columns)}),
+        Events(*in_threads(ordered, [each.name for each in fields(Events)])),
         both_ways(friends, user_ids, np.ones(len(friends))),
         both_ways(links, item_ids, links["weight"].to_numpy()),
         dataset.metadata,

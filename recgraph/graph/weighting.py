@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -12,12 +13,14 @@ from ..errors import RecgraphError, UsageError, unknown
 from ..metadata import Metadata, like_threshold
 from ..support.arrays import Array
 from ..support.clock import NO_TIME, SECOND, Duration, Instant, parse_duration, parse_instant
+from ..support.parallel import in_threads
 from .log import Events
 
 WEIGHT_BY = ("binary", "count", "log-count", "rating")
 # No edge weighs less. Old pairs stay edges under any half-life, and a product of ten such
 # weights still fits a float64.
 LEAST_WEIGHT = 2.0**-100
+_EVENTS_A_BLOCK = 2**18
 _NEGATIVE_KIND = re.compile(r"(dislik|down[-_ ]?vot)(e|es|ed|ing)|return(s|ed|ing)?")
 
 
@@ -90,7 +93,24 @@ class Weighting:
         )
 
     def fold(self, events: Events, kinds: tuple[str, ...]) -> Pairs:
-        """Apply the rule to sorted events, none of which is later than `as_of`."""
+        """Apply the rule to sorted events, none of which is later than `as_of`.
+
+        It takes some users at a time, since fresh memory for every step costs more than the steps.
+        """
+        span = self._span(events.time)
+        cuts = np.unique(np.searchsorted(events.user, events.user[::_EVENTS_A_BLOCK]))
+        if len(cuts) < 2:
+            return self._fold(events, kinds, span)
+        parts = [events[start:stop] for start, stop in pairwise([*cuts, None])]
+        types, size = (events.user.dtype, events.item.dtype, float, bool, float), 0
+        columns = [np.empty(len(events), each) for each in types]
+        for pairs in in_threads(lambda part: self._fold(part, kinds, span), parts):
+            for column, values in zip(columns, pairs, strict=True):
+                column[size : size + len(values)] = values
+            size += len(pairs.user)
+        return Pairs(*(column[:size] for column in columns))
+
+    def _fold(self, events: Events, kinds: tuple[str, ...], span: tuple[int, int] | None) -> Pairs:
         starts = events.pair_starts()
         alone = len(starts) == len(events)
 
@@ -112,8 +132,10 @@ class Weighting:
             | per_pair(np.logical_or, strength < 0)
             | (per_pair(np.add, events.count * counted) <= 0)
         )
-        if self.half_life:
-            strength *= self._decay(events.time, self.half_life)
+        if self.half_life and span:
+            # An untimed event fades as much as the oldest timed one.
+            oldest, now = span
+            strength *= np.exp2((events.time.clip(min=oldest) - now) / (self.half_life * SECOND))
         if self.weight_by in ("count", "log-count"):
             weight = per_pair(np.add, strength * events.count).clip(min=0)
             weight = np.log1p(weight) if self.weight_by == "log-count" else weight
@@ -125,13 +147,12 @@ class Weighting:
         first = slice(None) if alone else starts
         return Pairs(events.user[first], events.item[first], weight, disliked, rating)
 
-    def _decay(self, times: Array, half_life: float) -> Array | float:
-        known = times[times != NO_TIME]
+    def _span(self, times: Array) -> tuple[int, int] | None:
+        """The oldest time and the present, if events fade and any has a time."""
+        known = times[times != NO_TIME] if self.half_life else times[:0]
         if not len(known):
-            return 1.0
-        now = known.max() if self.as_of is None else self.as_of
-        # An untimed event fades as much as the oldest timed one.
-        return np.exp2((times.clip(min=known.min()) - now) / (half_life * SECOND))
+            return None
+        return known.min(), known.max() if self.as_of is None else self.as_of
 
 
 def _finite(value: Any, name: str) -> float:
