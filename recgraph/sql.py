@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeAlias
 
 import duckdb
@@ -11,27 +11,41 @@ from .dataset import NUMBER, SCHEMAS, TEXT, TIME
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
 _TYPES = {TEXT: "VARCHAR", NUMBER: "DOUBLE", TIME: "TIMESTAMP"}
+_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "memory_limit": "1.5GB",
+}
+# Between uses an engine has no file, no folder and no threads, so that a process may fork.
+_REST = """USE memory; DETACH DATABASE IF EXISTS store;
+    SET threads = 1; SET async_threads = 0; SET temp_directory = ''; """
+_WAKE = "RESET threads; RESET async_threads; SET enable_progress_bar = false; "
+_resting: dict[str, Connection] = {}
 
 
 @contextmanager
-def connect() -> Iterator[Connection]:
-    """An in-memory database. Work that outgrows its memory spills into a temporary folder."""
-    with tempfile.TemporaryDirectory(prefix="recgraph-") as spill:
-        config: dict[str, str | bool | int | float | list[str]] = {
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "python_enable_replacements": False,
-            "memory_limit": "1.5GB",
-            "temp_directory": spill,
-        }
-        with duckdb.connect(config=config) as connection:
-            connection.execute("SET enable_progress_bar = false")
-            try:
-                yield connection
-            except (RuntimeError, duckdb.InterruptException) as error:
-                if "interrupted" in str(error).lower():  # how DuckDB reports Ctrl-C
-                    raise KeyboardInterrupt from None
-                raise
+def connect(reuse: bool = False) -> Iterator[Connection]:
+    """An in-memory database. Work that outgrows its memory spills into a temporary folder.
+
+    Starting one costs as much as a small write. `reuse` keeps it for the next, and suits work
+    that touches nothing but a database attached as `store`.
+    """
+    with tempfile.TemporaryDirectory(prefix="recgraph-") as spill, ExitStack() as closing:
+        kept = _resting.pop("engine", None) if reuse else None
+        connection = closing.enter_context(kept or duckdb.connect(config=_CONFIG))
+        connection.execute(f"{_WAKE}SET temp_directory = {literal(spill)}")
+        try:
+            yield connection
+        except (RuntimeError, duckdb.InterruptException) as error:
+            if "interrupted" in str(error).lower():  # how DuckDB reports Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
+        if reuse:
+            with suppress(duckdb.Error):  # one that has spilled is tied to its folder, and closes
+                connection.execute(_REST)
+                _resting["engine"] = connection
+                closing.pop_all()
 
 
 def literal(text: object) -> str:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from ..dataset import Dataset
     from ..sql import Connection
 
+_FEW_ROWS = 1000
+
 
 def is_duckdb(path: Path) -> bool:
     """Whether a file starts as DuckDB's do. DuckDB itself would open a CSV file as a database."""
@@ -39,10 +41,12 @@ class DuckDBStore(FileStore):
         from . import tables
 
         with self.writing() as before:
-            with self._session() as connection:
+            in_place = bool(before) and not replace
+            few = sum(map(len, dataset.tables().values())) <= _FEW_ROWS
+            with self._session(reuse=in_place and few) as connection:
                 if before:
                     self._open(connection)
-                with nullcontext() if before and not replace else self._rewriting(connection):
+                with nullcontext() if in_place else self._rewriting(connection):
                     written = tables.merge(connection, dataset)
             return written._replace(revisions=(before, self.revision()))
 
@@ -65,13 +69,13 @@ class DuckDBStore(FileStore):
                 return before - tables.count(connection, "events")
 
     @contextmanager
-    def _session(self) -> "Iterator[Connection]":
+    def _session(self, reuse: bool = False) -> "Iterator[Connection]":
         import duckdb
 
         from ..sql import connect
 
         try:
-            with connect() as connection:
+            with connect(reuse) as connection:
                 yield connection
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]

@@ -32,7 +32,8 @@ def read(connection: Connection, events: bool = True) -> Dataset:
 
 def merge(connection: Connection, dataset: Dataset) -> Written:
     """Add a dataset in one transaction."""
-    metadata = dataset.admitted_to(_metadata(connection)).metadata
+    held = _metadata(connection)
+    metadata = dataset.admitted_to(held).metadata
     before, changed = count(connection, "events"), {}
     connection.begin()
     for name, table in dataset.tables().items():
@@ -42,7 +43,8 @@ def merge(connection: Connection, dataset: Dataset) -> Written:
         statement = _merge(name) if count(connection, name) else f"INSERT INTO {name} FROM incoming"
         [(changed[name],)] = connection.execute(statement).fetchall()
         connection.unregister("incoming")
-    connection.execute("UPDATE recgraph SET metadata = ?", [metadata.to_json()])
+    if metadata != held:
+        connection.execute("UPDATE recgraph SET metadata = ?", [metadata.to_json()])
     users, items, events = (count(connection, name) for name in ("users", "items", "events"))
     connection.commit()
     added = events - before

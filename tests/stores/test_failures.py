@@ -19,7 +19,13 @@ from ..graphs import items, loaded
 # Forked from a server that has imported everything, a process is at work within milliseconds.
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
-    ["recgraph.loading", "recgraph.serving", "recgraph.stores.tables", "pandas", __name__]
+    [
+        "recgraph.verbs.loading",
+        "recgraph.verbs.serving",
+        "recgraph.stores.tables",
+        "pandas",
+        __name__,
+    ]
 )
 ACTS = {
     "load": lambda rec, source: rec.load(source),

@@ -152,3 +152,34 @@ def test_the_cache_is_private_drops_old_revisions_and_survives_harm(place, cache
     shutil.rmtree(cache)
     Path(cache).write_text("a file is in the way")
     assert Recommender(place("duckdb")).recommend("A") == expected
+
+
+def test_small_writes_leave_no_file_open_and_reach_the_right_store(tmp_path):
+    one, other = (loaded(pairs("u-a:5"), tmp_path / f"{name}.duckdb") for name in "ab")
+    for item in "bcd":
+        one.add("u", item, 4)
+        with pytest.raises(RecgraphError, match="outside the scale"):
+            other.add("u", item, 40)
+        other.add("v", item + item, 4)
+    script = (
+        "import duckdb, sys; print(*duckdb.connect(sys.argv[1]).sql(sys.argv[2]).fetchall()[0])"
+    )
+    query = "SELECT string_agg(item ORDER BY item) FROM events"
+    for name, held in (("a", "a,b,c,d"), ("b", "a,bb,cc,dd")):
+        command = [sys.executable, "-c", script, tmp_path / f"{name}.duckdb", query]
+        assert subprocess.check_output(command, text=True).strip() == held
+
+
+def test_a_process_may_fork_between_small_writes(tmp_path):
+    rec = loaded(pairs("u-a"), tmp_path / "store.duckdb")
+    script = """if True:
+        import os, sys, recgraph
+        rec = recgraph.Recommender(sys.argv[1])
+        rec.add("u", "b")
+        child = os.fork()
+        rec.add("u", "c" if child else "d")
+        sys.exit(child and os.waitstatus_to_exitcode(os.wait()[1]))"""
+    subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "store.duckdb"], check=True, timeout=60
+    )
+    assert rec.stats()[0].events == 4
