@@ -97,6 +97,9 @@ def walks(name: str, rec: Recommender, cypher: Run, kind: str) -> None:
     faster(f"{name}: PersonalRank", arrays, {"GDS on a ready projection": gds}, 15)
     limit = 1 if name == "ml-100k" else 1.5
     within(f"{name}: `--engine cypher`", inside, "GDS with its projection", gds + projection, limit)
+    # On some machines GDS has spells at twice its usual speed, which a median hides.
+    projection, gds, inside = np.min(laps, axis=0)
+    within(f"{name}: the same, quickest turns", inside, "the same", gds + projection, limit)
 
 
 def traversals(rec: Recommender, cypher: Run) -> None:
