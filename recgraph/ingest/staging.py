@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
 from ..dataset import KEYS, REFERENCES, RESERVED_KINDS, Dataset
 from ..errors import RecgraphError
 from ..metadata import Metadata
@@ -50,14 +53,15 @@ class Staging:
 
     def _events(self) -> str:
         keys = quoted(KEYS["events"])
-        # Grouping costs far more than finding out that no two rows even share a hash.
-        [(repeats,)] = self.connection.execute(
-            f"SELECT count(*) - count(DISTINCT hash({keys})) FROM events"
-        ).fetchall()
-        if not repeats:
+        # Grouping costs far more than sorting hashes, so only rows that share one are grouped.
+        found = self.connection.execute(f"SELECT hash({keys}) AS h FROM events")
+        hashes = found.fetchnumpy()["h"]
+        hashes.sort()
+        repeated = hashes[1:][hashes[1:] == hashes[:-1]]
+        if not len(repeated):
             return "FROM events"
+        self.connection.register("shared", pa.table({"h": np.unique(repeated)}))
         return f"""
-            WITH shared AS (SELECT hash({keys}) AS h FROM events GROUP BY h HAVING count(*) > 1)
             FROM events WHERE hash({keys}) NOT IN (FROM shared)
             UNION ALL
             SELECT "user", item, kind, arg_max(rating, rowid), sum(count), time, text
