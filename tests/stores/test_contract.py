@@ -52,7 +52,8 @@ def rich(rec):
 @pytest.fixture(params=["one transaction", "batches"])
 def either_size(request, monkeypatch):
     if request.param == "batches":
-        monkeypatch.setattr(changes, "BATCH", 2)
+        monkeypatch.setattr(changes, "COMPARED", 3)
+        monkeypatch.setattr(changes, "CREATED", 2)
         monkeypatch.setattr(writer, "BATCH", 2)
 
 

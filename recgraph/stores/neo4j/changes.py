@@ -13,8 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...support.clock import SECOND
+from ...support.parallel import blocks
 
-BATCH = 25_000
+COMPARED = 80_000  # events in one comparison
+CREATED = 8_000  # and in one statement that creates them
 
 
 @dataclass
@@ -27,12 +29,12 @@ class Changes:
 
 
 def user_batches(events: Any) -> Iterator[Any]:
-    """Tables of about `BATCH` events, sorted by user and kind. A user's events stay together."""
+    """Tables of about `COMPARED` events at most. A user's events stay together."""
     events = events.set_column(5, "time", events["time"].cast("int64"))
-    order = pc.sort_indices(events, [("user", "ascending"), ("kind", "ascending")])
-    ends = _run_ends(events["user"].take(order))
+    order = pc.sort_indices(events["user"])
+    ends = pc.run_end_encode(events["user"].take(order).combine_chunks()).run_ends.to_numpy()
     # An even number of batches keeps two connections busy to the end.
-    count = 2 * -(-len(events) // (2 * BATCH)) if len(events) > BATCH // 2 else 1
+    count = 2 * -(-len(events) // (2 * COMPARED)) if len(events) > CREATED else 1
     cuts = ends[np.searchsorted(ends, np.arange(1, count) * len(events) / count)]
     for start, stop in pairwise(np.unique([0, *cuts, len(events)]).tolist()):
         yield events.take(order[start:stop])
@@ -62,30 +64,34 @@ def compare(batch: Any, stored: list[Any], types: dict[str, str], replace: bool)
     return changes
 
 
-def creation_rows(events: Any) -> Iterator[tuple[str, list[list[Any]]]]:
-    """For each kind, the rows of `create-events`."""
+def creations(events: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Kinds, each with the parameters of a `create-events`.
+
+    A commit pays for each node that it touches. A batch has few users, so it is cut by item.
+    """
     for kind in pc.unique(events["kind"]).to_pylist():
-        some = events.filter(pc.equal(events["kind"], kind))
-        columns = [
-            None if some[name].null_count == len(some) else some[name].to_pylist()
-            for name in ("item", "rating", "count", "text", "time")
-        ]
-        columns[2] = list(map(whole, columns[2] or []))
-        times = columns.pop() or []
-        nanos = [time and time % SECOND * 1000 for time in times]
-        columns += [
-            [time and time // SECOND for time in times] or None,
-            nanos if any(nanos) else None,
-        ]
-        users = some["user"].to_pylist()
-        spans = pairwise([0, *_run_ends(some["user"]).tolist()])
-        yield kind, [[users[a], *(c and c[a:b] for c in columns)] for a, b in spans]
+        some = events.filter(pc.equal(events["kind"], kind)).sort_by("item").combine_chunks()
+        for block in blocks(len(some), CREATED):
+            yield kind, _parameters(some[block])
+
+
+def _parameters(events: Any) -> dict[str, Any]:
+    values = {
+        name: None if events[name].null_count == len(events) else events[name].to_pylist()
+        for name in ("rating", "count", "text", "time")
+    }
+    for side in ("user", "item"):
+        named = events[side].combine_chunks().dictionary_encode()
+        values |= {f"{side}s": named.dictionary.to_pylist(), side: named.indices.to_pylist()}
+    times = values.pop("time") or []
+    nanos = [time and time % SECOND * 1000 for time in times]
+    return values | {
+        "count": list(map(whole, values["count"] or [])),
+        "seconds": [time and time // SECOND for time in times] or None,
+        "nanos": nanos if any(nanos) else None,
+    }
 
 
 def whole(count: float) -> float | int:
     """A count as an analyst expects it: 1, not 1.0."""
     return int(count) if count.is_integer() and abs(count) < 2**53 else count
-
-
-def _run_ends(column: Any) -> Any:
-    return pc.run_end_encode(column.combine_chunks()).run_ends.to_numpy()

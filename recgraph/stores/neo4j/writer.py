@@ -18,13 +18,14 @@ from ...metadata import FORMAT_VERSION, Metadata
 from ...support.parallel import blocks, in_threads
 from ...support.progress import progress
 from ..base import Written
-from .changes import BATCH, Changes, compare, creation_rows, user_batches
+from .changes import Changes, compare, creations, user_batches
 from .database import Database
 from .layout import Layout
 from .reader import read_nodes
 from .schema import Schema
 
 Step = tuple[str, Mapping[str, Any]]
+BATCH = 25_000
 _DETACH_BATCH = 50_000
 
 
@@ -178,9 +179,8 @@ class _Load:
         return changes
 
     def _creations(self, changes: Changes) -> Iterator[Step]:
-        for block in blocks(len(changes.fresh), BATCH + BATCH // 2):
-            for kind, rows in creation_rows(changes.fresh[block]):
-                yield from self._steps("create-events", rows, self.types[kind])
+        for kind, parameters in creations(changes.fresh):
+            yield self._text("create-events", self.types[kind]), parameters
         for name, rows in changes.revalued.items():
             yield from self._steps("copy-events", rows, name)
 
@@ -215,8 +215,11 @@ class _Load:
         return zip(ids, map(decode_attributes, texts), strict=True)
 
     def _steps(self, name: str, rows: list[Any], only: str | None = None) -> Iterator[Step]:
-        text = self.database.text(name, self.schema.with_types([only]) if only else self.schema)
+        text = self._text(name, only)
         return ((text, {"rows": chunk}) for chunk in _chunks(rows))
+
+    def _text(self, name: str, only: str | None) -> str:
+        return self.database.text(name, self.schema.with_types([only]) if only else self.schema)
 
     def _commit_each(self, steps: Iterable[Step]) -> None:
         for step in steps:
