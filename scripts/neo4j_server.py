@@ -48,7 +48,11 @@ def jars(*artifacts: str) -> Path:
             subprocess.run(
                 ["mvn", "-q", "-B", *goal, "-DoutputDirectory=lib"], cwd=draft, check=True
             )
-            Path(draft, "lib").rename(folder)
+            try:
+                Path(draft, "lib").rename(folder)
+            except OSError:
+                if not folder.exists():  # else another process fetched the same, and was quicker
+                    raise
     return folder
 
 
