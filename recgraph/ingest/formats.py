@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, time
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -115,7 +116,8 @@ def _read_workbook(connection: Connection, part: Part, scratch: Path) -> Raw:
             check_unpacked(size, path.stat().st_size, label)
         with path.open("rb") as file:
             book = calamine.CalamineWorkbook.from_filelike(file)
-        sheets = [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
+        sheet = partial(book.get_sheet_by_name, load_merged_cells=False)
+        sheets = [name for name in book.sheet_names if sheet(name).height]
     except calamine.CalamineError as error:
         raise RecgraphError(f"{label} is not a sound workbook or zip file: {error}") from None
     if spec.sheet and spec.sheet not in sheets:
@@ -126,7 +128,7 @@ def _read_workbook(connection: Connection, part: Part, scratch: Path) -> Raw:
         raise RecgraphError(f"{label} has the sheets {', '.join(sheets)}. Choose one with --sheet.")
     name, copy = spec.sheet or sheets[0], new_file(scratch)
     with copy.open("w", encoding="utf-8", newline="") as file:
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = sheet(name).to_python(skip_empty_area=False)
         cells = ([(_text(cell) or "").replace("\r", "") for cell in row] for row in rows)
         csv.writer(file, lineterminator="\n").writerows(cells)
     raw = read_delimited(connection, copy, replace(spec, separator=",", quote='"'), label)
