@@ -42,11 +42,12 @@ class BiasedFactors(Predictor):
         check_dense(self.name, f"{nodes:,} users and items", 24.0 * nodes * (size + 1) ** 2)
         ratings, mean = everything[active[0]][:, active[1]], float(everything.data.mean())
         ratings = with_values(ratings, ratings.data - mean)
-        features = _features(with_values(ratings, np.ones(ratings.nnz)), self.patterns)
-        users, items = (
-            _Side(ratings, features[0], size),
-            _Side(ratings.T.tocsr(), features[1], size),
-        )
+        pattern = with_values(ratings, np.ones(ratings.nnz))
+        features = _features(pattern, self.patterns)
+        # Both sides pass over the ratings by user, so that the items, which are fewer and have
+        # favourites, are the ones read or written out of order.
+        users = _Side(ratings, pattern, features[0], size)
+        items = _Side(ratings.T, pattern.T, features[1], size)
         # The items start along the patterns, which saves most of the iterations.
         start = 0.09 * np.random.default_rng(0).normal(size=(len(items.mean), size))
         along = features[1][:, :-2][:, :size]
@@ -64,23 +65,26 @@ class BiasedFactors(Predictor):
 class _Side:
     """The users or the items. Each has a Gaussian over its factors and, last, its bias."""
 
-    def __init__(self, ratings: Sparse, features: Array, size: int) -> None:
-        self.ratings, self.pattern = ratings, with_values(ratings, np.ones(ratings.nnz))
-        self.features = features
+    def __init__(self, ratings: Sparse, pattern: Sparse, features: Array, size: int) -> None:
+        self.ratings, self.pattern, self.features = ratings, pattern, features
+        self.count, self.total = pattern.sum(axis=1), ratings.sum(axis=1)
+        self.squared = ratings.data @ ratings.data
         self.fitter = np.linalg.solve(features.T @ features + np.eye(features.shape[1]), features.T)
         self.mean = np.zeros((len(features), size + 1))
-        self.spread = np.zeros((len(features), size + 1, size + 1))
+        self.spread: Array = np.zeros((len(features), size + 1, size + 1))
         self.prior_mean, self.prior_precision = self.mean.copy(), 8 * np.eye(size + 1)
 
     def update(self, other: "_Side", precision: float) -> float:
         """Fit to the other side as it stands, refit the prior, and return the squared error."""
         inputs, bias = other.mean.copy(), other.mean[:, -1]
         inputs[:, -1] = 1
-        squares = inputs[:, :, None] * inputs[:, None, :]
-        squares[:, :-1, :-1] += other.spread[:, :-1, :-1]
+        rows, columns = np.triu_indices(inputs.shape[1])  # the squares are symmetric
+        squares = inputs[:, rows] * inputs[:, columns]
+        squares += other.spread[:, rows, columns] * (columns < inputs.shape[1] - 1)
         with_bias = inputs * bias[:, None]
         with_bias[:, :-1] += other.spread[:, :-1, -1]
-        grams = (self.pattern @ squares.reshape(len(inputs), -1)).reshape(self.spread.shape)
+        grams = np.empty_like(self.spread)
+        grams[:, rows, columns] = grams[:, columns, rows] = self.pattern @ squares
         targets = self.ratings @ inputs - self.pattern @ with_bias
         self.spread = np.linalg.inv(precision * grams + self.prior_precision)
         pulls = precision * targets + self.prior_mean @ self.prior_precision
@@ -90,8 +94,8 @@ class _Side:
         gaps = self.mean - self.prior_mean
         self.prior_precision = np.linalg.inv(gaps.T @ gaps / len(gaps) + self.spread.mean(axis=0))
 
-        residuals = self.ratings.data - bias[self.ratings.indices]
-        error = residuals @ residuals + (self.pattern @ other.spread[:, -1, -1]).sum()
+        error = self.squared - 2 * other.total @ bias
+        error += other.count @ (bias**2 + other.spread[:, -1, -1])
         error += np.vdot(grams, self.spread) + np.einsum("ni,nij,nj->", self.mean, grams, self.mean)
         return float(error - 2 * np.vdot(targets, self.mean))
 
