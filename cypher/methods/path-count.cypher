@@ -19,16 +19,16 @@ CALL (history) {
   CALL (flow) {
     UNWIND flow AS step
     WITH step.item AS item, step.value AS value
-    MATCH (item)<-[e:RATED]-(user:User)
+    MATCH (item)<-[e:RATED]-(user)
     WITH item, value, user,
       /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
     WHERE w > 0
-    WITH user, sum(value * w) AS value
-    MATCH (user)-[e:RATED]->(item:Item)
+    WITH user, sum(value * w) AS value WHERE user:User
+    MATCH (user)-[e:RATED]->(item)
     WITH user, value, item,
       /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
     WHERE w > 0
-    WITH item, sum(value * w) AS value
+    WITH item, sum(value * w) AS value WHERE item:Item
     RETURN collect({item: item, value: value}) AS next
   }
   WITH next AS flow, arrived + [[worth, next]] AS arrived, worth * $decay AS worth

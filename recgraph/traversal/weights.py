@@ -66,6 +66,7 @@ class _Rule:
         self.strength = f"CASE {cases}ELSE 1.0 END" if cases else "1.0"
         self.negative = any(weight < 0 for weight in weights.values())
         self.fading = bool(weighting.half_life) and facts.oldest is not None
+        self.now = (facts.newest or 0) if weighting.as_of is None else weighting.as_of / 1000
         self.binary = weighting.weight_by == "binary" and not self.fading
         self.uniform = self.binary and not any(weight > 0 for weight in weights.values())
 
@@ -103,18 +104,28 @@ class _Rule:
         if self.binary:
             return self.over("max", strength)
         if weighting.half_life and self.fading:
-            now = facts.newest if weighting.as_of is None else weighting.as_of / 1000
-            age = f"coalesce(e.time.epochMillis, {facts.oldest}) - ({now})"
+            age = f"coalesce(e.time.epochMillis, {facts.oldest}) - ({self.now})"
             strength += f" * 2 ^ (({age}) / {_number(weighting.half_life * 1000)})"
         if weighting.weight_by in ("count", "log-count"):
             size = self.over("sum", f"{strength} * {_COUNT}")
         else:
             size = self.over("max", strength)
             size += f" * coalesce({self.rating()}, 1)" * (weighting.weight_by == "rating")
+        if weighting.weight_by != "log-count" and self._lightest() > LEAST_WEIGHT:
+            return size
         # Cypher has no log1p, and 1 + x loses a tiny x.
         large = "WHEN x > 1e-6 THEN log(1 + x) " * (weighting.weight_by == "log-count")
         least = _number(LEAST_WEIGHT)
         return f"[x IN [{size}] | CASE {large}WHEN x > {least} THEN x ELSE {least} END][0]"
+
+    def _lightest(self) -> float:
+        """No like weighs less than this."""
+        weighting, facts = self.weighting, self.facts
+        value = {"rating": facts.lowest_rating, "count": facts.least_count}.get(weighting.weight_by)
+        least = min([1.0, *(weight for weight in weighting.kind_weight.values() if weight > 0)])
+        if weighting.half_life and facts.oldest is not None:
+            least *= 2 ** min(0, (facts.oldest - self.now) / (weighting.half_life * 1000))
+        return least if value is None else least * min(1, max(0, value))
 
 
 def _number(value: float) -> str:

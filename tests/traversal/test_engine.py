@@ -56,6 +56,19 @@ def test_the_engines_agree_under_the_whole_weighting_rule(neo4j_uri, weighting, 
             assert next(both).columns["rating"] == pytest.approx(next(both).columns["rating"])
 
 
+@pytest.mark.parametrize("weighting", [{"half_life": "1h"}, {"weight_by": "rating"}], ids=str)
+def test_a_like_that_would_weigh_nothing_keeps_the_least_weight(neo4j_uri, weighting):
+    events = [
+        {"user": "a", "item": "faint", "rating": 0, "time": "2001-01-01"},
+        {"user": "b", "item": "fresh", "rating": 1, "time": "2020-01-01"},
+    ]
+    with loaded(events, neo4j_uri) as rec:
+        rows = rec.recommend(
+            new_user=True, method="popular", engine="cypher", min_rating=0, **weighting
+        )
+        assert {row.item: row.score for row in rows} == {"fresh": 1, "faint": 2.0**-100}
+
+
 def test_the_engines_agree_where_nobody_likes_anything(neo4j_uri):
     with loaded(mixed_events(5), neo4j_uri) as rec:
         rec.load([{"user": "u1", "item": "i1", "kind": "dislike"}], replace=True)
