@@ -2,36 +2,40 @@
 // The graph is read once into lists of positions, and the walk is solved on those by conjugate
 // gradients, round for round as the array engine does. It needs no plugin.
 :param {user: "196", items: [], n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, alpha: 0.8, beta: 0.0, tol: 1e-6, steps: null};
-// Number the users, list each liked item's fans, and turn those lists round for each user's likes.
+// Number the items, list each user's likes, and turn those lists round for each item's fans.
 // recgraph takes the "else" of each "if weighted" where every like weighs 1.
-MATCH (user:User)
-WITH collect(user) AS users
-UNWIND range(0, size(users) - 1) AS u
-WITH u, users[u] AS user
-MATCH (user)-[e:RATED]->(item)
-WITH u, item,
-  /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-WHERE w > 0
-WITH item, collect(u) AS liking, max(u) AS last /* if weighted */ , collect(w) AS ws /* else */
-WHERE item:Item
-WITH collect(item) AS items, collect(liking) AS fans, coalesce(max(last), -1) AS last
-  /* if weighted */ , collect(ws) AS fanWeights /* else */
+// Numbers are objects, and are read far faster when they lie side by side on the heap. So the
+// lists share one object for each position, are copied once they are whole, and "+ 0" renews
+// the numbers that other work has strewn about.
+MATCH (item:Item)
+WITH collect(item) AS items
+WITH items, [i IN range(0, size(items) - 1) | i] AS I
 CALL (*) {
-  // A last list, of everyone, gives a row to the users who like nothing.
-  UNWIND range(0, size(fans)) AS i
-  WITH i, coalesce(fans[i], range(0, last)) AS liking
-  /* if weighted */ , fanWeights[i] AS ws
-  UNWIND range(0, size(liking) - 1) AS k
-  WITH liking[k] AS u, collect(i) AS liked, collect(ws[k]) AS ws
-  /* else UNWIND liking AS u WITH u, collect(i) AS liked */ ORDER BY u
-  RETURN collect(liked) AS likes /* if weighted */ , collect(ws) AS likeWeights /* else */
+  UNWIND I AS i
+  WITH i, items[i] AS item
+  MATCH (user)-[e:RATED]->(item)
+  /* unless every event is a like of its own */
+  WITH user, i,
+    /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
+  WHERE w > 0
+  /* end of unless */
+  WITH user, collect(i) AS liked /* if weighted */ , collect(w) AS ws /* else */
+  WHERE user:User
+  RETURN collect([i IN liked | i]) AS likes
+    /* if weighted */ , collect([w IN ws | w + 0]) AS likeWeights /* else */
 }
-// Numbers are objects, strewn over the heap by the work that made them. Arithmetic makes new ones
-// side by side, which are read far faster: hence "+ 0" here and in the rounds.
-WITH items, [liking IN fans | [u IN liking | u + 0]] AS fans,
-  [liked IN likes | [i IN liked[..-1] | i + 0]] AS likes
-  /* if weighted */ , [ws IN fanWeights | [w IN ws | w + 0]] AS fanWeights,
-  [ws IN likeWeights | [w IN ws | w + 0]] AS likeWeights /* else */
+WITH *, [u IN range(0, size(likes) - 1) | u] AS U
+CALL (*) {
+  // A first list, of all items, gives a row to those that nobody likes.
+  UNWIND [null] + U AS u
+  WITH u, coalesce(likes[u], I) AS liked
+  /* if weighted */ , likeWeights[u] AS ws
+  UNWIND range(0, size(liked) - 1) AS k
+  WITH liked[k] AS i, collect(u) AS liking, collect(ws[k]) AS ws
+  /* else UNWIND liked AS i WITH i, collect(u) AS liking */ ORDER BY i
+  RETURN collect([u IN liking | u]) AS fans
+    /* if weighted */ , collect([w IN ws | w + 0]) AS fanWeights /* else */
+}
 WITH *,
   /* if weighted */ [ws IN fanWeights | reduce(t = 0.0, w IN ws | t + w)]
   /* else [liking IN fans | 1.0 * size(liking)] */ AS degree,
@@ -51,7 +55,7 @@ CALL () {
     collect(CASE WHEN worst < 0 OR NOT $include_seen THEN item END) AS hidden
 }
 // From a user the flow has made one hop when it reaches the history.
-CALL (items, history) {
+CALL (items, degree, history) {
   WITH (1 - $alpha) * CASE WHEN $user IS NULL THEN 1 ELSE $alpha END
     / reduce(total = 0.0, step IN history | total + step.value) AS share
   CALL (items, history) {
@@ -59,12 +63,10 @@ CALL (items, history) {
     UNION ALL UNWIND range(0, size(items) - 1) AS i RETURN items[i] AS item, i, 0.0 AS value
   }
   WITH item, max(i) AS i, sum(CASE WHEN value > 0 THEN value * share ELSE 0.0 END) AS restart
-  WITH i, restart WHERE i IS NOT NULL
-  WITH restart ORDER BY i
+  WITH CASE WHEN degree[i] > 0 THEN restart ELSE 0.0 END AS restart ORDER BY i
   RETURN collect(restart) AS restart, sum(restart) AS mass
 }
-WITH *, range(0, size(items) - 1) AS I, range(0, size(likes) - 1) AS U, $alpha ^ 2 AS damping,
-  $steps IS NULL AS solving
+WITH *, $alpha ^ 2 AS damping, $steps IS NULL AS solving
 // Find the items that the walk can reach, by spreading until no more are added.
 WITH *, reduce(s = {items: [x IN restart | x > 0], users: [u IN U | false], size: 0, grew: true},
   _ IN I | CASE WHEN NOT s.grew THEN s ELSE
@@ -77,11 +79,11 @@ WITH *, reduce(s = {items: [x IN restart | x > 0], users: [u IN U | false], size
 // The slowest direction is an even level over those, and is solved first.
 WITH *, reduce(total = 0.0, i IN I | total + CASE WHEN reached[i] THEN degree[i] ELSE 0 END) AS volume
 WITH *, CASE WHEN solving AND volume > 0 THEN mass / volume ELSE 0.0 END AS level,
-  [d IN degree | 1.0 / d] AS perDegree
+  [d IN degree | CASE WHEN d > 0 THEN 1.0 / d ELSE 0.0 END] AS perDegree
 // r is the residual and d the direction. [x IN [value] | ...][0] gives a value a name.
 // With $steps each round is a plain step of the walk instead. Neo4j enforces a time limit only
 // when the graph is read, so each round reads the labels of an item.
-WITH hidden, items, reached, degree, solving, reduce(
+WITH hidden, items, I, reached, degree, solving, reduce(
   s = {p: [i IN I | CASE WHEN reached[i] THEN level * degree[i] / (1 - damping) ELSE 0.0 END],
        r: [i IN I | restart[i] - CASE WHEN reached[i] THEN level * degree[i] ELSE 0.0 END],
        d: restart, size: 0.0, done: false},
@@ -109,13 +111,19 @@ WITH hidden, items, reached, degree, solving, reduce(
     ][0]][0]][0]][0]][0]][0]][0]][0]][0]
   END) AS walk
 // After an odd number of steps the last of the flow has not yet restarted.
-UNWIND [i IN range(0, size(items) - 1) WHERE reached[i] |
-  [items[i], degree[i],
-   walk.p[i] + walk.r[i] / CASE WHEN $steps % 2 = 1 THEN 1 - $alpha ELSE 1.0 END]] AS visited
-WITH hidden, visited[0] AS item,
-  CASE WHEN solving AND visited[2] < 1e-30 THEN 1e-30 ELSE visited[2] END / visited[1] ^ $beta AS score
+WITH *, walk.p AS p, walk.r AS r, CASE WHEN $steps % 2 = 1 THEN 1 - $alpha ELSE 1.0 END AS restarted
+WITH hidden, items, I, [i IN I | CASE WHEN reached[i] THEN
+  [x IN [p[i] + r[i] / restarted] | CASE WHEN solving AND x < 1e-30 THEN 1e-30 ELSE x END][0]
+  / degree[i] ^ $beta END] AS scores
+// Only scores above a power of ten that leaves enough of them need sorting.
+WITH *, reduce(least = 0.0, cut IN [k IN range(1, 8) | 0.1 ^ k] |
+  CASE WHEN least = 0 AND $only IS NULL
+  AND size([x IN scores WHERE x >= cut]) >= $n + size(hidden) + size($exclude)
+  THEN 0.99 * cut ELSE least END) AS least
+UNWIND [i IN I WHERE scores[i] > least] AS i
+WITH hidden, items[i] AS item, scores[i] AS score
 // The cut compares nine significant digits, and then ids as text. Ids are read only for the best.
-WITH hidden, item, score, 10 ^ (8 - floor(log10(score))) AS unit WHERE score > 0
+WITH hidden, item, score, 10 ^ (8 - floor(log10(score))) AS unit
 WITH hidden, item, score, floor(score * unit + 0.5001) / unit AS rounded ORDER BY rounded DESC
 WITH item, score, rounded, toString(item.id) AS id
 WHERE NOT item IN hidden AND NOT item.id IN $exclude AND ($only IS NULL OR item.id IN $only)

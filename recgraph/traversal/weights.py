@@ -11,6 +11,9 @@ from ..support.clock import iso
 
 _SLOT = re.compile(r"/\* (weight|rating) \*/.*?/\* end \*/", re.DOTALL)
 _CHOICE = re.compile(r"/\* if weighted \*/(.*?)/\* else (.*?)\*/", re.DOTALL)
+_SIFTING = re.compile(
+    r"/\* unless every event is a like of its own \*/(.*?)/\* end of unless \*/", re.DOTALL
+)
 _COUNT = "coalesce(e.count, 1)"
 
 
@@ -35,6 +38,7 @@ def weighted(text: str, weighting: Weighting, layout: Layout, facts: Facts) -> s
     `/* if weighted */ A /* else B */` becomes the quicker B where every like weighs 1.
     """
     rule = _Rule(weighting, layout, facts)
+    text = _SIFTING.sub("" if rule.weight() == "(1.0)" else r"\1", text)
     text = _CHOICE.sub(lambda choice: choice[2 if rule.uniform else 1], text)
     return _SLOT.sub(lambda slot: rule.weight() if slot[1] == "weight" else rule.rating(), text)
 
