@@ -89,6 +89,8 @@ def _pack(value: Any, folder: Path, shared: dict[int, str], saved: dict[Any, int
 
     if id(value) in shared:
         return {"shared": shared[id(value)]}
+    if isinstance(value, np.ndarray) and value.strides == (0,) and len(value) > 1:
+        return {"repeated": pack(value[:1]), "times": len(value)}
     if isinstance(value, np.ndarray):
         memory = value.ctypes.data, value.shape, value.strides, value.dtype
         if memory not in saved:
@@ -115,6 +117,8 @@ def _unpack(tree: Any, folder: Path, shared: Mapping[str, Any]) -> Any:
         case {"array": number}:
             # Copy-on-write, because numba compiles again for arrays that are read-only.
             return np.asarray(np.load(folder / f"{number}.npy", mmap_mode="c"))
+        case {"repeated": value, "times": times}:
+            return np.broadcast_to(unpack(value), times)
         case {"csr": parts, "shape": shape}:
             from scipy.sparse import csr_array
 

@@ -33,15 +33,14 @@ class Snapshot:
         self._memory: dict[str, Any] = {}
         self._weightings: dict[str, Weighting] = {}
         self._saving = True
-        found: Any = None
-        if self._cache and revision:
-            found = self._cache.load(revision, self._KEY, {})
+        found = self._load(self._KEY, {})
         if found is None and not events:
             found = (build_log(store.read(events=False)[0]),)
         elif found is None:
             with progress("Reading the graph"):
                 found = self._read()
                 self._save(self._KEY, found, {})
+            found = self._load(self._KEY, {}) or found  # mapped, so that memory holds it only once
         self.log: Log = found[0]
         self._extras = found[1:]
 
@@ -49,9 +48,9 @@ class Snapshot:
         """A tuple that starts with the log. It sets the revision that was read."""
         import pyarrow as pa
 
-        dataset, self.revision = self.store.read()
-        log = build_log(dataset)
-        del dataset
+        with self.store.by_column() as (dataset, column, self.revision):
+            log = build_log(dataset, column)
+        del dataset, column
         pa.default_memory_pool().release_unused()  # Arrow would keep the tables' memory for itself
         return (log,)
 
@@ -117,16 +116,21 @@ class Snapshot:
             shared = {"log": log, "users": log.users, "items": log.items}
             if graph:
                 shared |= {"graph": graph, "likes": graph.likes, "liked_by": graph.liked_by}
-            if self._cache and self.revision:
-                value = self._cache.load(self.revision, key, shared)
+            value = self._load(key, shared)
             if value is None:
                 with progress(doing):
                     value = build()
                     self._save(key, value, shared)
+                if graph is None:
+                    value = self._load(key, shared) or value
         self._memory[key] = value
         if len(self._memory) > _KEPT_IN_MEMORY:
             del self._memory[next(iter(self._memory))]
         return value
+
+    def _load(self, key: str, shared: Mapping[str, Any]) -> Any:
+        cache, revision = self._cache, self.revision
+        return cache.load(revision, key, shared) if cache and revision else None
 
     def _save(self, key: str, value: Any, shared: Mapping[str, Any], shelf: str = "") -> None:
         if self._cache and self.revision and (self._saving or shelf):

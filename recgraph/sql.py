@@ -15,6 +15,7 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
+    "preserve_insertion_order": True,  # the events are read a column at a time
     "memory_limit": "1.5GB",
 }
 # Between uses an engine has no file, no folder and no threads, so that a process may fork.

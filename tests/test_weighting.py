@@ -115,7 +115,7 @@ def test_folding_in_blocks_gives_the_same_edges(monkeypatch, seed):
     for options in ({}, {"weight_by": "count"}, {"half_life": "20d"}):
         expected = edges_of(whole, **options)
         with monkeypatch.context() as patch:
-            patch.setattr("recgraph.graph.weighting._EVENTS_A_BLOCK", 7)
+            patch.setattr("recgraph.graph.log._EVENTS_A_BLOCK", 7)
             assert edges_of(in_blocks, **options) == expected
 
 

@@ -11,9 +11,11 @@ from ..support.arrays import (
     Sparse,
     from_sorted,
     inverse,
+    keeping,
     row_numbers,
     row_sums,
     scaled,
+    transposed,
     with_values,
 )
 from .log import Log
@@ -48,11 +50,11 @@ class Graph:
             log = log.keeping(log.events.time <= weighting.as_of)
         pairs = weighting.fold(log.events, log.kinds)
         shape = len(log.users), len(log.items)
-        edge = slice(None) if pairs.weight.all() else pairs.weight > 0
-        likes = from_sorted(pairs.user[edge], pairs.item[edge], pairs.weight[edge], shape)
-        liked_by = likes.T.tocsr()
         seen = from_sorted(pairs.user, pairs.item, pairs.disliked, shape)
+        likes = keeping(with_values(seen, pairs.weight), pairs.weight > 0)
         ratings = with_values(seen, pairs.rating)
+        del pairs
+        liked_by = transposed(likes)
         degrees = row_sums(likes), row_sums(liked_by)
         return cls(log.users, log.items, likes, liked_by, seen, ratings, *degrees, log)
 

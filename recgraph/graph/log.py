@@ -1,14 +1,16 @@
 """A dataset as numpy arrays, with ids replaced by numbers."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..metadata import Metadata
-from ..support.arrays import Array, Sparse
+from ..support.arrays import Array, Sparse, row_numbers
 from ..support.clock import NO_TIME
 from ..support.parallel import in_threads
 from .nodes import Nodes
@@ -17,6 +19,8 @@ from .strings import Strings
 if TYPE_CHECKING:
     from ..dataset import Dataset
 
+_EVENTS_A_BLOCK = 2**18
+
 
 @dataclass(frozen=True, eq=False)
 class Events:
@@ -24,6 +28,7 @@ class Events:
 
     They are sorted by user, item, time and falling rating. So a pair's events are adjacent, the
     rating that counts is its last one, and nothing depends on the order of the source's rows.
+    A column of one value may be a read-only view that repeats it, and takes no memory.
     """
 
     user: Array
@@ -39,6 +44,11 @@ class Events:
 
     def __getitem__(self, which: Array | slice) -> "Events":
         return Events(*(getattr(self, column.name)[which] for column in fields(self)))
+
+    def blocks(self) -> list["Events"]:
+        """Views of some whole users each, small enough to be worked on in the processor's cache."""
+        cuts = np.unique(np.searchsorted(self.user, self.user[::_EVENTS_A_BLOCK]))
+        return [self[start:stop] for start, stop in pairwise([*cuts, None])]
 
     def pair_starts(self) -> Array:
         """The position of each pair's first event."""
@@ -69,53 +79,73 @@ class Log:
         return replace(self, events=self.events[which])
 
 
-def build_log(dataset: "Dataset") -> Log:
-    """Number a dataset's ids and sort its events."""
+def build_log(dataset: "Dataset", column: Callable[[str], Any] | None = None) -> Log:
+    """Number a dataset's ids and sort its events.
+
+    `column` gives the events' columns in the dataset's place, so that only one is held at a time.
+    """
     import pyarrow.compute as pc
 
-    def coded(column: Any, values: Any) -> Array:
-        if column.null_count == len(column):
-            return np.full(len(column), -1, np.int32)
-        return pc.index_in(column, values).fill_null(-1).to_numpy()
+    read, friends, links = column or dataset.events.column, dataset.friends, dataset.links
 
-    def distinct(column: Any) -> Any:
-        return pc.unique(column).drop_null().sort()
+    def coded(values: Any, names: Any) -> Array:
+        if values.null_count == len(values):
+            return np.broadcast_to(np.int32(-1), len(values))
+        return pc.index_in(values, names).fill_null(-1).to_numpy()
+
+    def named(values: Any) -> tuple[Any, Array]:
+        names = pc.unique(values).drop_null().sort()
+        return names, coded(values, names)
 
     def both_ways(pairs: Any, ids: Any, weights: Array) -> Sparse:
         ends = coded(pairs[0], ids), coded(pairs[1], ids)
         one_way = csr_array((weights, ends), shape=(len(ids), len(ids)))
         return one_way.maximum(one_way.T).tocsr()
 
-    events, friends, links = dataset.events, dataset.friends, dataset.links
     users, user_ids = _nodes("user", dataset.users)
     items, item_ids = _nodes("item", dataset.items)
-    kinds, texts = distinct(events["kind"]), distinct(events["text"])
-    sides = [(events["user"], user_ids), (events["item"], item_ids)]
-    columns = dict(zip(("user", "item"), in_threads(lambda s: coded(*s), sides), strict=True))
-    columns |= {
-        "kind": coded(events["kind"], kinds).astype(np.min_scalar_type(len(kinds))),
-        "rating": events["rating"].to_numpy(),
-        "count": events["count"].to_numpy(),
-        "time": events["time"].cast("int64").fill_null(NO_TIME).to_numpy(),
-        "text": coded(events["text"], texts),
-    }
-    order = event_order(Events(**columns), len(items))
+    sides = [(read("user"), user_ids), (read("item"), item_ids)]
+    user, item = in_threads(lambda side: coded(*side), sides)
+    del sides
+    user, item, order = _by_user(user, item, len(users))
 
-    def ordered(name: str) -> Array:
-        column = columns.pop(name)
-        alike = (column == column[:1]).all()
-        return np.require(column, requirements="W") if alike else column[order]
+    def by_user(values: Array) -> Array:
+        bits = values.view(f"u{values.itemsize}")  # so that NaN equals itself
+        alike = (bits == bits[:1]).all()
+        return np.broadcast_to(values[:1].copy(), len(values)) if alike else values[order]
 
+    kinds, kind = named(read("kind"))
+    kind = by_user(kind.astype(np.min_scalar_type(len(kinds))))
+    texts, text = named(read("text"))
+    text = by_user(text)
+    rating, count = (by_user(read(name).to_numpy()) for name in ("rating", "count"))
+    time = by_user(read("time").cast("int64").fill_null(NO_TIME).to_numpy())
+    events = Events(user, item, kind, rating, count, time, text)
+    list(in_threads(lambda block: _sort(block, len(items)), events.blocks()))
     return Log(
         users,
         items,
         tuple(kinds.to_pylist()),
         Strings.of_arrow(texts),
-        Events(*in_threads(ordered, [each.name for each in fields(Events)])),
+        events,
         both_ways(friends, user_ids, np.ones(len(friends))),
         both_ways(links, item_ids, links["weight"].to_numpy()),
         dataset.metadata,
     )
+
+
+def _by_user(user: Array, item: Array, user_count: int) -> tuple[Array, Array, Array]:
+    """Both columns in the users' order, and that order. A transposition is a counting sort."""
+    rows = np.arange(len(user) + 1, dtype=np.int32)
+    turned = csr_array((item, user, rows), shape=(len(user), user_count)).T.tocsr()
+    return row_numbers(turned), turned.data, turned.indices
+
+
+def _sort(events: Events, item_count: int) -> None:
+    order = event_order(events, item_count)
+    for values in vars(events).values():
+        if values.flags.writeable:
+            values[:] = values[order]
 
 
 def event_order(events: Events, item_count: int) -> Array:

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -20,7 +19,6 @@ WEIGHT_BY = ("binary", "count", "log-count", "rating")
 # No edge weighs less. Old pairs stay edges under any half-life, and a product of ten such
 # weights still fits a float64.
 LEAST_WEIGHT = 2.0**-100
-_EVENTS_A_BLOCK = 2**18
 _NEGATIVE_KIND = re.compile(r"(dislik|down[-_ ]?vot)(e|es|ed|ing)|return(s|ed|ing)?")
 
 
@@ -97,11 +95,9 @@ class Weighting:
 
         It takes some users at a time, since fresh memory for every step costs more than the steps.
         """
-        span = self._span(events.time)
-        cuts = np.unique(np.searchsorted(events.user, events.user[::_EVENTS_A_BLOCK]))
-        if len(cuts) < 2:
+        span, parts = self._span(events.time), events.blocks()
+        if len(parts) < 2:
             return self._fold(events, kinds, span)
-        parts = [events[start:stop] for start, stop in pairwise([*cuts, None])]
         types, size = (events.user.dtype, events.item.dtype, float, bool, float), 0
         columns = [np.empty(len(events), each) for each in types]
         for pairs in in_threads(lambda part: self._fold(part, kinds, span), parts):

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..errors import RecgraphError
 from ..graph.bipartite import Graph
-from ..support.arrays import Array, Sparse, from_sorted, inverse, row_numbers
+from ..support.arrays import Array, Sparse, inverse, keeping, row_sums, with_values
+from ..support.parallel import blocks
 from .base import Predictor, RatingModel, Shares
 from .parameters import Span, parameter
 
@@ -19,8 +20,7 @@ def rated(graph: Graph) -> Sparse:
     known = ~np.isnan(ratings.data)
     if not known.any():
         raise RecgraphError("There are no ratings here, so none can be predicted.")
-    rows = row_numbers(ratings)[known]
-    return from_sorted(rows, ratings.indices[known], ratings.data[known], ratings.shape)
+    return keeping(ratings, known)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,11 +47,10 @@ class Baseline(Predictor):
 
     def fit(self, graph: Graph) -> "BaselineModel":
         ratings = rated(graph)
-        users, items, mean = row_numbers(ratings), ratings.indices, float(ratings.data.mean())
-        user_count, item_count = np.diff(ratings.indptr), np.bincount(items, None, len(graph.items))
-        pattern = from_sorted(users, items, np.ones(len(items)), ratings.shape)
-        user_total = np.bincount(users, ratings.data - mean, len(user_count))
-        item_total = np.bincount(items, ratings.data - mean, len(item_count))
+        pattern, mean = with_values(ratings, np.ones(ratings.nnz)), float(ratings.data.mean())
+        user_count, item_count = np.diff(ratings.indptr), row_sums(pattern.T).astype(int)
+        user_total = row_sums(ratings) - mean * user_count
+        item_total = row_sums(ratings.T) - mean * item_count
         user_bias = np.zeros(len(user_count))
         for _ in range(_ROUNDS):
             item_bias = (item_total - user_bias @ pattern) * inverse(item_count + self.item_shrink)
@@ -68,6 +67,15 @@ class BaselineModel(RatingModel):
 
     def predict(self, users: Array, items: Array) -> tuple[Array, Array]:
         return self.mean + self.user_bias[users] + self.item_bias[items], self.item_count[items]
+
+    def residuals(self, ratings: Sparse, by_user: bool) -> Sparse:
+        """What the model leaves of ratings that have a row for each user, or for each item."""
+        biases = self.user_bias, self.item_bias
+        own, other = biases if by_user else biases[::-1]
+        left = np.repeat(self.mean + own, np.diff(ratings.indptr))
+        for block in blocks(len(left), 2**16):
+            left[block] = ratings.data[block] - (left[block] + other[ratings.indices[block]])
+        return with_values(ratings, left)
 
     def explain(self, user: int, item: int) -> list[Shares]:
         return [

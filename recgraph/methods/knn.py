@@ -1,6 +1,7 @@
 """Rating prediction from the most similar users or items."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -78,17 +79,13 @@ class UserKNN(Predictor):
         turned, center = ratings.T.tocsr(), self.resolved_center
         rows, columns = (ratings, turned) if self.of_users else (turned, ratings)
 
-        def residuals(matrix: Sparse) -> Sparse:
-            ends = row_numbers(matrix), matrix.indices
-            expected = baseline.predict(*(ends if matrix is ratings else ends[::-1]))[0]
-            return with_values(matrix, matrix.data - expected)
-
+        residuals = cache(lambda: baseline.residuals(columns, not self.of_users))
         means, compared = row_sums(rows) * inverse(np.diff(rows.indptr)), (rows, columns)
         if self.similarity == "pearson-baseline":
-            compared = residuals(rows), residuals(columns)
+            compared = baseline.residuals(rows, self.of_users), residuals()
         offsets = columns.data - means[columns.indices] if center == "mean" else columns.data
         if center == "baseline":
-            offsets = (residuals(columns) if compared[1] is columns else compared[1]).data
+            offsets = residuals().data
         return KNNModel(self, baseline, *compared, columns.data, offsets, means)
 
 

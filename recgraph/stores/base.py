@@ -1,7 +1,9 @@
 """What every store provides."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import RecgraphError
 from ..metadata import Metadata
@@ -45,6 +47,12 @@ class Store(ABC):
 
         The revision is None if the data would not hold still.
         """
+
+    @contextmanager
+    def by_column(self) -> "Iterator[tuple[Dataset, Callable[[str], Any], str | None]]":
+        """As `read`, with a function for each column of the events, which the dataset may lack."""
+        dataset, revision = self.read()
+        yield dataset, dataset.events.column, revision
 
     @abstractmethod
     def write(self, dataset: "Dataset", replace: bool = False) -> Written:

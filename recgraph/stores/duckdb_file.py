@@ -1,9 +1,10 @@
 """The store in one DuckDB file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..errors import RecgraphError
 from ..metadata import check_format
@@ -36,6 +37,14 @@ class DuckDBStore(FileStore):
         with self.reading() as revision, self._session() as connection:
             self._open(connection, read_only=True)
             return tables.read(connection, events), revision
+
+    @contextmanager
+    def by_column(self) -> "Iterator[tuple[Dataset, Callable[[str], Any], str]]":
+        from . import tables
+
+        with self.reading() as revision, self._session() as connection:
+            self._open(connection, read_only=True)
+            yield tables.read(connection, False), partial(tables.column, connection), revision
 
     def write(self, dataset: "Dataset", replace: bool = False) -> Written:
         from . import tables

@@ -1,5 +1,7 @@
 """Reading, merging and deleting in SQL tables. Every local store does so through these."""
 
+from typing import Any
+
 from ..dataset import KEYS, REFERENCES, SCHEMAS, Dataset
 from ..metadata import FORMAT_VERSION, Metadata
 from ..sql import Connection, create_tables, literal
@@ -28,6 +30,11 @@ def read(connection: Connection, events: bool = True) -> Dataset:
     names = [name for name in SCHEMAS if events or name != "events"]
     tables = {name: connection.sql(f"FROM {name}").to_arrow_table() for name in names}
     return Dataset(**tables, metadata=_metadata(connection))
+
+
+def column(connection: Connection, name: str) -> Any:
+    """One column of the events. DuckDB gives every column's rows in the order of the table."""
+    return connection.sql(f'SELECT "{name}" FROM events').to_arrow_table()[name]
 
 
 def merge(connection: Connection, dataset: Dataset) -> Written:
@@ -67,8 +74,8 @@ def doomed(user: str | None, item: str | None) -> dict[str, str]:
         return {"events": f'"user" = {literal(user)} AND item = {literal(item)}'}
     side, value = ("users", user) if user is not None else ("items", item)
     conditions: dict[str, list[str]] = {}
-    for name, column in ((side, "id"), *REFERENCES[side]):
-        conditions.setdefault(name, []).append(f'"{column}" = {literal(value)}')
+    for name, key in ((side, "id"), *REFERENCES[side]):
+        conditions.setdefault(name, []).append(f'"{key}" = {literal(value)}')
     return {name: " OR ".join(each) for name, each in conditions.items()}
 
 

@@ -22,6 +22,22 @@ def with_values(matrix: Sparse, values: Array) -> Sparse:
     return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def keeping(matrix: Sparse, which: Array) -> Sparse:
+    """The matrix with only the entries of a mask."""
+    if which.all():
+        return matrix
+    dropped = np.searchsorted(np.flatnonzero(~which), matrix.indptr).astype(matrix.indptr.dtype)
+    parts = matrix.data[which], matrix.indices[which], matrix.indptr - dropped
+    return csr_array(parts, shape=matrix.shape)
+
+
+def transposed(matrix: Sparse) -> Sparse:
+    """The transpose, by rows. Where all values are equal, the two share them."""
+    if (matrix.data != matrix.data[:1]).any():
+        return matrix.T.tocsr()
+    return with_values(with_values(matrix, np.ones(matrix.nnz, bool)).T.tocsr(), matrix.data)
+
+
 def row_numbers(matrix: Sparse) -> Array:
     """The row of each stored entry."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
