@@ -6,6 +6,7 @@ import numpy as np
 
 from ..graph.bipartite import Graph
 from ..support.arrays import Array, Sparse, inverse, scaled, with_values
+from ..support.parallel import blocks, in_threads
 from .base import Predictor, RatingModel, Shares, check_dense
 from .baseline import rated
 from .parameters import Span, parameter
@@ -44,15 +45,14 @@ class BiasedFactors(Predictor):
         ratings = with_values(ratings, ratings.data - mean)
         pattern = with_values(ratings, np.ones(ratings.nnz))
         features = _features(pattern, self.patterns)
-        # Both sides pass over the ratings by user, so that the items, which are fewer and have
-        # favourites, are the ones read or written out of order.
-        users = _Side(ratings, pattern, features[0], size)
-        items = _Side(ratings.T, pattern.T, features[1], size)
         # The items start along the patterns, which saves most of the iterations.
-        start = 0.09 * np.random.default_rng(0).normal(size=(len(items.mean), size))
+        start = 0.09 * np.random.default_rng(0).normal(size=(ratings.shape[1], size))
         along = features[1][:, :-2][:, :size]
         start[:, : along.shape[1]] += 0.3 * along
-        items.mean[:, :size] = start
+        # Both sides pass over the ratings by user, so that the items, which are fewer and have
+        # favourites, are the ones read or written out of order.
+        users = _Side(ratings, pattern, features[0], np.zeros((ratings.shape[0], size + 1)))
+        items = _Side(ratings.T, pattern.T, features[1], np.c_[start, np.zeros(len(start))])
         precision = 1 / max(0.6 * ratings.data.var(), 1e-6)
         for _ in range(self.iterations):
             users.update(items, precision)
@@ -63,41 +63,52 @@ class BiasedFactors(Predictor):
 
 
 class _Side:
-    """The users or the items. Each has a Gaussian over its factors and, last, its bias."""
+    """The users or the items. Each has a Gaussian over its factors and, last, its bias.
 
-    def __init__(self, ratings: Sparse, pattern: Sparse, features: Array, size: int) -> None:
+    A row of `moments` has the expected product of each two of those, and then their means.
+    """
+
+    def __init__(self, ratings: Sparse, pattern: Sparse, features: Array, start: Array) -> None:
         self.ratings, self.pattern, self.features = ratings, pattern, features
         self.count, self.total = pattern.sum(axis=1), ratings.sum(axis=1)
         self.squared = ratings.data @ ratings.data
         self.fitter = np.linalg.solve(features.T @ features + np.eye(features.shape[1]), features.T)
-        self.mean = np.zeros((len(features), size + 1))
-        self.spread: Array = np.zeros((len(features), size + 1, size + 1))
-        self.prior_mean, self.prior_precision = self.mean.copy(), 8 * np.eye(size + 1)
+        size = start.shape[1]
+        self.prior_mean, self.prior_precision = np.zeros_like(start), 8 * np.eye(size)
+        self.pairs = rows, columns = np.triu_indices(size)
+        self.mean, self.moments = start, np.c_[start[:, rows] * start[:, columns], start]
+        # A rating multiplies the other side's factors and, in the place of its bias, a 1.
+        places = np.empty((size, size), int)
+        places[rows, columns] = places[columns, rows] = np.arange(len(rows))
+        self.with_bias, self.bias_squared = np.r_[places[-1, :-1], -1], places[-1, -1]
+        places[-1] = places[:, -1] = len(rows) + np.arange(size)
+        self.squares = places
 
     def update(self, other: "_Side", precision: float) -> float:
         """Fit to the other side as it stands, refit the prior, and return the squared error."""
-        inputs, bias = other.mean.copy(), other.mean[:, -1]
-        inputs[:, -1] = 1
-        rows, columns = np.triu_indices(inputs.shape[1])  # the squares are symmetric
-        squares = inputs[:, rows] * inputs[:, columns]
-        squares += other.spread[:, rows, columns] * (columns < inputs.shape[1] - 1)
-        with_bias = inputs * bias[:, None]
-        with_bias[:, :-1] += other.spread[:, :-1, -1]
-        grams = np.empty_like(self.spread)
-        grams[:, rows, columns] = grams[:, columns, rows] = self.pattern @ squares
-        targets = self.ratings @ inputs - self.pattern @ with_bias
-        self.spread = np.linalg.inv(precision * grams + self.prior_precision)
-        pulls = precision * targets + self.prior_mean @ self.prior_precision
-        self.mean = np.einsum("nij,nj->ni", self.spread, pulls)
+        parts = np.array_split(other.moments, 3, axis=1)
+        jobs = [*((self.pattern, part) for part in parts), (self.ratings, other.mean)]
+        *sums, rated = in_threads(lambda job: job[0] @ job[1], jobs)
 
+        def solve(block: slice) -> tuple[Array, float]:
+            moments = np.hstack([part[block] for part in sums])
+            grams = moments[:, self.squares]
+            grams[:, -1, -1] = self.count[block]
+            targets = np.c_[rated[block, :-1], self.total[block]] - moments[:, self.with_bias]
+            spread = np.linalg.inv(precision * grams + self.prior_precision)
+            pulls = precision * targets + self.prior_mean[block] @ self.prior_precision
+            self.mean[block] = mean = np.einsum("nij,nj->ni", spread, pulls)
+            products = spread + mean[:, :, None] * mean[:, None, :]
+            self.moments[block] = np.c_[products[:, self.pairs[0], self.pairs[1]], mean]
+            error = moments[:, self.bias_squared].sum() - 2 * rated[block, -1].sum()
+            return spread.sum(axis=0), error + np.vdot(grams, products) - 2 * np.vdot(targets, mean)
+
+        size = max(1, 2**16 // self.squares.size)
+        spreads, errors = zip(*in_threads(solve, blocks(len(self.mean), size)), strict=True)
         self.prior_mean = self.features @ (self.fitter @ self.mean)
         gaps = self.mean - self.prior_mean
-        self.prior_precision = np.linalg.inv(gaps.T @ gaps / len(gaps) + self.spread.mean(axis=0))
-
-        error = self.squared - 2 * other.total @ bias
-        error += other.count @ (bias**2 + other.spread[:, -1, -1])
-        error += np.vdot(grams, self.spread) + np.einsum("ni,nij,nj->", self.mean, grams, self.mean)
-        return float(error - 2 * np.vdot(targets, self.mean))
+        self.prior_precision = np.linalg.inv((gaps.T @ gaps + sum(spreads)) / len(gaps))
+        return float(self.squared + sum(errors))
 
 
 def _features(pattern: Sparse, count: int) -> list[Array]:
@@ -109,7 +120,7 @@ def _features(pattern: Sparse, count: int) -> list[Array]:
     of_users = np.zeros((len(users), 0))
     if count:
         damped = scaled(pattern, inverse(users, 0.5), inverse(items, 0.25))
-        of_users = svds(damped, count, rng=0)[0][:, ::-1]
+        of_users = svds(damped, count, tol=1e-4, rng=0)[0][:, ::-1]
     of_items = scaled(pattern, inverse(users, 0.5), inverse(items, 0.5)).T @ of_users
     return [
         np.c_[each / np.sqrt((each**2).mean(axis=0) + 1e-12), np.log1p(sizes), np.ones(len(sizes))]
