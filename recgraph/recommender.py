@@ -117,7 +117,7 @@ class Recommender:
             self._forget()  # of a store that stood here before
         rows, later = add_event(self._store, snapshot, user, item, rating, kind, count, time, text)
         if later:
-            self._latest[type(later)] = later
+            self._latest[type(snapshot)] = later
         return rows
 
     def export(self, dest: str | Path, to: str | None = None) -> Rows:
@@ -417,7 +417,7 @@ class Recommender:
         """The present snapshot if it is at hand. An edit is not worth reading the events for."""
         from .snapshot import Snapshot
 
-        revision, latest = self._store.revision(), self._latest.get(Snapshot)
+        revision, latest = self._store.revision(), self._held(Snapshot)
         if latest and revision and latest.revision == revision:
             return latest
         return Snapshot(self._store, revision, self._kept, events=False)
@@ -433,8 +433,14 @@ class Recommender:
             raise UsageError(unknown("engine", engine, ("arrays", "cypher")))
         return self._outline() if engine == "cypher" else self._snapshot()
 
+    def _held(self, kind: type) -> Any:
+        """The last snapshot. One that follows an `add` is made only now that it is needed."""
+        if callable(self._latest.get(kind)):
+            self._latest[kind] = self._latest[kind]()
+        return self._latest.get(kind)
+
     def _current(self, kind: type) -> Any:
-        revision, latest = self._store.revision(), self._latest.get(kind)
+        revision, latest = self._store.revision(), self._held(kind)
         if latest is None or revision is None or latest.revision != revision:
             self._latest[kind] = latest = None  # free the old arrays before building new ones
             self._latest[kind] = latest = kind(self._store, revision, self._kept)

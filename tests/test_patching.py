@@ -48,6 +48,7 @@ def test_edits_in_a_row_never_read_the_events(tmp_path, monkeypatch):
     read = rec._store.read
     with monkeypatch.context() as patch:
         patch.setattr(rec._store, "read", lambda events: read(events))
+        patch.setattr(rec._store, "by_column", None)
         assert rec.add("v", "c", 5).notices == []
         assert rec.add("v", "d", 5).notices == ["'d' is a new item."]
         rec.remove("v", "b")
@@ -59,6 +60,7 @@ def test_the_store_is_read_again_only_if_someone_else_wrote(tmp_path, monkeypatc
     rec.recommend("u")
     with monkeypatch.context() as patch:
         patch.setattr(rec._store, "read", None)
+        patch.setattr(rec._store, "by_column", None)
         rec.add("v", "c")
         assert items(rec.recommend("u", fallback=False)) == ["b", "c", "d"]
     write = rec._store.write

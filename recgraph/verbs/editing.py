@@ -1,6 +1,8 @@
 """Adding one event, and removing a user, an item or a pair."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from numbers import Real
 from time import time_ns
 from typing import Any
@@ -30,8 +32,8 @@ def add_event(
     count: float,
     time: Instant | None,
     text: str | None,
-) -> tuple[Rows, Snapshot | None]:
-    """Store one event. Return it as a row, and the next snapshot if that needs no reading.
+) -> tuple[Rows, Callable[[], Snapshot] | None]:
+    """Store one event. Return it as a row, and what makes the next snapshot without reading.
 
     `snapshot` is None for a store that is not yet made.
     """
@@ -69,7 +71,9 @@ def add_event(
         return rows, None  # new names shift the numbering
     values = log.users.ids.find(user), log.items.ids.find(item), log.kinds.index(kind)
     columns = zip(vars(log.events).values(), (*values, rating, count, moment, -1), strict=True)
-    return rows, snapshot.after(Events(*(np.array([v], c.dtype) for c, v in columns)), after)
+    return rows, partial(
+        snapshot.after, Events(*(np.array([v], c.dtype) for c, v in columns)), after
+    )
 
 
 def remove(store: Store, log: Log, user: Id | None, item: Id | None) -> Rows:

@@ -69,6 +69,16 @@ def test_a_like_that_would_weigh_nothing_keeps_the_least_weight(neo4j_uri, weigh
         assert {row.item: row.score for row in rows} == {"fresh": 1, "faint": 2.0**-100}
 
 
+def test_a_short_list_is_the_start_of_the_whole_one(neo4j_uri):
+    with loaded(mixed_events(3, 30, 40), neo4j_uri) as rec:
+        for spec in ("personal-rank", "personal-rank:beta=2", "personal-rank:alpha=0.1"):
+            whole = items(rec.recommend("u1", n=99, method=spec, fallback=False))
+            for n, left_out in ((1, 0), (3, 0), (3, 9), (3, len(whole) - 4)):
+                asked = {"n": n, "exclude": whole[:left_out], "fallback": False}
+                found = rec.recommend("u1", method=spec, engine="cypher", **asked)
+                assert items(found) == whole[left_out : left_out + n]
+
+
 def test_the_engines_agree_where_nobody_likes_anything(neo4j_uri):
     with loaded(mixed_events(5), neo4j_uri) as rec:
         rec.load([{"user": "u1", "item": "i1", "kind": "dislike"}], replace=True)

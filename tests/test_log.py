@@ -1,0 +1,68 @@
+import random
+
+import numpy as np
+import pyarrow as pa
+from hypothesis import given
+
+from recgraph import Recommender
+from recgraph.support.clock import NO_TIME
+
+from .graphs import loaded, mixed_events, pairs, seeds
+
+
+def rows_of(rec):
+    """The log's events as the store has them, in the log's order."""
+    log = rec._snapshot().log
+    events = log.events
+    return list(
+        zip(
+            log.users.ids.take(events.user),
+            log.items.ids.take(events.item),
+            [None if time == NO_TIME else time for time in events.time.tolist()],
+            [None if np.isnan(rating) else rating for rating in events.rating.tolist()],
+            [log.kinds[kind] for kind in events.kind],
+            events.count.tolist(),
+            strict=True,
+        )
+    )
+
+
+def stored(rec):
+    """The store's rows, sorted one by one."""
+    table = rec._store.read()[0].events
+    columns = [table["user"], table["item"], table["time"].cast("int64")]
+    columns += [table[name] for name in ("rating", "kind", "count")]
+    rows = zip(*(column.to_pylist() for column in columns), strict=True)
+    return sorted(rows, key=lambda r: (*r[:2], r[2] or NO_TIME, -(r[3] or -9), r[4]))
+
+
+@given(seed=seeds)
+def test_sorting_in_blocks_keeps_each_event_whole(monkeypatch, seed):
+    events = mixed_events(seed)
+    random.Random(seed).shuffle(events)
+    rec = loaded(events, scale=(1, 5))
+    monkeypatch.setattr("recgraph.graph.log._EVENTS_A_BLOCK", 7)
+    assert rows_of(rec) == stored(rec)
+
+
+def test_a_large_edited_file_is_read_a_column_at_a_time_without_mixing_rows(tmp_path):
+    chance, count = np.random.default_rng(0), 300_000  # DuckDB reads this on several threads
+    user, item = np.divmod(chance.choice(10**7, count, replace=False), 1000)
+    columns = {"user": user, "item": item, "rating": chance.integers(1, 6, count)}
+    rec = loaded(pa.table(columns), tmp_path / "store.duckdb")
+    rec.remove(item=7)
+    rec.load(pa.table(columns | {"rating": 6 - columns["rating"]})[:5000])
+    rec.add(3, 4, 5)
+    assert rows_of(rec) == stored(rec)
+
+
+def test_columns_of_one_value_take_no_room_and_come_back_from_the_cache(tmp_path):
+    loaded(pairs("v-b u-a v-a"), tmp_path / "store.duckdb").recommend("u")
+    rec = Recommender(tmp_path / "store.duckdb")
+    rec._store.by_column = None
+    events = rec._snapshot().log.events
+    assert [name for name, values in vars(events).items() if values.strides != (0,)] == [
+        "user",
+        "item",
+    ]
+    assert rows_of(rec) == stored(rec)
