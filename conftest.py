@@ -94,11 +94,13 @@ def demo(tmp_path_factory, private_environment):
     return rec
 
 
-def _maven_server(home):
+def _maven_server(home, settings=()):
     if not neo4j_server.can_start():
         pytest.skip("needs Neo4j: install Java and Maven, or start Docker")
     pytest.importorskip("neo4j")
-    server = neo4j_server.Server(home, secrets.token_hex(8), version=NEO4J_VERSION, heap="1g")
+    server = neo4j_server.Server(
+        home, secrets.token_hex(8), version=NEO4J_VERSION, heap="1g", settings=settings
+    )
     server.start()
     return server
 
@@ -120,9 +122,9 @@ def neo4j_service(tmp_path_factory):
 
 
 @pytest.fixture
-def own_server(tmp_path, monkeypatch):
-    """A server that one test may kill, restore or import into."""
-    server = _maven_server(tmp_path / "server")
+def own_server(request, tmp_path, monkeypatch):
+    """A server that one test may kill, restore or import into. A parameter gives it settings."""
+    server = _maven_server(tmp_path / "server", getattr(request, "param", ()))
     monkeypatch.setenv("NEO4J_PASSWORD", server.password)
     yield server
     server.kill()

@@ -1,9 +1,12 @@
 // What have two users both seen, and did they agree?
 :param {user: "196", other_user: "186", min_rating: 3.0};
+MATCH (peer:User {id: $other_user})
+WITH collect(peer) AS peers
 MATCH (:User {id: $user})-[e:RATED]->(item:Item)
-WITH item,
+WITH peers, item,
   /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS mine
-MATCH (:User {id: $other_user})-[e:RATED]->(item)
+UNWIND peers AS peer
+MATCH (peer)-[e:RATED]->(item)
 WITH item, mine,
   /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS theirs
 WITH item, [w IN [mine, theirs] |

@@ -10,7 +10,8 @@ WITH everyone[start..start + $batch] AS users
 CALL (users) {
   UNWIND range(0, size(users) - 1) AS owner
   WITH owner, users[owner] AS user
-  MATCH (user)-[e:RATED]->(item:Item) WHERE item.id IS NOT NULL
+  // coalesce hides the index, which the planner takes for empty just after a load.
+  MATCH (user)-[e:RATED]->(item:Item) WHERE coalesce(item.id) IS NOT NULL
   RETURN collect(e) AS events, collect(owner) AS owners, collect(item.id) AS items,
     collect(DISTINCT type(e)) AS types, collect(e.rating) AS ratings, collect(e.count) AS counts,
     collect(e.time) AS times, collect(e.text) AS texts

@@ -3,7 +3,7 @@
 UNWIND $rows AS row
 MATCH (item:Item {id: row[0]})
 CALL (item, row) {
-  MATCH (item)-[old:IN_GENRE]->(genre:Genre) WHERE NOT genre.name IN row[1]
+  MATCH (item)-[old:IN_GENRE]->(genre:Genre) WHERE none(name IN row[1] WHERE name = genre.name)
   DELETE old
 }
 UNWIND row[1] AS name
