@@ -108,6 +108,7 @@ class Table:
             with refusable(spec):
                 self.method(spec, graph, user, number)
         count_operations(graph)
+        self.row("for scale: copying one array", None, lambda _: graph.likes.data.copy())
         for spec in PREDICTORS if self.rec.stats()[0].ratings else ():
             with refusable(spec):
                 self.predictor(spec, graph, user, item)
