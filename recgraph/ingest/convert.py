@@ -1,6 +1,7 @@
 """From the text cells in `raw` to checked, typed rows in staging."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -20,6 +21,7 @@ from .staging import Staging
 from .times import time_sql
 
 _TOTALS = "(grand )?totals?:?"
+_LAST_ROWS = 100  # a row of totals is sought among these, since empty rows may follow it
 
 
 @dataclass
@@ -102,6 +104,9 @@ class Converter:
             if self.raw.by_hand and self.holds in ("items", "users") and self._has_totals(cell):
                 check(totals := f"lower({cell}) ~ '{_TOTALS}'", "")
                 self.raw.notices.append(f"Passed over the row of totals in {self.label}.")
+            elif self.raw.by_hand and self.holds == "events" and self._ends_in_totals(cell):
+                words = "{} looks like a row of totals. If it is an event, move it up a row."
+                check(totals := f"lower({cell}) ~ '{_TOTALS}'", words)
             if self.raw.by_hand:
                 rounded = f"contains({value}, 'E+') AND {value} ~ '\\d[.,]\\d+E\\+\\d\\d'"
                 check(rounded, "{} is an id that a spreadsheet has rounded.")
@@ -203,7 +208,20 @@ class Converter:
         if len(rows) != 1 or not re.fullmatch(_TOTALS, rows[0][0]):
             return False
         [(ids,)] = self.sql.execute(f"SELECT count({cell}) FROM raw").fetchall()
-        return ids > 1 and sum(any(map(str.isalpha, text or "")) for text in rows[0][1:]) == 1
+        return ids > 1 and _words(rows[0][1:]) == 1
+
+    def _ends_in_totals(self, cell: str) -> bool:
+        """Whether the last id is like "Total", as no other is, in a row with no other word."""
+        cells = ", ".join(f"c{n}" for n in range(len(self.raw.names)))
+        [(size,)] = self.sql.execute("SELECT count(*) FROM raw").fetchall()
+        *others, (name, *last) = self.sql.execute(
+            f"SELECT lower({cell}), {cells} FROM raw WHERE rowid >= {size - _LAST_ROWS} "
+            f"AND {cell} IS NOT NULL ORDER BY rowid"
+        ).fetchall() or [("",)]
+        if not (others and re.fullmatch(_TOTALS, name) and _words(last) == 1):
+            return False
+        alike = f"SELECT count(*) FROM raw WHERE lower({cell}) ~ '{_TOTALS}'"
+        return self.sql.execute(alike).fetchall() == [(1,)]
 
     def _is_header(self) -> str:
         """SQL for the header again, as where several exports were joined into one file."""
@@ -218,3 +236,8 @@ class Converter:
             return False
         sample = self.sql.execute("SELECT c2 FROM raw WHERE c2 <> '' LIMIT 20").fetchall()
         return any(re.match(r"\s*(\d{9,}|\d+[-/.]\d+[-/.]\d+)", cell) for (cell,) in sample)
+
+
+def _words(cells: Iterable[str | None]) -> int:
+    """How many of a row's cells have a letter."""
+    return sum(any(map(str.isalpha, text or "")) for text in cells)

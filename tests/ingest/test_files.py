@@ -373,3 +373,20 @@ def test_comments_are_read_as_likes_and_dislikes(read):
 def test_a_row_of_totals_is_no_item(tmp_path, rows, ids):
     (tmp_path / "items.csv").write_text("item,title,price\n" + rows)
     assert sorted(loaded(tmp_path / "items.csv")._snapshot().log.items.ids.all) == ids
+
+
+@pytest.mark.parametrize("last", ["Total,30,9\n", "Grand total:,,9\n,,\n\n"])
+def test_a_row_of_totals_under_events_is_a_bad_row(tmp_path, last):
+    (tmp_path / "log.csv").write_text("user,item,rating\nann,10,4\nbob,20,5\n" + last)
+    with pytest.raises(RecgraphError, match=r"line 4.*row of totals"):
+        loaded(tmp_path / "log.csv")
+    log = loaded(tmp_path / "log.csv", skip_bad_rows=True)._snapshot().log
+    assert (list(log.users.ids.all), log.metadata.scale) == (["ann", "bob"], (1, 5))
+
+
+@pytest.mark.parametrize(
+    "rows", ["total,1,4\nann,2,5\n", "ann,1,4\ntotal,up,5\n", "total,1,4\nann,1,3\ntotal,2,5\n"]
+)
+def test_a_user_may_be_called_total(tmp_path, rows):
+    (tmp_path / "log.csv").write_text("user,item,rating\n" + rows)
+    assert list(loaded(tmp_path / "log.csv")._snapshot().log.users.ids.all) == ["ann", "total"]
