@@ -1,8 +1,10 @@
 // What have two users both seen, and did they agree?
 :param {user: "196", other_user: "186", min_rating: 3.0};
-MATCH (peer:User {id: $other_user})
-WITH collect(peer) AS peers
-MATCH (:User {id: $user})-[e:RATED]->(item:Item)
+MATCH (user:User) WHERE user.id IN [$user, $other_user]
+WITH collect(CASE WHEN user.id = $user THEN user END) AS selves,
+  collect(CASE WHEN user.id = $other_user THEN user END) AS peers
+UNWIND selves AS me
+MATCH (me)-[e:RATED]->(item:Item)
 WITH peers, item,
   /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS mine
 UNWIND peers AS peer
