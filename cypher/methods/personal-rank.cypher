@@ -55,12 +55,12 @@ CALL () {
     collect(CASE WHEN worst < 0 OR NOT $include_seen THEN item END) AS hidden
 }
 // From a user the flow has made one hop when it reaches the history.
-CALL (items, degree, history) {
+CALL (items, I, degree, history) {
   WITH (1 - $alpha) * CASE WHEN $user IS NULL THEN 1 ELSE $alpha END
     / reduce(total = 0.0, step IN history | total + step.value) AS share
-  CALL (items, history) {
+  CALL (items, I, history) {
     UNWIND history AS step RETURN step.item AS item, null AS i, step.value AS value
-    UNION ALL UNWIND range(0, size(items) - 1) AS i RETURN items[i] AS item, i, 0.0 AS value
+    UNION ALL UNWIND I AS i RETURN items[i] AS item, i, 0.0 AS value
   }
   WITH item, max(i) AS i, sum(CASE WHEN value > 0 THEN value * share ELSE 0.0 END) AS restart
   WITH CASE WHEN degree[i] > 0 THEN restart ELSE 0.0 END AS restart ORDER BY i

@@ -109,17 +109,17 @@ def build_log(dataset: "Dataset", column: Callable[[str], Any] | None = None) ->
     del sides
     user, item, order = _by_user(user, item, len(users))
 
-    def by_user(values: Array) -> Array:
+    def ordered(values: Array) -> Array:
         bits = values.view(f"u{values.itemsize}")  # so that NaN equals itself
         alike = (bits == bits[:1]).all()
         return np.broadcast_to(values[:1].copy(), len(values)) if alike else values[order]
 
     kinds, kind = named(read("kind"))
-    kind = by_user(kind.astype(np.min_scalar_type(len(kinds))))
+    kind = ordered(kind.astype(np.min_scalar_type(len(kinds))))
     texts, text = named(read("text"))
-    text = by_user(text)
-    rating, count = (by_user(read(name).to_numpy()) for name in ("rating", "count"))
-    time = by_user(read("time").cast("int64").fill_null(NO_TIME).to_numpy())
+    text = ordered(text)
+    rating, count = (ordered(read(name).to_numpy()) for name in ("rating", "count"))
+    time = ordered(read("time").cast("int64").fill_null(NO_TIME).to_numpy())
     events = Events(user, item, kind, rating, count, time, text)
     list(in_threads(lambda block: _sort(block, len(items)), events.blocks()))
     return Log(

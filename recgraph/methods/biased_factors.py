@@ -88,19 +88,19 @@ class _Side:
         """Fit to the other side as it stands, refit the prior, and return the squared error."""
         parts = np.array_split(other.moments, 3, axis=1)
         jobs = [*((self.pattern, part) for part in parts), (self.ratings, other.mean)]
-        *sums, rated = in_threads(lambda job: job[0] @ job[1], jobs)
+        *sums, by_rating = in_threads(lambda job: job[0] @ job[1], jobs)
 
         def solve(block: slice) -> tuple[Array, float]:
             moments = np.hstack([part[block] for part in sums])
             grams = moments[:, self.squares]
             grams[:, -1, -1] = self.count[block]
-            targets = np.c_[rated[block, :-1], self.total[block]] - moments[:, self.with_bias]
+            targets = np.c_[by_rating[block, :-1], self.total[block]] - moments[:, self.with_bias]
             spread = np.linalg.inv(precision * grams + self.prior_precision)
             pulls = precision * targets + self.prior_mean[block] @ self.prior_precision
             self.mean[block] = mean = np.einsum("nij,nj->ni", spread, pulls)
             products = spread + mean[:, :, None] * mean[:, None, :]
             self.moments[block] = np.c_[products[:, self.pairs[0], self.pairs[1]], mean]
-            error = moments[:, self.bias_squared].sum() - 2 * rated[block, -1].sum()
+            error = moments[:, self.bias_squared].sum() - 2 * by_rating[block, -1].sum()
             return spread.sum(axis=0), error + np.vdot(grams, products) - 2 * np.vdot(targets, mean)
 
         size = max(1, 2**16 // self.squares.size)

@@ -1,7 +1,6 @@
 """Rating prediction from the most similar users or items."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -79,13 +78,14 @@ class UserKNN(Predictor):
         turned, center = ratings.T.tocsr(), self.resolved_center
         rows, columns = (ratings, turned) if self.of_users else (turned, ratings)
 
-        residuals = cache(lambda: baseline.residuals(columns, not self.of_users))
         means, compared = row_sums(rows) * inverse(np.diff(rows.indptr)), (rows, columns)
-        if self.similarity == "pearson-baseline":
-            compared = baseline.residuals(rows, self.of_users), residuals()
         offsets = columns.data - means[columns.indices] if center == "mean" else columns.data
-        if center == "baseline":
-            offsets = residuals().data
+        if center == "baseline" or self.similarity == "pearson-baseline":
+            residuals = baseline.residuals(columns, not self.of_users)
+            if center == "baseline":
+                offsets = residuals.data
+            if self.similarity == "pearson-baseline":
+                compared = baseline.residuals(rows, self.of_users), residuals
         return KNNModel(self, baseline, *compared, columns.data, offsets, means)
 
 
