@@ -11,8 +11,8 @@ import numpy as np
 from recgraph import Factors, Recommender
 from recgraph.evaluation.setup import Setup
 from recgraph.methods import DEFAULT_METHOD, parse_spec
-from recgraph.scoring.cut import best
-from recgraph.scoring.query import Queries
+from recgraph.ranking.query import Queries
+from recgraph.ranking.top_k import best
 from recgraph.support.workers import Workers
 
 from . import common

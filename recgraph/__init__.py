@@ -4,10 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .errors import RecgraphError, UsageError
-    from .methods.baseline import Baseline
-    from .methods.biased_factors import BiasedFactors
-    from .methods.chance import Random
+    from .errors import InputError, RecgraphError, StoreBusyError, UnknownIdError, UsageError
     from .methods.content import Content
     from .methods.demographic import Demographic
     from .methods.ease import Ease
@@ -16,10 +13,13 @@ if TYPE_CHECKING:
     from .methods.hybrid import Hybrid
     from .methods.interests import Interests
     from .methods.item_cf import ItemCF
-    from .methods.knn import ItemKNN, UserKNN
     from .methods.paths import LowDegree, PathCount, Paths, ShortPath
     from .methods.personal_rank import PersonalRank
     from .methods.popular import Popular
+    from .methods.random import Random
+    from .methods.ratings.baseline import Baseline
+    from .methods.ratings.biased_factors import BiasedFactors
+    from .methods.ratings.knn import ItemKNN, UserKNN
     from .methods.social import Friends, Links
     from .methods.user_cf import UserCF
     from .recommender import Recommender
@@ -35,6 +35,7 @@ __all__ = [
     "FilteredWalk",
     "Friends",
     "Hybrid",
+    "InputError",
     "Interests",
     "ItemCF",
     "ItemKNN",
@@ -49,6 +50,8 @@ __all__ = [
     "Recommender",
     "Rows",
     "ShortPath",
+    "StoreBusyError",
+    "UnknownIdError",
     "UsageError",
     "UserCF",
     "UserKNN",
@@ -57,6 +60,9 @@ __all__ = [
 _HOMES = {
     "RecgraphError": "errors",
     "UsageError": "errors",
+    "InputError": "errors",
+    "StoreBusyError": "errors",
+    "UnknownIdError": "errors",
     "Recommender": "recommender",
     "Rows": "rows",
 }

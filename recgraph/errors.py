@@ -1,8 +1,24 @@
 """The exceptions, and the pieces that their messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from types import ModuleType
+
+_ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+# These options are spelt differently on the command line. The others only change _ for -.
+_FLAGS = {
+    "as_": "--as",
+    "columns": "--column",
+    "friends": "--friend",
+    "interests": "--interest",
+    "items": "--item",
+    "method": "-m",
+    "methods": "-m",
+    "n": "-n",
+    "parameters": "-P",
+}
 
 
 class RecgraphError(Exception):
@@ -11,6 +27,55 @@ class RecgraphError(Exception):
 
 class UsageError(RecgraphError):
     """An option or a parameter is wrong, whatever the data."""
+
+
+class InputError(RecgraphError):
+    """The data given to `load` or `add` is wrong or ambiguous. Nothing was written."""
+
+
+class UnknownIdError(RecgraphError):
+    """The store has no such user or item."""
+
+
+class StoreBusyError(RecgraphError):
+    """Another program is using the store. The same call may work later."""
+
+
+class InvalidValueError(InputError, UsageError):
+    """A value given to `add` could not be part of any event."""
+
+
+@contextmanager
+def on_command_line() -> Iterator[None]:
+    """Make messages name options by their flags, and not by their Python keywords."""
+    token = _ON_COMMAND_LINE.set(True)
+    try:
+        yield
+    finally:
+        _ON_COMMAND_LINE.reset(token)
+
+
+def option(keyword: str, value: object = None) -> str:
+    """An option, perhaps with a value, as whoever reads the message would write it.
+
+    >>> def examples():
+    ...     return option("dry_run", True), option("counts", "add"), option("columns", {"item": 2})
+    >>> examples()
+    ('dry_run=True', "counts='add'", "columns={'item': 2}")
+    >>> with on_command_line():
+    ...     examples()
+    ('--dry-run', '--counts add', '--column item=2')
+    """
+    if not _ON_COMMAND_LINE.get():
+        return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
+    flag = _FLAGS.get(keyword, "--" + keyword.replace("_", "-"))
+    if value is None or value is True:
+        return flag
+    if value is False:
+        return f"--no-{flag[2:]}"
+    if isinstance(value, Mapping):
+        return " ".join(f"{flag} {key}={each}" for key, each in value.items())
+    return f"{flag} {value}"
 
 
 def near_matches(word: str, choices: Iterable[str], limit: int = 3) -> list[str]:

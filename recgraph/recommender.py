@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from .errors import RecgraphError, UsageError, unknown
 from .rows import Rows
+from .state import State
 from .stores import open_store
 from .support.ids import Id, Ids, as_list
 
@@ -20,10 +21,10 @@ if TYPE_CHECKING:
     from .graph.filters import Where
     from .graph.weighting import WeightingOptions
     from .methods.base import Method, Predictor
+    from .neo4j.outline import Outline
+    from .request import ListOptions, Request
     from .snapshot import Snapshot
     from .support.clock import Instant
-    from .traversal.outline import Outline
-    from .verbs.request import ListOptions, Request
 
 
 class Recommender:
@@ -41,8 +42,7 @@ class Recommender:
 
     def __init__(self, db: Any = None, schema: str | Path | None = None) -> None:
         self._store = open_store(db, schema)
-        self._latest: dict[type, Any] = {}
-        self._kept: dict[str, Any] = {}
+        self._state = State(self._store)
 
     def __enter__(self) -> Self:
         return self
@@ -52,8 +52,7 @@ class Recommender:
 
     def close(self) -> None:
         """Let go of connections and mapped files."""
-        self._latest.clear()
-        self._store.close()
+        self._state.close()
 
     def load(
         self,
@@ -74,30 +73,38 @@ class Recommender:
         sheet: str | None = None,
         sentiment: bool = False,
         schema: str | Path | None = None,
+        counts: str | None = None,
+        nodes: str | Iterable[str] | None = None,
     ) -> Rows:
         """Add dataset names, folders, zips, files, other stores, data frames or lists of rows.
 
         `columns` maps a role to a column's name or position (from 1), and `as_` says what the
         tables hold. `schema` describes a source in Neo4j. The result is one row, a report.
         """
-        from .dataset import Dataset
-        from .ingest import read_sources
-        from .metadata import parse_scale
-        from .verbs.loading import as_readable, held_by, store_reading
+        from .api.load import load
 
-        given = {"columns": columns, "holds": as_, "kind": kind, "separator": separator}
-        given |= {"encoding": encoding, "decimal": decimal, "time_format": time_format}
-        options = {
-            k: v for k, v in (given | {"sheet": sheet, "header": header}).items() if v is not None
-        }
-        bounds = None if scale is None else parse_scale(scale)
-        anew = replace or not self._store.exists()
-        held, readable = Dataset() if anew else held_by(self._store), as_readable(sources, schema)
-        reading = read_sources(readable, loader, options, bounds, skip_bad_rows, sentiment, held)
-        report = store_reading(self._store, held, reading, replace, dry_run)
-        if anew and not dry_run:
-            self._forget()
-        return report
+        return load(
+            self._state,
+            sources,
+            loader=loader,
+            columns=columns,
+            as_=as_,
+            replace=replace,
+            dry_run=dry_run,
+            skip_bad_rows=skip_bad_rows,
+            scale=scale,
+            kind=kind,
+            separator=separator,
+            encoding=encoding,
+            header=header,
+            decimal=decimal,
+            time_format=time_format,
+            sheet=sheet,
+            sentiment=sentiment,
+            schema=schema,
+            counts=counts,
+            nodes=nodes,
+        )
 
     def add(
         self,
@@ -108,24 +115,21 @@ class Recommender:
         time: Instant | None = None,
         count: float = 1,
         text: str | None = None,
+        *,
+        basket: Id | None = None,
+        position: float | None = None,
     ) -> Rows:
         """Record one event, at the present time unless it has one. New ids become new nodes."""
-        from .verbs.editing import add_event
+        from .api.add import add
 
-        snapshot = self._for_editing() if self._store.exists() else None
-        if snapshot is None:
-            self._forget()  # of a store that stood here before
-        rows, later = add_event(self._store, snapshot, user, item, rating, kind, count, time, text)
-        if later:
-            self._latest[type(snapshot)] = later
-        return rows
+        return add(self._state, user, item, rating, kind, time, count, text, basket, position)
 
     def export(self, dest: str | Path, to: str | None = None) -> Rows:
         """Write everything to `FILE.csv`, `FILE.parquet`, `FILE.graphml` or a folder.
 
         For a folder, `to` is `csv`, `parquet`, or `neo4j` for `neo4j-admin database import`.
         """
-        from .export import export
+        from .output.export import export
         from .support.progress import progress
 
         with progress("Exporting"):
@@ -133,13 +137,9 @@ class Recommender:
 
     def remove(self, user: Id | None = None, item: Id | None = None) -> Rows:
         """Erase a user or an item or, given both, the events between them."""
-        from .verbs.editing import remove
+        from .api.remove import remove
 
-        if user is None and item is None:
-            raise UsageError("Say what to remove: a user, an item, or both.")
-        rows = remove(self._store, self._for_editing().log, user, item)
-        self._forget()
-        return rows
+        return remove(self._state, user, item)
 
     def recommend(
         self,
@@ -160,16 +160,16 @@ class Recommender:
         An unknown user is an error, unless `new_user` asks for the cold-start answer, which
         goes by their `profile` (`{"age": 25}`), `interests` or `friends`, or else is `popular`.
         """
+        from .api.cold_start import stated_by, suited
+        from .api.lists import one_list
         from .graph.lookup import find, find_id
-        from .scoring.query import Stated
-        from .verbs.newcomers import stated_by, suited
-        from .verbs.serving import one_list
+        from .ranking.query import UserProfile
 
         request = self._request(n, method, options | {"explain": True} if html else options)
         log = request.snapshot.log
         basket = [find(log.items, item) for item in as_list(items)]
         stated = stated_by(log, profile, interests, friends)
-        if user is None and not basket and not new_user and stated == Stated():
+        if user is None and not basket and not new_user and stated == UserProfile():
             raise UsageError("Say who this is for: a user, --item, --all or --new-user.")
         if request.save and (user is None or basket or new_user):
             raise UsageError("--save needs a known user and no basket, or --all.")
@@ -187,7 +187,7 @@ class Recommender:
         self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
     ) -> Iterator[Rows]:
         """Every user's list, a block of rows at a time, in bounded memory."""
-        from .verbs.serving import all_lists
+        from .api.lists import all_lists
 
         return all_lists(self._request(n, method, options))
 
@@ -200,23 +200,23 @@ class Recommender:
         **options: Unpack[ListOptions],
     ) -> Rows:
         """The items most like an item, or the users most like a user. It is never filled."""
+        from .api.cold_start import suited
+        from .api.lists import one_list
         from .graph.lookup import find
-        from .scoring.query import Stated
-        from .verbs.newcomers import suited
-        from .verbs.serving import one_list
+        from .ranking.query import UserProfile
 
         one = item if user is None else user
         if one is None or (item is not None and user is not None):
             raise UsageError("Give either an item or a user.")
         request = self._request(n, method, options | {"fallback": False}, of_users=item is None)
         basket = [find(request.listed, one)]
-        return one_list(suited(request, None, basket, Stated()), None, basket, Stated())
+        return one_list(suited(request, None, basket, UserProfile()), None, basket, UserProfile())
 
     def similar_blocks(
         self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
     ) -> Iterator[Rows]:
         """The items most like each item, which is the rows' `source`, a block at a time."""
-        from .verbs.serving import all_lists
+        from .api.lists import all_lists
 
         return all_lists(self._request(n, method, options | {"fallback": False}), similar=True)
 
@@ -230,7 +230,7 @@ class Recommender:
         **weighting: Unpack[WeightingOptions],
     ) -> Rows:
         """The users who would most want an item. One that nobody likes yet goes by its content."""
-        from .verbs.audience import audience
+        from .api.audience import audience
 
         return audience(self._snapshot(), item, n, method, {"where": where, **weighting})
 
@@ -238,7 +238,7 @@ class Recommender:
         self, n: int = 5, method: str | Method | None = None, **weighting: Unpack[WeightingOptions]
     ) -> Rows:
         """The top `n` items of each latent factor of the method `factors`."""
-        from .verbs.factor_view import factors
+        from .api.factors import factors
 
         return factors(self._request(n, method or "factors", weighting))
 
@@ -253,7 +253,7 @@ class Recommender:
         **weighting: Unpack[WeightingOptions],
     ) -> Rows:
         """The rating that a user would give each item, and how many ratings support it."""
-        from .verbs.predicting import predict
+        from .api.predict import predict
 
         return predict(self._source(engine), user, items, method, engine, timeout, weighting)
 
@@ -271,13 +271,13 @@ class Recommender:
 
         The notice gives the item's rank, or says why it is not on the list.
         """
-        from .verbs.explaining import explain
+        from .api.explain import explain
 
         return explain(self._snapshot(), user, item, method, n, options, html)
 
     def paths(self, user: Id, item: Id, n: int = 5, **weighting: Unpack[WeightingOptions]) -> Rows:
         """The distance over likes, the paths of each length, and the `n` strongest of them."""
-        from .verbs.connections import connections
+        from .api.paths import connections
 
         snapshot = self._snapshot()
         return connections(snapshot.graph(snapshot.weighting(weighting)), user, item, n)
@@ -295,8 +295,8 @@ class Recommender:
 
         It is read-only unless `write` is set, and is stopped after `timeout` seconds.
         """
+        from .neo4j.explorations import catalogue, prepare, run
         from .support.checks import time_limit
-        from .traversal.explore import catalogue, prepare, run
 
         if query is None:
             return catalogue()
@@ -311,7 +311,7 @@ class Recommender:
         **weighting: Unpack[WeightingOptions],
     ) -> str:
         """What `cypher` would run, ready for Neo4j Browser. A local store gets the plain form."""
-        from .traversal.explore import plain_layout, prepare
+        from .neo4j.explorations import plain_layout, prepare
 
         layout: Any
         try:
@@ -340,7 +340,7 @@ class Recommender:
         from .evaluation.setup import Setup
 
         if html:  # a missing extra is reported before the work, not after it
-            from .pages.charts import evaluation_page
+            from .output.html.charts import evaluation_page
         setup = Setup(lambda: self._snapshot().log, n, options)
         rows = evaluate(setup, methods, lists, {"diversity": diversity, "novelty": novelty})
         if html:
@@ -362,29 +362,32 @@ class Recommender:
 
         `weights` searches the weighting too, and `save` makes the winner the store's default.
         """
-        from .dataset import Dataset
+        from .data.change import Change
+        from .data.metadata import Metadata
+        from .data.schema import Dataset
         from .evaluation.setup import Setup
         from .evaluation.tuning import tune
-        from .metadata import Metadata
 
         if save:
             self._store.check_writable()
         setup = Setup(lambda: self._snapshot().log, n, options)
         rows, defaults = tune(setup, methods, budget, trials, weights)
         if save:
-            self._store.write(Dataset(metadata=Metadata(defaults=defaults, insists=("defaults",))))
+            self._state.apply(
+                Change(Dataset(metadata=Metadata(defaults=defaults, insists=("defaults",))))
+            )
             rows.notices.append("Saved as this store's default.")
         return rows
 
     def stats(self, html: str | Path | None = None, **weighting: Unpack[WeightingOptions]) -> Rows:
         """One row that describes the data."""
-        from .verbs.stats import describe
+        from .api.stats import describe
 
         snapshot = self._snapshot()
         rule = snapshot.weighting(weighting)
         rows = Rows.of([describe(snapshot.graph(rule), rule)])
         if html:
-            from .pages.charts import stats_page
+            from .output.html.charts import stats_page
 
             stats_page(html, snapshot.graph(rule), rule.min_rating, rows)
         return rows
@@ -403,48 +406,21 @@ class Recommender:
 
         `extra` adds `genre`, `tag`, `friend` or `link` edges, with PersonalRank's weights for them.
         """
-        from .verbs.networkx_view import to_networkx
+        from .api.to_networkx import to_networkx
 
         snapshot = self._snapshot()
         return to_networkx(snapshot.graph(snapshot.weighting(weighting)), extra or {})
 
     def _snapshot(self) -> Snapshot:
-        from .snapshot import Snapshot
-
-        return self._current(Snapshot)
-
-    def _for_editing(self) -> Snapshot:
-        """The present snapshot if it is at hand. An edit is not worth reading the events for."""
-        from .snapshot import Snapshot
-
-        revision, latest = self._store.revision(), self._held(Snapshot)
-        if latest and revision and latest.revision == revision:
-            return latest
-        return Snapshot(self._store, revision, self._kept, events=False)
+        return self._state.snapshot()
 
     def _outline(self) -> Outline:
-        self._store.as_neo4j("--engine cypher")
-        from .traversal.outline import Outline
-
-        return self._current(Outline)
+        return self._state.outline()
 
     def _source(self, engine: str) -> Snapshot:
         if engine not in ("arrays", "cypher"):
             raise UsageError(unknown("engine", engine, ("arrays", "cypher")))
         return self._outline() if engine == "cypher" else self._snapshot()
-
-    def _held(self, kind: type) -> Any:
-        """The last snapshot. One that follows an `add` is made only now that it is needed."""
-        if callable(self._latest.get(kind)):
-            self._latest[kind] = self._latest[kind]()
-        return self._latest.get(kind)
-
-    def _current(self, kind: type) -> Any:
-        revision, latest = self._store.revision(), self._held(kind)
-        if latest is None or revision is None or latest.revision != revision:
-            self._latest[kind] = latest = None  # free the old arrays before building new ones
-            self._latest[kind] = latest = kind(self._store, revision, self._kept)
-        return latest
 
     def _request(
         self,
@@ -453,17 +429,8 @@ class Recommender:
         options: Mapping[str, Any],
         of_users: bool = False,
     ) -> Request:
-        from .verbs.request import Request
+        from .request import Request
 
         return Request.of(
             self._source(options.get("engine", "arrays")), n, method, options, of_users
         )
-
-    def _forget(self) -> None:
-        """Drop every copy of data that the store no longer holds."""
-        from .cache import Cache
-
-        self._latest.clear()
-        self._kept.clear()
-        if self._store.identity:
-            Cache(self._store.identity).drop()

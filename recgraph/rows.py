@@ -69,13 +69,13 @@ class Rows(Sequence[Row]):
         return isinstance(other, Sequence) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        from .render import table_text
+        from .output.tables import table_text
 
         more = [f"… and {len(self) - 30:,} more rows"] * (len(self) > 30)
         return "\n".join([table_text(self[:30]).rstrip(), *more, *self.notices])
 
     def _repr_html_(self) -> str:
-        from .render import table_html
+        from .output.tables import table_html
 
         more = [f"… and {len(self) - 60:,} more rows"] * (len(self) > 60)
         return table_html(self[:60], [*more, *self.notices])

@@ -6,10 +6,13 @@ from typing import Any, TypeVar
 
 from .cache import KEPT, Cache
 from .graph.bipartite import Graph
+from .graph.history import History
 from .graph.log import Events, Log, build_log
+from .graph.lookup import find_id
 from .graph.weighting import Weighting
 from .methods.base import Method, Model, Predictor
 from .stores import Store
+from .support.ids import Id
 from .support.progress import progress
 
 T = TypeVar("T")
@@ -81,6 +84,11 @@ class Snapshot:
             return method.fit(graph)
 
         return self._get(key, f"Fitting {method.spec}", fit, graph)
+
+    def history(self, weighting: Weighting, user: Id) -> History | None:
+        """A user's events as they are now, however old the graph is. None for an unknown user."""
+        number = find_id(self.log.users, user)
+        return None if number is None else History.of(self.graph(weighting), number)
 
     def kept_model(self, weighting: Weighting, method: Method) -> Model:
         """A model that outlives revisions. Only a caller who asks for one makes it be kept."""

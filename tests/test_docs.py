@@ -12,7 +12,7 @@ from recgraph import Recommender
 from recgraph.cli import main
 from recgraph.ingest.description import bundled
 from recgraph.methods import REGISTRY
-from recgraph.stores.neo4j.statements import names_in
+from recgraph.neo4j.statements import names_in
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

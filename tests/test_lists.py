@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from recgraph import RecgraphError, UsageError
-from recgraph.scoring import cut
-from recgraph.scoring.query import Product
+from recgraph.ranking import top_k
+from recgraph.ranking.query import Product
 
 from . import oracles
 from .graphs import TOY, items, loaded, pairs, seeds
@@ -21,9 +21,9 @@ def test_the_cut_orders_by_nine_digits_and_then_by_id(seed, n, compiled):
     values *= 1 + chance.choice([-1e-15, 0, 1e-15], values.shape)
     hidden, allowed = chance.random(values.shape) < 0.2, chance.random(60) < 0.8
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cut, "KERNEL_CELLS", 0 if compiled else 10**9)
+        patch.setattr(top_k, "KERNEL_CELLS", 0 if compiled else 10**9)
         product = Product(csr_array(np.eye(20)), csr_array(values))
-        found = cut.best(product, n, csr_array(hidden), allowed).columns
+        found = top_k.best(product, n, csr_array(hidden), allowed).columns
     for line, row in zip(found, values * ~hidden * allowed, strict=True):
         assert list(line[line >= 0]) == list(oracles.top(dict(enumerate(row)), n))
 
@@ -132,7 +132,7 @@ def test_wrong_usage_is_a_usage_error(options):
 
 
 def test_all_lists_convert_to_frames_and_stream_in_blocks(demo, monkeypatch):
-    monkeypatch.setattr("recgraph.verbs.serving._ROWS_A_BLOCK", 100)
+    monkeypatch.setattr("recgraph.api.lists._ROWS_A_BLOCK", 100)
     blocks, rows = list(demo.recommend_blocks(n=4)), demo.recommend_all(n=4)
     assert len(blocks) > 3
     assert [row for block in blocks for row in block] == list(rows)
@@ -164,7 +164,7 @@ def test_the_cut_of_wide_rows_equals_a_plain_sort(seed, n, levels):
         chance.random((3, 1500)) < [[1], [0.2], [0.004]]
     )
     hidden = chance.random(values.shape) < 0.1
-    found = cut.best(values.astype(float), n, csr_array(hidden)).columns
+    found = top_k.best(values.astype(float), n, csr_array(hidden)).columns
     for own, left_out, columns in zip(values, hidden, found, strict=True):
         ranked = sorted((-value, k) for k, value in enumerate(own) if value and not left_out[k])
         assert columns[columns >= 0].tolist() == [k for _, k in ranked[:n]]

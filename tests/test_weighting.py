@@ -12,7 +12,7 @@ from recgraph.graph.bipartite import components
 from recgraph.graph.log import Events, event_order
 from recgraph.support.clock import NO_TIME
 
-from . import oracles
+from . import weighting_oracle
 from .graphs import DAY, WEIGHTINGS, edges_of, items, loaded, mixed_events, pairs, seeds
 
 
@@ -23,7 +23,7 @@ def test_the_rule_matches_its_oracle(seed):
     for options in WEIGHTINGS:
         if not kinds >= options.get("kind_weight", {}).keys():
             continue
-        folded = oracles.fold(events, **options)
+        folded = weighting_oracle.fold(events, **options)
         expected = {pair: w for pair, w in folded.items() if not isinstance(w, str)}
         assert edges_of(rec, **options) == pytest.approx(expected, rel=1e-12, abs=0)
         [stats] = rec.stats(**options)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..errors import RecgraphError, UsageError
+from ..errors import RecgraphError, UsageError, on_command_line
 from . import cypher, data, evaluation, lists, pairs
 from .output import safe_lines
 
@@ -25,7 +25,8 @@ class _Group(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with on_command_line():
+                return super().invoke(ctx)
         except RecgraphError as error:
             raise _Failure(str(error), 2 if isinstance(error, UsageError) else 1) from None
         except BrokenPipeError:

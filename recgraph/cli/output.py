@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from ..errors import UsageError
-from ..render import in_parts, printable, sideways, write
+from ..output.tables import in_parts, printable, sideways, write
 from ..rows import Rows
 from ..support.files import replacing
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..data.metadata import parse_scale
 from ..errors import UsageError, unknown
 from ..graph.log import Log
 from ..graph.weighting import Weighting, WeightingOptions
-from ..metadata import parse_scale
 from ..support.checks import list_length
 from ..support.clock import parse_instant
 from ..support.workers import Workers

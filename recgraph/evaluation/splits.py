@@ -49,9 +49,9 @@ def divide(log: Log, kind: str, share: float, folds: int, seed: int) -> Iterator
 
 def given(train: Any, test: Any, **reading: Any) -> Split:
     """A split from two sets of files. The rating scale comes from the training events alone."""
+    from ..api.load import as_readable
+    from ..data.metadata import Metadata
     from ..ingest import read_sources
-    from ..metadata import Metadata
-    from ..verbs.loading import as_readable
 
     def read(sources: Any) -> Any:
         several = isinstance(sources, list | tuple) and all(

@@ -11,8 +11,8 @@ from ..errors import RecgraphError
 from ..graph.bipartite import Graph
 from ..graph.weighting import Weighting
 from ..methods.base import Method, Predictor
-from ..methods.baseline import rated
-from ..ranking.rank import Ranker
+from ..methods.ratings.baseline import rated
+from ..ranking.ranker import Ranker
 from ..support.arrays import Array, Sparse, row_numbers, with_values
 from ..support.progress import progress
 from ..support.workers import Workers

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..metadata import Metadata
+from ..data.metadata import Metadata
 from ..support.arrays import Array, Sparse, row_numbers
 from ..support.clock import NO_TIME
 from ..support.parallel import in_threads
@@ -17,7 +17,7 @@ from .nodes import Nodes
 from .strings import Strings
 
 if TYPE_CHECKING:
-    from ..dataset import Dataset
+    from ..data.schema import Dataset
 
 _EVENTS_A_BLOCK = 2**18
 

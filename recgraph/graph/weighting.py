@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
+from ..data.metadata import Metadata, like_threshold
 from ..errors import RecgraphError, UsageError, unknown
-from ..metadata import Metadata, like_threshold
 from ..support.arrays import Array
 from ..support.clock import NO_TIME, SECOND, Duration, Instant, parse_duration, parse_instant
 from ..support.parallel import in_threads

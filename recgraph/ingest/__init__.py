@@ -9,10 +9,10 @@ from typing import Any
 
 import duckdb
 
-from ..dataset import Dataset, table
+from ..data.metadata import Metadata, Scale
+from ..data.schema import Dataset, table
+from ..data.sql import connect
 from ..errors import RecgraphError
-from ..metadata import Metadata, Scale
-from ..sql import connect
 from ..support.progress import progress
 from .convert import Converter, Tally
 from .description import Description, find_description

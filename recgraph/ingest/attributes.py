@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import Any
 
-from ..dataset import encode_attributes
+from ..data.schema import encode_attributes
 from .description import TableSpec
 from .roles import untyped
 

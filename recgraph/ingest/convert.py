@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ..dataset import RESERVED_KINDS
+from ..data.metadata import Scale, spell
+from ..data.schema import RESERVED_KINDS
+from ..data.sql import literal
 from ..errors import RecgraphError
-from ..metadata import Scale, spell
-from ..sql import literal
 from ..support import limits
 from .attributes import attributes
 from .delimited import column_words
@@ -154,7 +154,7 @@ class Converter:
         usual = f"CASE WHEN {rating} IS NULL THEN 'interacted' ELSE 'rated' END"
         values = {
             "events": f'"user", item, coalesce({given.get("kind", "NULL")}, {kind}, {usual}), '
-            f"{rating}, coalesce({given.get('count', 'NULL')}, 1), {time}, {text}",
+            f"{rating}, coalesce({given.get('count', 'NULL')}, 1), {time}, {text}, NULL, NULL",
             "friends": '"user", friend',
             "links": f"item, related, coalesce({given.get('weight', 'NULL')}, 1)",
         }

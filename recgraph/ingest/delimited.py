@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ..data.sql import Connection, literal
 from ..errors import RecgraphError
-from ..sql import Connection, literal
 from ..support import limits
 from .description import TableSpec
 from .layout import SPACES, Layout, find_layout

@@ -7,8 +7,8 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
+from ..data.metadata import Scale, parse_scale
 from ..errors import RecgraphError, UsageError, unknown
-from ..metadata import Scale, parse_scale
 from ..support.resources import folder, read_toml
 
 TABLES = ("events", "items", "users", "friends", "links")

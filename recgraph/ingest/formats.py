@@ -12,8 +12,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from ..data.sql import Connection
 from ..errors import RecgraphError, UsageError, require, unknown
-from ..sql import Connection
 from ..support import limits
 from ..support.ids import id_text
 from .delimited import read_adjacency, read_delimited

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from ..data.sql import Connection
 from ..errors import RecgraphError
-from ..sql import Connection
 
 MISSING = "('na', 'n/a', '#n/a', 'nan', 'nat', 'null', 'none', '-', '\\n')"
 # Values that show which mark is the decimal one. Thousands come only in whole threes.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ..sql import Connection
+from ..data.sql import Connection
 
 
 @dataclass

@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
+from ..data.sql import Connection
 from ..errors import require
-from ..sql import Connection
 from ..support.progress import progress
 
 # Milder than this, a comment stays as it is.

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..dataset import KEYS, REFERENCES, RESERVED_KINDS, Dataset
+from ..data.metadata import Metadata
+from ..data.schema import KEYS, REFERENCES, RESERVED_KINDS, Dataset
+from ..data.sql import Connection, create_tables, quoted
 from ..errors import RecgraphError
-from ..metadata import Metadata
-from ..sql import Connection, create_tables, quoted
 from ..support import limits
 
 
@@ -64,7 +64,8 @@ class Staging:
         return f"""
             FROM events WHERE hash({keys}) NOT IN (FROM shared)
             UNION ALL
-            SELECT "user", item, kind, arg_max(rating, rowid), sum(count), time, text
+            SELECT "user", item, kind, arg_max(rating, rowid), sum(count), time, text,
+                basket, position
             FROM events WHERE hash({keys}) IN (FROM shared) GROUP BY {keys}"""
 
     def _nodes(self, side: str, described: str) -> str:

@@ -6,8 +6,8 @@ from datetime import datetime
 
 import pyarrow as pa
 
+from ..data.sql import Connection, literal
 from ..errors import RecgraphError, UsageError, unknown
-from ..sql import Connection, literal
 from ..support.clock import EPOCH_END, EPOCH_UNITS
 from .numbers import MISSING
 

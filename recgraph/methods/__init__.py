@@ -1,8 +1,5 @@
 """The registry of methods."""
 
-from .baseline import Baseline
-from .biased_factors import BiasedFactors
-from .chance import Random
 from .content import Content
 from .demographic import Demographic
 from .ease import Ease
@@ -11,11 +8,14 @@ from .filtered_walk import FilteredWalk
 from .hybrid import Hybrid
 from .interests import Interests
 from .item_cf import ItemCF
-from .knn import ItemKNN, UserKNN
 from .parameters import Parameterized
 from .paths import LowDegree, PathCount, Paths, ShortPath
 from .personal_rank import PersonalRank
 from .popular import Popular
+from .random import Random
+from .ratings.baseline import Baseline
+from .ratings.biased_factors import BiasedFactors
+from .ratings.knn import ItemKNN, UserKNN
 from .social import Friends, Links
 from .specs import REGISTRY, parse_spec, ranking_method, rating_method
 from .user_cf import UserCF

@@ -8,14 +8,14 @@ import numpy as np
 
 from ..errors import RecgraphError
 from ..graph.bipartite import Graph
-from ..scoring.query import Queries, Scores, dense
+from ..ranking.query import Queries, Scores, dense
 from ..support import limits
 from ..support.arrays import Array, Sparse, row
 from ..support.parallel import blocks, in_threads
 from .parameters import Parameterized
 
 
-class Shares(NamedTuple):
+class Contributions(NamedTuple):
     """A score split over its sources, which are all items or all users.
 
     `relation` says what ties a source to the score, and `reasons.py` has the words for each.
@@ -32,7 +32,7 @@ class Model(ABC):
     """A method fitted on one graph. As a dataclass of arrays, it can be cached."""
 
     @property
-    def floor(self) -> float:
+    def min_score(self) -> float:
         """A score at or below this is no score."""
         return 0.0
 
@@ -46,10 +46,12 @@ class Model(ABC):
         """Every item's score for each query."""
 
     @abstractmethod
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         """The parts of one query's score for one item. They add up to it."""
 
-    def explain_each(self, query: Queries, items: Array, scores: Array) -> list[list[Shares]]:
+    def explain_each(
+        self, query: Queries, items: Array, scores: Array
+    ) -> list[list[Contributions]]:
         """`explain` for items whose scores are known."""
         return [self.explain(query, item) for item in items]
 
@@ -68,24 +70,24 @@ class LinearModel(Model):
     """A model whose score is a sum over the history. One pass back from an item explains it."""
 
     @abstractmethod
-    def pull(self, item: int) -> Array:
+    def item_weights(self, item: int) -> Array:
         """What one unit of each history item adds to this item's score."""
 
     def strength(self, queries: Queries) -> Sparse:
         """How many units of each history item a query has."""
         return queries.history
 
-    def shares(self, history: Array, values: Array, item: int) -> Shares:
+    def shares(self, history: Array, values: Array, item: int) -> Contributions:
         """The history's contributions, with the relation that puts them into words."""
-        return Shares("liked", history, values)
+        return Contributions("liked", history, values)
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         history, strength = row(self.strength(query), 0)
-        return [self.shares(history, strength * self.pull(item)[history], item)]
+        return [self.shares(history, strength * self.item_weights(item)[history], item)]
 
     def audience(self, graph: Graph, item: int) -> Array:
         everyone = Queries(graph.likes, np.arange(len(graph.users)), graph.seen)
-        return self.strength(everyone) @ self.pull(item)
+        return self.strength(everyone) @ self.item_weights(item)
 
 
 class Method(Parameterized, ABC):
@@ -108,7 +110,7 @@ class RatingModel(ABC):
         """For each pair, a rating that is not yet clipped, and how many ratings support it."""
 
     @abstractmethod
-    def explain(self, user: int, item: int) -> list[Shares]:
+    def explain(self, user: int, item: int) -> list[Contributions]:
         """The parts of one prediction. They add up to it."""
 
 

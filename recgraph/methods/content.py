@@ -13,9 +13,9 @@ from ..errors import RecgraphError
 from ..graph.bipartite import Graph
 from ..graph.filters import attribute_name
 from ..graph.strings import Strings
-from ..scoring.query import Product, Queries, Scores
+from ..ranking.query import Product, Queries, Scores
 from ..support.arrays import Array, Sparse, dense_row, inverse, row, row_sums, scaled, take_rows
-from .base import LinearModel, Method, Model, Shares
+from .base import Contributions, LinearModel, Method, Model
 from .parameters import Span, parameter
 from .topics import incidence, written
 
@@ -127,10 +127,10 @@ class WordModel(LinearModel):
     def strength(self, queries: Queries) -> Sparse:
         return scaled(queries.history, inverse(row_sums(queries.history @ self.vectors, 2), 0.5))
 
-    def pull(self, item: int) -> Array:
+    def item_weights(self, item: int) -> Array:
         return self.vectors @ dense_row(self.vectors, item)
 
-    def shares(self, history: Array, values: Array, item: int) -> Shares:
+    def shares(self, history: Array, values: Array, item: int) -> Contributions:
         both = scaled(take_rows(self.vectors, history), columns=dense_row(self.vectors, item))
 
         def shared(number: int) -> str:
@@ -138,7 +138,7 @@ class WordModel(LinearModel):
             main = terms[np.argsort(-worth, kind="stable")[: min(3, np.count_nonzero(worth))]]
             return ", ".join(self.terms.take(main))
 
-        return Shares("alike", history, values, list(map(shared, range(len(history)))))
+        return Contributions("alike", history, values, list(map(shared, range(len(history)))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,8 +156,8 @@ class VectorModel(LinearModel):
         profiles = queries.history.astype(np.float32) @ self.vectors
         return scaled(queries.history, inverse(np.linalg.norm(profiles, axis=1)))
 
-    def pull(self, item: int) -> Array:
+    def item_weights(self, item: int) -> Array:
         return self.vectors @ self.vectors[item]
 
-    def shares(self, history: Array, values: Array, item: int) -> Shares:
-        return Shares("near", history, values)
+    def shares(self, history: Array, values: Array, item: int) -> Contributions:
+        return Contributions("near", history, values)

@@ -10,9 +10,9 @@ from ..errors import UsageError
 from ..graph.bipartite import Graph
 from ..graph.filters import attribute_name, matching
 from ..graph.strings import Strings
-from ..scoring.query import Product, Queries, Scores
+from ..ranking.query import Product, Queries, Scores
 from ..support.arrays import Array, Sparse, from_sorted, inverse, one_each, row, row_sums, scaled
-from .base import Method, Model, Shares
+from .base import Contributions, Method, Model
 from .content import Content
 from .neighbors import column
 from .parameters import Span, parameter
@@ -75,7 +75,7 @@ class DemographicModel(Model):
     def score(self, queries: Queries) -> Scores:
         return Product(self._groups(queries), self.rates)
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         groups, weights = row(self._groups(query), 0)
         fans = row_sums(self.members[row(self.graph.liked_by, item)[0]][:, groups].T)
         words = [
@@ -84,12 +84,12 @@ class DemographicModel(Model):
                 fans, self.sizes[groups], self.labels.take(groups), strict=True
             )
         ]
-        return [Shares("group", groups, weights * column(self.rates, groups, item), words)]
+        return [Contributions("group", groups, weights * column(self.rates, groups, item), words)]
 
     def _groups(self, queries: Queries) -> Sparse:
-        if not queries.stated.profile:
+        if not queries.profile.attributes:
             return one_each(queries.users, len(self.graph.users)) @ self.members
-        groups = np.unique([self._group(*pair) for pair in queries.stated.profile])
+        groups = np.unique([self._group(*pair) for pair in queries.profile.attributes])
         return from_sorted(0 * groups, groups, np.ones(len(groups)), (1, len(self.labels)))
 
     def _group(self, name: str, value: str) -> int:

@@ -7,10 +7,10 @@ from scipy.sparse import csr_array
 
 from ..errors import RecgraphError
 from ..graph.bipartite import Graph
-from ..scoring.query import Product, Queries
+from ..ranking.query import Product, Queries
 from ..support.arrays import Array, Sparse, inverse, row_numbers, scaled
 from ..support.parallel import blocks, in_threads
-from .base import LinearModel, Method, Model, Shares, check_dense
+from .base import Contributions, LinearModel, Method, Model, check_dense
 from .parameters import Span, parameter
 
 _OVERLAP = 4  # each like is in this many runs, so that it matters little where one ends
@@ -109,7 +109,7 @@ class EaseModel(LinearModel):
     item_count: int
 
     @property
-    def floor(self) -> float:
+    def min_score(self) -> float:
         return -np.inf
 
     @property
@@ -123,13 +123,13 @@ class EaseModel(LinearModel):
         scores[scores == 0] = -np.inf  # exactly 0 where no path joins an item to the history
         return scores
 
-    def pull(self, item: int) -> Array:
+    def item_weights(self, item: int) -> Array:
         pull = np.zeros(self.item_count)
         pull[self.liked] = self.weights[:, self.liked == item].sum(axis=1)
         return pull
 
-    def shares(self, history: Array, values: Array, item: int) -> Shares:
-        return Shares("learned", history, values)
+    def shares(self, history: Array, values: Array, item: int) -> Contributions:
+        return Contributions("learned", history, values)
 
     def audience(self, graph: Graph, item: int) -> Array:
         scores = super().audience(graph, item)

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..scoring.query import Queries
+from ..ranking.query import Queries
 from ..support.arrays import Array, row, with_values
 from ..support.parallel import blocks, cores, in_threads
 from ..support.progress import progress
-from .base import Method, Model, Shares, check_dense
+from .base import Contributions, Method, Model, check_dense
 from .parameters import Span, parameter
 
 
@@ -43,7 +43,7 @@ class Factors(Method):
     seed: int = parameter(0, "for the starting values")
 
     def fit(self, graph: Graph) -> "FactorModel":
-        from ..scoring.kernels.least_squares import least_squares_rows
+        from ..kernels.least_squares import least_squares_rows
 
         nodes, size = len(graph.users) + len(graph.items), self.factors
         check_dense(self.name, f"{nodes:,} users and items", 4.0 * nodes * size)
@@ -79,7 +79,7 @@ class FactorModel(Model):
     confidence: float
 
     @property
-    def floor(self) -> float:
+    def min_score(self) -> float:
         return -np.inf
 
     @property
@@ -94,10 +94,10 @@ class FactorModel(Model):
         scores[:, ~self.liked] = scores[~users.any(axis=1)] = -np.inf
         return scores
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         history, weights = row(query.history, 0)
         matrix, rows = self._system(history, weights)
-        return [Shares("learned", history, rows @ np.linalg.solve(matrix, self.items[item]))]
+        return [Contributions("learned", history, rows @ np.linalg.solve(matrix, self.items[item]))]
 
     def axes(self) -> Array:
         """The factors turned to their principal axes, strongest first. Scores do not change."""

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..scoring.query import LANES, Queries
+from ..ranking.query import LANES, Queries
 from ..support import limits
 from ..support.arrays import Array, inverse
-from .base import LinearModel, Method, Model, Shares
+from .base import Contributions, LinearModel, Method, Model
 from .hops import TwoHops
 from .parameters import Span, parameter
 from .paths import check_odd
@@ -96,13 +96,13 @@ class FilteredWalkModel(WalkedBack, LinearModel):
         flow *= self._discount.astype(flow.dtype)[:, None]
         return flow.T
 
-    def pull(self, item: int) -> Array:
+    def item_weights(self, item: int) -> Array:
         end = np.zeros((len(self.graph.items), 1))
         end[item] = self.graph.item_degree[item] * self._discount[item]
         return self._filtered(end)[:, 0] * self._hops.per_item
 
-    def shares(self, history: Array, values: Array, item: int) -> Shares:
-        return Shares("learned", history, values)
+    def shares(self, history: Array, values: Array, item: int) -> Contributions:
+        return Contributions("learned", history, values)
 
     def _filtered(self, flow: Array) -> Array:
         """Chebyshev's recurrence. Unlike a sum of powers, it keeps float32's accuracy."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..scoring.query import LANES
+from ..ranking.query import LANES
 from ..support.arrays import Array, Sparse, inverse, with_values
 
 # From this many edges, blocks of walks are worth float32 and the compiled loop.
@@ -21,7 +21,7 @@ class TwoHops:
 
     def __call__(self, block: Array) -> Array:
         if block.dtype == np.float32:
-            from ..scoring.kernels.lanes import there_and_back
+            from ..kernels.lanes import there_and_back
 
             return there_and_back(*self._in_float32, block)
         # Reading one matrix twice is kinder to the processor's cache than also using `liked_by`.

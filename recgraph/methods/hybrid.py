@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 
 from ..errors import UsageError
 from ..graph.bipartite import Graph
-from ..scoring.query import Queries, dense
+from ..ranking.query import Queries, dense
 from ..support.arrays import Array, inverse, row_numbers
-from .base import Method, Model, Predictor, RatingModel, Shares
+from .base import Contributions, Method, Model, Predictor, RatingModel
 from .parameters import Parameterized, Span
 from .specs import parse_spec
 
@@ -147,11 +147,13 @@ class HybridModel(Model):
             total += scores * (weight * unit)[:, None]
         return total
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         return self.explain_each(query, np.array([item]), np.zeros(1))[0]
 
-    def explain_each(self, query: Queries, items: Array, scores: Array) -> list[list[Shares]]:
-        found: list[list[Shares]] = [[] for _ in items]
+    def explain_each(
+        self, query: Queries, items: Array, scores: Array
+    ) -> list[list[Contributions]]:
+        found: list[list[Contributions]] = [[] for _ in items]
         for model, weight in zip(self.models, self.weights, strict=True):
             [own], [unit] = self._scores(model, query)
             [places] = own[items].nonzero()
@@ -165,7 +167,7 @@ class HybridModel(Model):
         """A model's scores, with 0 for none, and the factor that makes each row's best 1."""
         history = queries.history
         scores = dense(model.score(replace(queries, hidden=csr_array(history.shape))), len(queries))
-        scores = np.where(scores > model.floor, scores, 0).astype(float, copy=False)
+        scores = np.where(scores > model.min_score, scores, 0).astype(float, copy=False)
         unseen = np.ones(scores.shape, bool)
         unseen[row_numbers(history), history.indices] = False
         return scores, inverse(scores.max(axis=1, initial=0, where=unseen))
@@ -180,7 +182,7 @@ class HybridRatingModel(RatingModel):
         ratings, support = zip(*(model.predict(users, items) for model in self.models), strict=True)
         return self.weights @ np.array(ratings), np.max(support, axis=0)
 
-    def explain(self, user: int, item: int) -> list[Shares]:
+    def explain(self, user: int, item: int) -> list[Contributions]:
         return [
             each._replace(values=each.values * weight)
             for model, weight in zip(self.models, self.weights, strict=True)

@@ -7,9 +7,9 @@ import numpy as np
 from ..errors import RecgraphError, unknown
 from ..graph.bipartite import Graph
 from ..graph.strings import Strings
-from ..scoring.query import Product, Queries, Scores
+from ..ranking.query import Product, Queries, Scores
 from ..support.arrays import Array, Sparse, dense_row, from_sorted, inverse, row, row_sums, scaled
-from .base import Method, Model, Shares
+from .base import Contributions, Method, Model
 from .content import Content
 from .parameters import Span, parameter
 from .topics import topics
@@ -63,18 +63,18 @@ class InterestModel(Model):
     def score(self, queries: Queries) -> Scores:
         return Product(self._interests(queries), self.by_topic, self.appeal)
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         own = row(self.of_item, item)[0]
         values = dense_row(self._interests(query), 0)[own] * self.appeal[item]
-        return [Shares("interest", own, values, self.labels.take(own))]
+        return [Contributions("interest", own, values, self.labels.take(own))]
 
     def _interests(self, queries: Queries) -> Sparse:
         liked = scaled(queries.history, inverse(row_sums(queries.history))) @ self.of_item
-        if not queries.stated.interests:
+        if not queries.profile.interests:
             return liked
         numbers = {label.casefold(): number for number, label in enumerate(self.labels.all)}
-        for interest in queries.stated.interests:
+        for interest in queries.profile.interests:
             if interest.casefold() not in numbers:
                 raise RecgraphError(unknown("interest", interest, self.labels.all))
-        stated = np.unique([numbers[interest.casefold()] for interest in queries.stated.interests])
+        stated = np.unique([numbers[interest.casefold()] for interest in queries.profile.interests])
         return liked + from_sorted(0 * stated, stated, np.ones(len(stated)), liked.shape)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..scoring.query import Product, Queries, Scores
+from ..ranking.query import Product, Queries, Scores
 from ..support.arrays import (
     Array,
     Sparse,
@@ -110,7 +110,7 @@ class UnprunedModel(LinearModel):
         others = scores - scaled(history, columns=own * self.per_candidate).toarray()
         return np.where(others > 1e-12 * scores, others, 0)
 
-    def pull(self, item: int) -> Array:
+    def item_weights(self, item: int) -> Array:
         fans = dense_row(self.graph.liked_by, item) * self.per_user
         weights = (self.graph.liked_by @ fans) * self.per_history * self.per_candidate[item]
         weights[item] = 0

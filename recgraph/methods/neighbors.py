@@ -7,12 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..graph.bipartite import Graph
-from ..scoring.cut import best
-from ..scoring.query import Product, Queries, Scores
+from ..ranking.query import Product, Queries, Scores
+from ..ranking.top_k import best
 from ..support.arrays import Array, Sparse, inverse, one_each, row, scaled
 from ..support.parallel import blocks, in_threads
 from ..support.progress import progress
-from .base import LinearModel, Shares
+from .base import Contributions, LinearModel
 
 
 def nearest(product: Product, k: int, own: Array) -> Sparse:
@@ -73,12 +73,14 @@ class NeighborModel(LinearModel):
     def score(self, queries: Queries) -> Scores:
         return Product(queries.history, self.weights)
 
-    def pull(self, item: int) -> Array:
+    def item_weights(self, item: int) -> Array:
         return self.weights[:, [item]].toarray()[:, 0]
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         history, strength = row(query.history, 0)
-        return [Shares(self.relation, history, strength * column(self.weights, history, item))]
+        return [
+            Contributions(self.relation, history, strength * column(self.weights, history, item))
+        ]
 
 
 def column(matrix: Sparse, rows: Array, number: int) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import UsageError
 from ..graph.bipartite import Graph
-from ..scoring.query import Product, Queries, Scores
+from ..ranking.query import Product, Queries, Scores
 from ..support import limits
 from ..support.arrays import Array, Sparse, inverse, scaled
 from .base import LinearModel, Method, Model
@@ -153,7 +153,7 @@ class PathsModel(LinearModel):
             return scores.dense() if self._on_large_graph and scores.reach() > 0.6 else scores
         return self._longer(np.ascontiguousarray(first.dense().T), False).T * self.discount
 
-    def pull(self, item: int) -> Array:
+    def item_weights(self, item: int) -> Array:
         end = np.zeros((len(self.graph.items), 1))
         end[item] = self.discount[item]
         return self._longer(self._two_hops(end, True), True)[:, 0]

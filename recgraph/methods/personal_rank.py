@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..scoring.query import LANES, Queries
+from ..ranking.query import LANES, Queries
 from ..support.arrays import Array, Sparse, inverse, one_each
 from .base import LinearModel, Method, Model
 from .hops import TwoHops
@@ -79,7 +79,7 @@ class WalkModel(WalkedBack, LinearModel):
             visits *= self._discount.astype(visits.dtype)[:, None]
         return visits.T
 
-    def pull(self, item: int) -> Array:
+    def item_weights(self, item: int) -> Array:
         # The walk is reversible: from h it visits i as often, per degree of i, as from i it
         # visits h per degree of h. So one walk from the item serves every history.
         start = one_each(np.array([item]), len(self.graph.items))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..scoring.query import Queries, Scores
-from .base import Method, Model, Shares
+from ..ranking.query import Queries, Scores
+from .base import Contributions, Method, Model
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,5 +32,5 @@ class PopularModel(Model):
     def score(self, queries: Queries) -> Scores:
         return self.graph.item_degree
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
-        return [Shares("popular", np.array([item]), self.graph.item_degree[[item]])]
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
+        return [Contributions("popular", np.array([item]), self.graph.item_degree[[item]])]

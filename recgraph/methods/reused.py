@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 from ..errors import UsageError
 from ..graph.bipartite import Graph
 from ..graph.nodes import Nodes
-from ..scoring.query import Queries, dense
+from ..ranking.query import Queries, dense
 from ..support.arrays import Array, Sparse, one_each
-from .base import Model, Shares
+from .base import Contributions, Model
 
 
 def renumbered(now: Nodes, then: Nodes) -> Array:
@@ -39,8 +39,8 @@ class ReusedModel(Model):
         return cls(model, np.append(users, -1), items, one_each(items, len(then.items)))
 
     @property
-    def floor(self) -> float:
-        return self.model.floor
+    def min_score(self) -> float:
+        return self.model.min_score
 
     @property
     def block_size(self) -> int:
@@ -49,15 +49,15 @@ class ReusedModel(Model):
     def score(self, queries: Queries) -> Array:
         history, friends = (
             queries.history @ self.to_earlier,
-            self.users[list(queries.stated.friends)],
+            self.users[list(queries.profile.friends)],
         )
-        stated = replace(queries.stated, friends=tuple(friends[friends >= 0]))
+        stated = replace(queries.profile, friends=tuple(friends[friends >= 0]))
         earlier = Queries(history, self.users[queries.users], csr_array(history.shape), stated)
         scores = dense(self.model.score(earlier), len(queries))[:, self.items]
         scores[:, self.items < 0] = -np.inf
         return scores
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         raise UsageError(
             "Reasons describe the present graph, so they do not go with --reuse-model."
         )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..scoring.query import Product, Queries, Scores
+from ..ranking.query import Product, Queries, Scores
 from ..support.arrays import Array, Sparse, from_sorted, inverse, one_each, row
-from .base import Method, Model, Shares
+from .base import Contributions, Method, Model
 from .neighbors import NeighborModel, column
 from .parameters import Span, parameter
 
@@ -67,14 +67,14 @@ class FriendsModel(Model):
     def score(self, queries: Queries) -> Scores:
         return Product(self._friends(queries), self.graph.likes, self.discount)
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         friends, weights = row(self._friends(query), 0)
         values = weights * column(self.graph.likes, friends, item) * self.discount[item]
-        return [Shares("friend", friends, values)]
+        return [Contributions("friend", friends, values)]
 
     def _friends(self, queries: Queries) -> Sparse:
         known = one_each(queries.users, len(self.graph.users)) @ self.graph.friends
-        if not queries.stated.friends:
+        if not queries.profile.friends:
             return known
-        stated = np.unique(queries.stated.friends)
+        stated = np.unique(queries.profile.friends)
         return known.maximum(from_sorted(0 * stated, stated, np.ones(len(stated)), known.shape))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..scoring.query import Product, Queries, Scores
+from ..ranking.query import Product, Queries, Scores
 from ..support.arrays import Array, Sparse, inverse, row, row_sums, scaled
-from .base import Method, Model, Shares
+from .base import Contributions, Method, Model
 from .item_cf import ItemCF
 from .neighbors import column, damping, nearest
 from .parameters import Span, parameter
@@ -52,9 +52,11 @@ class UserCFModel(Model):
     def score(self, queries: Queries) -> Scores:
         return Product(self._neighbors(queries), self.graph.likes)
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         users, similarity = row(self._neighbors(query), 0)
-        return [Shares("neighbor", users, similarity * column(self.graph.likes, users, item))]
+        return [
+            Contributions("neighbor", users, similarity * column(self.graph.likes, users, item))
+        ]
 
     def _neighbors(self, queries: Queries) -> Sparse:
         history = queries.history

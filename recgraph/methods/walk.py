@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ..errors import RecgraphError
-from ..scoring.query import NOBODY, Queries
+from ..ranking.query import NOBODY, Queries
 from ..support.arrays import Array, Sparse, inverse, row_numbers, row_sums, scaled
 from ..support.parallel import in_threads
-from .base import Model, Shares
+from .base import Contributions, Model
 
 
 def solve_walk(
@@ -76,13 +76,15 @@ def first_hop(edges: Sparse, users: Array, alpha: float) -> Sparse:
 class WalkedBack(Model):
     """A model that explains an item by a whole walk back from it, at the cost of a query."""
 
-    def explain_each(self, query: Queries, items: Array, scores: Array) -> list[list[Shares]]:
+    def explain_each(
+        self, query: Queries, items: Array, scores: Array
+    ) -> list[list[Contributions]]:
         found = in_threads(lambda item: self.explain(query, item), items.tolist())
         return [_adding_up(shares, score) for shares, score in zip(found, scores, strict=True)]
 
 
-def _adding_up(shares: list[Shares], score: float) -> list[Shares]:
-    """Shares from the reverse walk, which differs from the forward one by their tolerance."""
+def _adding_up(shares: list[Contributions], score: float) -> list[Contributions]:
+    """The reverse walk differs from the forward one by their tolerance."""
     total = sum(each.values.sum() for each in shares)
     return [each._replace(values=each.values * (score / total if total else 0)) for each in shares]
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import block_array, csr_array, hstack
 
 from ..graph.bipartite import Graph
-from ..scoring.query import Queries
+from ..ranking.query import Queries
 from ..support.arrays import Array, Sparse, inverse, one_each, row, row_sums
-from .base import Model, Shares
+from .base import Contributions, Model
 from .topics import topics
 from .walk import WalkedBack, first_hop, solve_walk
 
@@ -60,13 +60,13 @@ class WideWalkModel(WalkedBack):
         visits = self._visits(self._restart(queries), self.settings["tol"])
         return visits[self._items].T * inverse(self.degree[self._items], self.settings["beta"])
 
-    def explain(self, query: Queries, item: int) -> list[Shares]:
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
         nodes, restart = row(self._restart(query), 0)
         values, first = restart * self._pull(item)[nodes], self._items.start
         liked = nodes >= first
         return [
-            Shares("liked", nodes[liked] - first, values[liked]),
-            Shares("through-friend", nodes[~liked], values[~liked]),
+            Contributions("liked", nodes[liked] - first, values[liked]),
+            Contributions("through-friend", nodes[~liked], values[~liked]),
         ]
 
     def audience(self, graph: Graph, item: int) -> Array:

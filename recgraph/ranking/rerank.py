@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..scoring.cut import Best, rounded
 from ..support.arrays import Array
+from .top_k import Best, rounded
 
 MOST_RERANKED = 500
 

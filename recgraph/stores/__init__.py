@@ -15,7 +15,7 @@ __all__ = ["Store", "is_store", "open_store"]
 def open_store(where: Any, schema: str | Path | None = None) -> Store:
     """A store for Neo4j, nothing, a networkx graph, a GraphML file or a DuckDB file."""
     if _is_neo4j(where):
-        from .neo4j.store import Neo4jStore
+        from ..neo4j.store import Neo4jStore
 
         if isinstance(where, str) and where == "neo4j":
             where = os.environ.get("NEO4J_URI")
@@ -39,7 +39,7 @@ def open_store(where: Any, schema: str | Path | None = None) -> Store:
         from .networkx_graph import GraphMLStore
 
         return GraphMLStore(path)
-    from .duckdb_file import DuckDBStore
+    from .duckdb import DuckDBStore
 
     return DuckDBStore(path)
 
@@ -49,7 +49,7 @@ def is_store(source: Any) -> bool:
     if _is_neo4j(source):
         return True
     if isinstance(source, str | os.PathLike):
-        from .duckdb_file import is_duckdb
+        from .duckdb import is_duckdb
 
         return str(source).lower().endswith(".graphml") or is_duckdb(Path(source).expanduser())
     return _is_instance(source, "networkx", "Graph")

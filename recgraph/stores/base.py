@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..data.metadata import Metadata
 from ..errors import RecgraphError
-from ..metadata import Metadata
 
 if TYPE_CHECKING:
-    from ..dataset import Dataset
-    from .neo4j.store import Neo4jStore
+    from ..data.change import Change
+    from ..data.schema import Dataset
+    from ..neo4j.store import Neo4jStore
 
 
 class Written(NamedTuple):
@@ -25,6 +26,24 @@ class Written(NamedTuple):
     notices: tuple[str, ...] = ()
     #: The revisions just before and just after, where the store is sure that nothing came between.
     revisions: tuple[str | None, str | None] = (None, None)
+    #: How many of `users` are guests.
+    guests: int = 0
+    #: The events that each removal or merge took or moved: users, items, pairs and then merges.
+    removed: tuple[int, ...] = ()
+
+
+class Touched(NamedTuple):
+    """What has changed in a store since some revision, and the revision that it has now.
+
+    For each of `users`, `current` has all that the store holds now: their row, all of their
+    events and their friendships. For each of `items` it has their row and their links. It also
+    has a row for every node that those name. A user or an item with no row is gone.
+    """
+
+    users: tuple[str, ...]
+    items: tuple[str, ...]
+    current: "Dataset"
+    revision: str
 
 
 class Store(ABC):
@@ -53,6 +72,36 @@ class Store(ABC):
         """As `read`, with a function for each column of the events, which the dataset may lack."""
         dataset, revision = self.read()
         yield dataset, dataset.events.column, revision
+
+    def changes_since(self, revision: str) -> Touched | None:
+        """What has changed since a revision, or None where only reading it all again can tell."""
+        return None
+
+    def history_of(self, user: str) -> "Dataset":
+        """One user's row and events as they are now, for far less than a whole read."""
+        import pyarrow.compute as pc
+
+        from ..data.schema import Dataset
+
+        whole = self.read()[0]
+        events = whole.events.filter(pc.field("user") == user)
+        return Dataset(events, whole.users.filter(pc.field("id") == user), metadata=whole.metadata)
+
+    def erasures(self) -> str | None:
+        """A token that is cheap to get, and changes with each change that `erases`.
+
+        It also differs between a store and another that has taken its place.
+        """
+        return self.revision()
+
+    def apply(self, change: "Change") -> Written:
+        """Make a change."""
+        if not change.erases or change.replace:
+            return self.write(change.written, change.replace)
+        targets: list[tuple[str | None, str | None]] = [(u, None) for u in change.removed_users]
+        targets += [*((None, item) for item in change.removed_items), *change.removed_pairs]
+        removed = tuple(self.delete(*target) for target in targets)
+        return Written(0, 0, 0, 0, 0, Metadata(), removed=removed)
 
     @abstractmethod
     def write(self, dataset: "Dataset", replace: bool = False) -> Written:

@@ -10,14 +10,14 @@ from xml.etree.ElementTree import ParseError
 
 import networkx as nx
 
+from ..data.metadata import FORMAT_VERSION, Metadata, check_format
 from ..errors import RecgraphError
-from ..metadata import FORMAT_VERSION, Metadata, check_format
 from ..support import limits
 from ..support.clock import iso, parse_instant
 from ..support.ids import id_text
 
 if TYPE_CHECKING:
-    from ..dataset import Dataset
+    from ..data.schema import Dataset
 
 _SIDES = ("user", "item")
 # XML cannot hold most control characters, so they and the escape itself are written as \uXXXX.
@@ -29,7 +29,7 @@ def from_networkx(graph: Any) -> "Dataset":
 
     An edge's `weight` becomes its count, and makes `weight_by="count"` the store's default.
     """
-    from ..dataset import encode_attributes
+    from ..data.schema import encode_attributes
     from ..ingest import tidy
 
     names = {node: _name(graph, node) for node in graph}
@@ -65,7 +65,7 @@ def from_networkx(graph: Any) -> "Dataset":
 
 def write_graphml(dataset: "Dataset", path: Path) -> None:
     """Write everything. GraphML has no lists, so those and other odd values go in as JSON."""
-    from ..dataset import decode_attributes
+    from ..data.schema import decode_attributes
 
     graph = nx.MultiDiGraph(recgraph=dataset.metadata.to_json(), format_version=FORMAT_VERSION)
 
@@ -83,7 +83,7 @@ def write_graphml(dataset: "Dataset", path: Path) -> None:
             more = {"json": json.dumps(rest)} if rest else {}
             graph.add_nodes_from([(key(side, name), simple | more | {"bipartite": number})])
     events = dataset.events.set_column(5, "time", dataset.events["time"].cast("int64"))
-    for user, item, kind, rating, count, time, text in lines(events):
+    for user, item, kind, rating, count, time, text, *_ in lines(events):
         data = {"kind": _escaped(kind), "rating": rating, "count": count}
         data |= {"time": None if time is None else iso(time), "text": text and _escaped(text)}
         known = {name: value for name, value in data.items() if value is not None}

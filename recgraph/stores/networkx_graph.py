@@ -12,7 +12,7 @@ from .base import Store, Written
 from .local_file import FileStore
 
 if TYPE_CHECKING:
-    from ..dataset import Dataset
+    from ..data.schema import Dataset
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ class MemoryStore(Store):
     def __init__(self, graph: Any = None) -> None:
         import threading
 
-        from ..dataset import Dataset
+        from ..data.schema import Dataset
 
         self._lock = threading.Lock()
         self._state = Dataset(), "0"
@@ -91,7 +91,7 @@ class GraphMLStore(FileStore):
 def _changed(
     stored: "Dataset | None", change: Callable[..., T], *arguments: Any
 ) -> "tuple[Dataset, T]":
-    from ..sql import connect
+    from ..data.sql import connect
     from . import tables
 
     with connect() as connection:

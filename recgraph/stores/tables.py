@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..dataset import KEYS, REFERENCES, SCHEMAS, Dataset
-from ..metadata import FORMAT_VERSION, Metadata
-from ..sql import Connection, create_tables, literal
+from ..data.metadata import FORMAT_VERSION, Metadata
+from ..data.schema import KEYS, REFERENCES, SCHEMAS, Dataset
+from ..data.sql import Connection, create_tables, literal
 from .base import Written
 
 _UPDATES = {

@@ -6,6 +6,8 @@ from typing import Any
 
 Id = str | int
 Ids = Iterable[Id] | Id | None
+# A basket with no user belongs to a guest, whose id is this and then the basket's.
+GUEST = "(guest) "
 
 
 def id_text(value: Any) -> str:

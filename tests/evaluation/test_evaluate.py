@@ -13,13 +13,13 @@ from sklearn.metrics import (
 )
 
 from recgraph import RecgraphError, Recommender, UsageError
+from recgraph.api.stats import power_law
 from recgraph.evaluation import metrics, splits
 from recgraph.evaluation.setup import Setup
 from recgraph.methods import REGISTRY
 from recgraph.methods.base import Method
-from recgraph.scoring.query import Queries, dense
+from recgraph.ranking.query import Queries, dense
 from recgraph.support.workers import Workers
-from recgraph.verbs.stats import power_law
 
 from ..graphs import TOY, contents, loaded, pairs, seeds
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from recgraph import ItemKNN, PersonalRank, UserKNN
 from recgraph.methods import REGISTRY, hops
-from recgraph.scoring import cut
+from recgraph.ranking import top_k
 
 from .. import oracles
 from ..graphs import counted, items, loaded, lopsided, scores, seeds
@@ -55,8 +55,8 @@ EVERYTHING = {"n": 99, "include_seen": True, "fallback": False, "weight_by": "co
 @pytest.fixture(params=["scipy", "numba"])
 def either_route(request, monkeypatch):
     if request.param == "numba":
-        monkeypatch.setattr(cut, "KERNEL_ROWS", 0)
-        monkeypatch.setattr(cut, "KERNEL_CELLS", 0)
+        monkeypatch.setattr(top_k, "KERNEL_ROWS", 0)
+        monkeypatch.setattr(top_k, "KERNEL_CELLS", 0)
     else:
         monkeypatch.setattr("recgraph.methods.paths._CACHED_EDGES", 0)
 

@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from recgraph import RecgraphError, Recommender
-from recgraph.stores.neo4j import changes, writer
+from recgraph.neo4j import changes, writer
 
 from ..graphs import TOY, contents, items, loaded, pairs
 
@@ -69,6 +69,8 @@ def test_what_is_written_is_read_back(rec):
         "count": 1,
         "time": datetime(2024, 1, 2, 3, 4, 5, 678901),
         "text": None,
+        "basket": None,
+        "position": None,
     } in found["events"]
     assert {"id": "7", "attributes": {"age": 30, "zip": "01234"}} in found["users"]
     assert found["friends"] == [{"user": "007", "friend": "7"}, {"user": "7", "friend": "loner"}]

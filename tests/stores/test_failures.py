@@ -20,8 +20,8 @@ from ..graphs import items, loaded
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
     [
-        "recgraph.verbs.loading",
-        "recgraph.verbs.serving",
+        "recgraph.api.load",
+        "recgraph.api.lists",
         "recgraph.stores.tables",
         "pandas",
         __name__,

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from recgraph import RecgraphError, Recommender, UsageError
-from recgraph.stores.neo4j import reader
-from recgraph.stores.neo4j.database import Database
-from recgraph.stores.neo4j.statements import names_in, shipped
+from recgraph.neo4j import reader
+from recgraph.neo4j.database import Database
+from recgraph.neo4j.statements import names_in, shipped
 from scripts.neo4j_server import free_port
 
 from ..graphs import TOY, contents, items, loaded, pairs, same_list

@@ -3,7 +3,7 @@
 import pytest
 
 from recgraph import Recommender
-from recgraph.stores.neo4j.statements import names_in, shipped
+from recgraph.neo4j.statements import names_in, shipped
 
 # Neo4j samples its indexes every ten seconds. Turning that off makes those seconds last.
 NO_SAMPLING = ["db.index_sampling.background_enabled=false"]

@@ -1,0 +1,124 @@
+"""The column tables that travel between files and stores."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..support.ids import as_list
+from .metadata import Metadata, Scale
+
+TEXT, NUMBER, TIME = pa.string(), pa.float64(), pa.timestamp("us")
+_NODES = pa.schema({"id": TEXT, "attributes": TEXT})
+SCHEMAS = {
+    "events": pa.schema(
+        {
+            "user": TEXT,
+            "item": TEXT,
+            "kind": TEXT,
+            "rating": NUMBER,
+            "count": NUMBER,
+            "time": TIME,
+            "text": TEXT,
+            "basket": TEXT,
+            "position": NUMBER,
+        }
+    ),
+    "users": _NODES,
+    "items": _NODES,
+    "friends": pa.schema({"user": TEXT, "friend": TEXT}),
+    "links": pa.schema({"item": TEXT, "related": TEXT, "weight": NUMBER}),
+}
+# The columns that identify a row of each table.
+KEYS = {
+    "events": ("user", "item", "kind", "time", "text", "basket", "position"),
+    "users": ("id",),
+    "items": ("id",),
+    "friends": ("user", "friend"),
+    "links": ("item", "related"),
+}
+# The (table, column) pairs that name users, and those that name items.
+REFERENCES = {
+    "users": (("events", "user"), ("friends", "user"), ("friends", "friend")),
+    "items": (("events", "item"), ("links", "item"), ("links", "related")),
+}
+# A kind becomes a relationship type, so it cannot be one of the model's own.
+RESERVED_KINDS = ("in_genre", "friend", "related", "recommended", "similar")
+_JSON = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+
+
+def _empty(name: str) -> Any:
+    return field(default_factory=lambda: pa.Table.from_batches([], SCHEMAS[name]))
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Events, users, items, friendships and item links, each unique in its `KEYS`.
+
+    `users` and `items` list every id that another table names. Their `attributes` are a JSON
+    object, or null. Times are UTC. A friendship stands once, with the smaller id first.
+    """
+
+    events: pa.Table = _empty("events")  # noqa: RUF009
+    users: pa.Table = _empty("users")  # noqa: RUF009
+    items: pa.Table = _empty("items")  # noqa: RUF009
+    friends: pa.Table = _empty("friends")  # noqa: RUF009
+    links: pa.Table = _empty("links")  # noqa: RUF009
+    metadata: Metadata = field(default_factory=Metadata)
+
+    def tables(self) -> dict[str, pa.Table]:
+        """The five tables by name."""
+        return {name: getattr(self, name) for name in SCHEMAS}
+
+    def rating_range(self) -> Scale | None:
+        """The lowest and the highest rating, if there are any."""
+        found = pc.min_max(self.events["rating"]).as_py()
+        return None if found["min"] is None else (found["min"], found["max"])
+
+    def admitted_to(self, stored: Metadata) -> "Dataset":
+        """This dataset with the metadata that a store holding `stored` has after taking it."""
+        return replace(self, metadata=stored.admit(self.metadata, self.rating_range()))
+
+
+def table(name: str, rows: list[tuple[Any, ...]]) -> pa.Table:
+    """One of the five tables, from tuples in the order of its schema. Last columns may be absent."""
+    schema = SCHEMAS[name]
+    columns = list(zip(*rows, strict=True))
+    columns += [(None,) * len(rows)] * (len(schema) - len(columns))
+    return pa.table(dict(zip(schema.names, columns, strict=True)), schema=schema)
+
+
+def encode_attributes(attributes: Mapping[str, Any]) -> str | None:
+    """The stored form of a node's attributes: equal attributes give equal text."""
+    known = {name: _property(value) for name, value in attributes.items()}
+    known = {name: value for name, value in known.items() if value is not None}
+    if "genres" in known:
+        known["genres"] = sorted(set(map(str, as_list(known["genres"]))))
+    return _JSON.encode(known) if known else None
+
+
+def _property(value: Any) -> Any:
+    """A value as every store can hold it: text, a number, a truth value, or a list of one such."""
+    if value is None or isinstance(value, str | bool):
+        return value
+    if hasattr(value, "tolist"):  # numpy
+        return _property(value.tolist())
+    if isinstance(value, int | float):
+        exact = isinstance(value, float) or abs(value) < 2**63
+        return str(value) if not exact else value if math.isfinite(value) else None
+    if isinstance(value, list | tuple | set):
+        parts = [part for part in map(_property, value) if part is not None]
+        kinds = set(map(type, parts))
+        if len(kinds) > 1 or list in kinds:
+            return list(map(float if kinds == {int, float} else str, parts))
+        return parts or None
+    return json.dumps(value, default=str) if isinstance(value, dict) else str(value)
+
+
+def decode_attributes(text: str | None) -> dict[str, Any]:
+    """Read the stored form of a node's attributes."""
+    return json.loads(text) if text else {}

@@ -1,0 +1,57 @@
+"""Two hops of many walks at once."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from ..ranking.query import LANES
+from ..support.arrays import Array, Sparse
+from . import compiled, parts
+
+
+def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
+    """`edges.T @ (row_scale * (edges @ block))` in one pass, for `LANES` float32 columns."""
+    out = np.zeros_like(block)
+    _there_and_back(*parts(edges, np.float32), row_scale, block.ravel(), out.ravel())
+    return out
+
+
+def _add_lanes(typing: Any, target: Any, at: Any, weight: Any, source: Any, start: Any) -> Any:
+    """Add `weight` times `LANES` floats of `source` to `target`, as one vector operation.
+
+    Written as a loop this stays scalar, and is ten times slower. Offsets count whole vectors.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        lanes = ir.VectorType(ir.FloatType(), LANES)
+
+        def address(array: int) -> Any:
+            data = context.make_array(signature.args[array])(context, builder, values[array]).data
+            return builder.gep(builder.bitcast(data, lanes.as_pointer()), [values[array + 1]])
+
+        spread = builder.insert_element(lanes(None), values[2], ir.IntType(32)(0))
+        spread = builder.shuffle_vector(spread, spread, ir.VectorType(ir.IntType(32), LANES)(None))
+        product = builder.fmul(spread, builder.load(address(3), align=4), flags=["contract"])
+        total = builder.fadd(builder.load(address(0), align=4), product, flags=["contract"])
+        builder.store(total, address(0), align=4)
+
+    return types.void(target, types.int64, types.float32, source, types.int64), generate
+
+
+add_lanes: Any = intrinsic(_add_lanes)
+
+
+@compiled()
+def _there_and_back(
+    indptr: Array, indices: Array, data: Array, scale: Array, block: Array, out: Array
+) -> None:
+    total = np.empty(LANES, np.float32)
+    for row in range(len(indptr) - 1):
+        total[:] = 0
+        for entry in range(indptr[row], indptr[row + 1]):
+            add_lanes(total, 0, data[entry], block, indices[entry])
+        for entry in range(indptr[row], indptr[row + 1]):
+            add_lanes(out, indices[entry], data[entry] * scale[row], total, 0)

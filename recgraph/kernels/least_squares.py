@@ -1,0 +1,71 @@
+"""The inner step of alternating least squares."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from ..support.arrays import Array, Sparse
+from . import compiled, parts
+
+
+def least_squares_rows(
+    confidence: Sparse, fixed: Array, gram: Array, solved: Array, block: slice
+) -> None:
+    """Improve a block of `solved` towards the least squares of implicit ALS, in float32."""
+    _least_squares(*parts(confidence, np.float32), fixed, gram, solved, block.start, block.stop)
+
+
+@compiled(fast=True)
+def _least_squares(
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    fixed: Array,
+    gram: Array,
+    solved: Array,
+    start: int,
+    stop: int,
+) -> None:
+    """Three rounds of conjugate gradients from each row's last value (Takács et al., 2011)."""
+    size = len(gram)
+    residual, direction, change = np.empty((3, size), np.float32)
+    one = np.float32(1)
+    for row in range(start, stop):
+        x, length = solved[row], np.float32(0)
+        direction[:] = x
+        # Round 0 finds the residual, through the same product as the others.
+        for step in range(4):
+            for k in range(size):
+                change[k] = _dot(gram[k], direction)
+            for entry in range(indptr[row], indptr[row + 1]):
+                y = fixed[indices[entry]]
+                weight = (data[entry] - one) * _dot(y, direction) - (data[entry] if not step else 0)
+                _add(change, np.float32(weight), y)
+            if step:
+                amount = length / _dot(direction, change)
+                _add(x, amount, direction)
+                _add(residual, -amount, change)
+            else:
+                for k in range(size):
+                    residual[k] = -change[k]
+            before, length = length, _dot(residual, residual)
+            if length < 1e-20:
+                break
+            keep = length / before if step else np.float32(0)
+            for k in range(size):
+                direction[k] = residual[k] + keep * direction[k]
+
+
+@njit(fastmath=True, inline="always")
+def _dot(left: Array, right: Array) -> Any:
+    total = np.float32(0)
+    for k in range(len(left)):
+        total += left[k] * right[k]
+    return total
+
+
+@njit(fastmath=True, inline="always")
+def _add(target: Array, weight: Any, source: Array) -> None:
+    for k in range(len(target)):
+        target[k] += weight * source[k]

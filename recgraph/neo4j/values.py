@@ -1,0 +1,94 @@
+"""What Neo4j returns, as plain values that print well."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from neo4j.graph import Node, Path, Relationship
+from neo4j.spatial import Point
+
+from .mapping import Schema
+
+
+class Drawn(dict[str, Any]):
+    """A node, relationship or path: nested objects in JSON, and a pattern as text."""
+
+    def __init__(self, pattern: str, **parts: Any) -> None:
+        super().__init__(parts)
+        self._pattern = pattern
+
+    def __str__(self) -> str:
+        return self._pattern
+
+
+def bare_ends(value: Any) -> Iterator[str]:
+    """The element ids of the nodes that came only as the ends of relationships."""
+    if isinstance(value, Relationship):
+        yield from (node.element_id for node in value.nodes if node is not None and not node.labels)
+    elif isinstance(value, list | tuple | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from bare_ends(each)
+
+
+class Converter:
+    """`ends` holds whole nodes for the ids that `bare_ends` found."""
+
+    def __init__(self, schema: Schema, ends: Mapping[str, Node]) -> None:
+        self.schema, self.ends = schema, ends
+
+    def plain(self, value: Any) -> Any:
+        """Any value. Times become ISO 8601, and NaN and infinity become None."""
+        if isinstance(value, Node):
+            return self._node(value)
+        if isinstance(value, Relationship):
+            start, end = map(self._node, value.nodes)
+            return Drawn(
+                f"{start}-{self._label(value)}->{end}", **self._link(value), start=start, end=end
+            )
+        if isinstance(value, Path):
+            return self._path(value)
+        if hasattr(value, "iso_format"):
+            text = value.iso_format().replace("+00:00", "Z")
+            return text.replace(".000000000", "")
+        if isinstance(value, Point):
+            return {"srid": value.srid, "coordinates": list(value)}
+        if isinstance(value, dict):
+            return {key: self.plain(each) for key, each in sorted(value.items())}
+        if isinstance(value, list) or hasattr(value, "to_native"):
+            return list(map(self.plain, value if isinstance(value, list) else value.to_native()))
+        if isinstance(value, float) and not math.isfinite(value):
+            return None
+        return value.hex() if isinstance(value, bytes | bytearray) else value
+
+    def _node(self, node: Any) -> Drawn:
+        node, schema = self.ends.get(node.element_id, node), self.schema
+        labels, properties = sorted(node.labels), self.plain(dict(node))
+        key = schema.user_id if schema.user_label in labels else schema.item_id
+        name = properties.get(schema.item_title, properties.get(schema.genre_name))
+        parts = ["".join(f":{label}" for label in labels)]
+        parts += [str(properties[key])] if key in properties else []
+        parts += [] if name is None else [_json(name)]
+        parts += [_json(properties)] * (len(parts) == 1 and bool(properties))
+        return Drawn(f"({' '.join(parts).strip()})", labels=labels, properties=properties)
+
+    def _path(self, path: Path) -> Drawn:
+        nodes = list(map(self._node, path.nodes))
+        pattern, links = str(nodes[0]), []
+        for link, before, after in zip(path.relationships, path.nodes, nodes[1:], strict=False):
+            forward = link.start_node == before
+            pattern += f"{'' if forward else '<'}-{self._label(link)}-{'>' * forward}{after}"
+            links.append(self._link(link) | {"forward": forward})
+        return Drawn(pattern, nodes=nodes, relationships=links)
+
+    def _link(self, link: Relationship) -> dict[str, Any]:
+        return {"type": link.type, "properties": self.plain(dict(link))}
+
+    def _label(self, link: Relationship) -> str:
+        keys = (self.schema.event_rating, "score", self.schema.link_weight)
+        numbers = [link[key] for key in keys if isinstance(link.get(key), int | float)]
+        return f"[:{link.type}{''.join(f' {number:g}' for number in numbers[:1])}]"
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,108 @@
+"""The cut: each row's n best scores, compared at nine significant digits and then by id."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..support.arrays import Array, Sparse, row_numbers
+from .query import Product, Scores
+
+# Scores further apart than this, relatively, cannot round to the same nine digits.
+MARGIN = 2e-8
+# Below this many rows or cells, scipy has finished before numba has been imported.
+KERNEL_ROWS, KERNEL_CELLS = 16, 2**19
+
+
+class Best(NamedTuple):
+    """A row a query. A row with too few entries is padded with column -1 and score -inf."""
+
+    columns: Array
+    scores: Array
+
+    def sparse(self, width: int) -> Sparse:
+        """The entries as a matrix."""
+        present = self.columns >= 0
+        indptr = np.r_[0, present.sum(axis=1).cumsum()].astype(np.int32)
+        parts = self.scores[present], self.columns[present].astype(np.int32, copy=False), indptr
+        return csr_array(parts, shape=(len(present), width))
+
+
+def rounded(value: Any) -> Any:
+    """Nine significant digits of a number or an array. The compiled kernel uses it too.
+
+    The half is moved a little, because fractions such as 1/8192 lie exactly on it, where the
+    last bit of a sum would decide.
+    """
+    digits = 8.0 - np.floor(np.log10(np.abs(value) + 1e-290))
+    return np.floor(value * 10.0**digits + 0.5001) / 10.0**digits
+
+
+def best(
+    scores: Scores,
+    n: int,
+    hidden: Sparse,
+    allowed: Array | None = None,
+    min_score: float = 0.0,
+    ordered: bool = True,
+) -> Best:
+    """The best `n` scores above `min_score` in each row, in columns allowed and not hidden.
+
+    A matrix of scores is used up: the caller must not read it again.
+    """
+    rows, columns = hidden.shape
+    n = min(n, columns)
+    if not n or not rows:
+        return Best(np.full((rows, n), -1), np.full((rows, n), -np.inf))
+    if not isinstance(scores, Product):
+        if scores.ndim == 1:
+            return _best_shared(scores, n, hidden, allowed, min_score)
+        return _best_dense(scores, n, hidden, allowed, min_score)
+    if rows < KERNEL_ROWS or rows * columns < KERNEL_CELLS:
+        return _best_dense(scores.dense(), n, hidden, allowed, min_score)
+    from ..kernels.top import best_of_product
+
+    scale = np.ones(columns) if scores.scale is None else scores.scale
+    scale = scale if allowed is None else scale * allowed
+    found = Best(*best_of_product(scores, scale, hidden, n))
+    if not ordered:
+        return found
+    order = np.lexsort((found.columns, -rounded(found.scores.clip(min=0))))
+    return Best(*(np.take_along_axis(part, order, axis=1) for part in found))
+
+
+def _best_dense(
+    scores: Array, n: int, hidden: Sparse, allowed: Array | None, min_score: float
+) -> Best:
+    scores = np.ascontiguousarray(scores)
+    scores[row_numbers(hidden), hidden.indices] = -np.inf
+    if allowed is not None:
+        scores[:, ~allowed] = -np.inf
+    # The n-th best of some groups' largest scores is a bar that the n best all pass.
+    groups = max(256, 8 * n)
+    whole = scores[:, : scores.shape[1] // groups * groups].reshape(len(scores), -1, groups)
+    last = np.partition(whole.max(axis=1) if whole.shape[1] > 1 else scores, -n, axis=1)[:, -n]
+    bar = np.maximum(last - np.abs(last) * MARGIN, np.nextafter(scores.dtype.type(min_score), 1))
+    rows, columns = np.divmod(np.flatnonzero(scores >= bar[:, None]), scores.shape[1])
+    values = scores[rows, columns].astype(float)
+    order = np.lexsort((-rounded(values), rows))  # stable, so ties stay in the order of ids
+    place = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    kept = place < n
+    found = Best(np.full((len(scores), n), -1), np.full((len(scores), n), -np.inf))
+    found.columns[rows[kept], place[kept]] = columns[order[kept]]
+    found.scores[rows[kept], place[kept]] = values[order[kept]]
+    return found
+
+
+def _best_shared(
+    scores: Array, n: int, hidden: Sparse, allowed: Array | None, min_score: float
+) -> Best:
+    """Every row has the same scores, so only the few best columns need a look."""
+    enough = n + int(np.diff(hidden.indptr).max())
+    nothing = csr_array((1, len(scores)))
+    short = best(scores[None].astype(float), enough, nothing, allowed, min_score).columns[0]
+    short = np.sort(short[short >= 0])
+    found = best(np.tile(scores[short], (hidden.shape[0], 1)), n, hidden[:, short], None, min_score)
+    padding = (0, 0), (0, n - found.columns.shape[1])
+    columns = np.pad(np.append(short, -1)[found.columns], padding, constant_values=-1)
+    return Best(columns, np.pad(found.scores, padding, constant_values=-np.inf))

@@ -1,1 +1,0 @@
-"""Queries, the forms of scores, and the cut that keeps the best of them."""

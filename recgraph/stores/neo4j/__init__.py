@@ -1,1 +1,0 @@
-"""The Neo4j store. Its statements are the files in `cypher/store/`."""

@@ -1,1 +1,0 @@
-"""Running Cypher for users: the methods inside the database, explorations, and their own."""

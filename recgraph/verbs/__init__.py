@@ -1,1 +1,0 @@
-"""What `Recommender`'s methods do: from options and ids to rows and notices."""
