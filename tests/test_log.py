@@ -5,6 +5,10 @@ import pyarrow as pa
 from hypothesis import given
 
 from recgraph import Recommender
+from recgraph.data.schema import Dataset, table
+from recgraph.graph.bipartite import Graph
+from recgraph.graph.log import build_log
+from recgraph.graph.weighting import Weighting
 from recgraph.support.clock import NO_TIME
 
 from .graphs import loaded, mixed_events, pairs, seeds
@@ -66,3 +70,34 @@ def test_columns_of_one_value_take_no_room_and_come_back_from_the_cache(tmp_path
         "item",
     ]
     assert rows_of(rec) == stored(rec)
+
+
+def log_of(rows):
+    users, items = (sorted({row[side] for row in rows}) for side in (0, 1))
+    nodes = table("users", [(id,) for id in users]), table("items", [(id,) for id in items])
+    return build_log(Dataset(table("events", rows), *nodes))
+
+
+def test_a_pairs_events_go_by_time_and_then_position_and_then_falling_rating():
+    ordered = [(1, None, 3), (1, -2, 1), (1, 7, 5), (1, 7, 2), (2, 0, 4)]
+    rows = [("u", "a", f"k{r}", r, 1, time, None, None, position) for time, position, r in ordered]
+    assert log_of(rows[::-1]).events.rating.tolist() == [3, 1, 5, 2, 4]
+
+
+def test_a_basket_belongs_to_its_user_and_holds_liked_items_once():
+    rows = [
+        (user, item, kind, None, count, None, None, basket)
+        for user, item, kind, count, basket in [
+            ("v", "a", "buy", 1, "1"),
+            ("u", "a", "buy", 3, "1"),
+            ("u", "a", "view", 1, "1"),
+            ("u", "b", "buy", 1, "1"),
+            ("u", "c", "dislike", 1, "1"),
+            ("u", "a", "buy", -1, "2"),
+            ("v", "b", "buy", 1, None),
+        ]
+    ]
+    log = log_of(rows)
+    graph = Graph.of(log, Weighting.resolve({}, log.metadata, log.kinds))
+    assert graph.baskets.toarray().tolist() == [[1, 1, 0], [1, 0, 0]]
+    assert graph.transposed().baskets.shape == (0, 2)

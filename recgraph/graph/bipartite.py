@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..support.arrays import (
     Array,
@@ -94,6 +95,22 @@ class Graph:
         """Each item's self-information in bits: −log2 of the share of active users who like it."""
         active = np.count_nonzero(self.user_degree)
         return np.log2((active + 1) / (np.diff(self.liked_by.indptr) + 1))
+
+    @cached_property
+    def baskets(self) -> Sparse:
+        """Baskets by items, with 1 where a basket holds a liked item with a count above 0.
+
+        Only baskets that hold such an item have a row. A transposed graph has none.
+        """
+        events, width = self.log.events, len(self.items)
+        if self.items.noun != "item" or not self.likes.nnz or events.basket.max() < 0:
+            return csr_array((0, width))
+        events = events[(events.basket >= 0) & (events.count > 0)]
+        edges = row_numbers(self.likes).astype(np.int64) * width + self.likes.indices
+        liked = np.isin(events.user.astype(np.int64) * width + events.item, edges)
+        entries = np.unique(events.basket[liked].astype(np.int64) * width + events.item[liked])
+        names, rows = np.unique(entries // width, return_inverse=True)
+        return from_sorted(rows, entries % width, np.ones(len(entries)), (len(names), width))
 
     def like_times(self) -> Array:
         """When each pair of `likes` had its first event. An untimed one is the oldest."""

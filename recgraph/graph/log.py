@@ -24,11 +24,16 @@ _EVENTS_A_BLOCK = 2**18
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """Columns of equal length. Missing is NaN for a rating, `NO_TIME` for a time, -1 for a text.
+    """Columns of equal length.
 
-    They are sorted by user, item, time and falling rating. So a pair's events are adjacent, the
-    rating that counts is its last one, and nothing depends on the order of the source's rows.
-    A column of one value may be a read-only view that repeats it, and takes no memory.
+    Missing is NaN for a rating or a position, `NO_TIME` for a time, and -1 for a text or a basket.
+    A basket belongs to its user: baskets are numbered in the order of their users, and then of
+    their names.
+
+    They are sorted by user, item, time, position (a missing one first) and falling rating. So a
+    pair's events are adjacent, the rating that counts is its last one, and nothing depends on the
+    order of the source's rows. A column of one value may be a read-only view that repeats it, and
+    takes no memory.
     """
 
     user: Array
@@ -38,6 +43,8 @@ class Events:
     count: Array
     time: Array
     text: Array
+    basket: Array
+    position: Array
 
     def __len__(self) -> int:
         return len(self.user)
@@ -94,7 +101,8 @@ def build_log(dataset: "Dataset", column: Callable[[str], Any] | None = None) ->
         return pc.index_in(values, names).fill_null(-1).to_numpy()
 
     def named(values: Any) -> tuple[Any, Array]:
-        names = pc.unique(values).drop_null().sort()
+        known = values[:0] if values.null_count == len(values) else values
+        names = pc.unique(known).drop_null().sort()
         return names, coded(values, names)
 
     def both_ways(pairs: Any, ids: Any, weights: Array) -> Sparse:
@@ -110,17 +118,25 @@ def build_log(dataset: "Dataset", column: Callable[[str], Any] | None = None) ->
     user, item, order = _by_user(user, item, len(users))
 
     def ordered(values: Array) -> Array:
+        if values.strides == (0,):
+            return values
         bits = values.view(f"u{values.itemsize}")  # so that NaN equals itself
         alike = (bits == bits[:1]).all()
         return np.broadcast_to(values[:1].copy(), len(values)) if alike else values[order]
+
+    def filled(values: Any, missing: float) -> Array:
+        if values.null_count == len(values):
+            return np.broadcast_to(missing, len(values))
+        return ordered(values.fill_null(missing).to_numpy())
 
     kinds, kind = named(read("kind"))
     kind = ordered(kind.astype(np.min_scalar_type(len(kinds))))
     texts, text = named(read("text"))
     text = ordered(text)
-    rating, count = (ordered(read(name).to_numpy()) for name in ("rating", "count"))
-    time = ordered(read("time").cast("int64").fill_null(NO_TIME).to_numpy())
-    events = Events(user, item, kind, rating, count, time, text)
+    basket = _basket_numbers(user, ordered(named(read("basket"))[1]))
+    rating, count, position = (filled(read(n), np.nan) for n in ("rating", "count", "position"))
+    time = filled(read("time").cast("int64"), NO_TIME)
+    events = Events(user, item, kind, rating, count, time, text, basket, position)
     list(in_threads(lambda block: _sort(block, len(items)), events.blocks()))
     return Log(
         users,
@@ -141,6 +157,17 @@ def _by_user(user: Array, item: Array, user_count: int) -> tuple[Array, Array, A
     return row_numbers(turned), turned.data, turned.indices
 
 
+def _basket_numbers(user: Array, name: Array) -> Array:
+    """A number for each pair of a user and a basket's name, which is -1 where there is none."""
+    if not len(name) or (name.strides == (0,) and name[0] < 0):
+        return name
+    named = name >= 0
+    numbers = np.full(len(name), -1, np.int32)
+    pairs = user[named].astype(np.int64) << 32 | name[named]
+    numbers[named] = np.unique(pairs, return_inverse=True)[1]
+    return numbers
+
+
 def _sort(events: Events, item_count: int) -> None:
     order = event_order(events, item_count)
     for values in vars(events).values():
@@ -153,14 +180,22 @@ def event_order(events: Events, item_count: int) -> Array:
     key = events.user.astype(np.int64) * item_count + events.item
     order = np.argsort(key)
     key, places = key[order], None
-    for column, sign in ((events.time, 1), (events.rating, -1), (events.kind, 1), (events.text, 1)):
+    for name in ("time", "position", "rating", "kind", "text", "basket"):
+        column = getattr(events, name)
+        if column.strides == (0,):
+            continue
         same = key[1:] == key[:-1]
         tied = np.flatnonzero(np.r_[same, False] | np.r_[False, same])
         if not len(tied):
             break
         places = tied if places is None else places[tied]
         runs = np.cumsum(~np.r_[False, same][tied])
-        key = runs * len(tied) + np.unique(sign * column[order[places]], return_inverse=True)[1]
+        values = column[order[places]]
+        if name == "position":
+            values = np.where(np.isnan(values), -np.inf, values)
+        elif name == "rating":
+            values = -values
+        key = runs * len(tied) + np.unique(values, return_inverse=True)[1]
         within = np.argsort(key)
         order[places], key = order[places][within], key[within]
     return order
