@@ -1,5 +1,6 @@
 """What a model is asked, and the forms that its scores may take."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from ..graph.bipartite import Graph
 from ..graph.history import NOBODY as NOBODY
-from ..support.arrays import Array, Sparse, from_sorted, one_each, row, take_rows, with_values
+from ..graph.history import History
+from ..support.arrays import Array, Sparse, keeping, one_each, one_row, take_rows, with_values
 
 LANES = 32  # walks that the compiled loop takes at once: two cache lines of float32 a node
 
@@ -26,13 +28,15 @@ class Queries:
     """A block of queries, one a row.
 
     `history` holds item weights. `users` names the user whose history a row is, or is `NOBODY`
-    for a basket alone. The entries of `hidden` are the items that its list must not hold.
+    for a cart alone. The entries of `hidden` are the items that its list must not hold.
+    `newcomer` marks the history of a user who is newer than the graph, and so is `NOBODY` too.
     """
 
     history: Sparse
     users: Array
     hidden: Sparse
     profile: UserProfile = UserProfile()
+    newcomer: bool = False
 
     def __len__(self) -> int:
         return len(self.users)
@@ -45,10 +49,7 @@ class Queries:
     @classmethod
     def of_users(cls, graph: Graph, users: Array, include_seen: bool = False) -> "Queries":
         """One query a known user. A dislike is hidden even with `include_seen`."""
-        hidden = take_rows(graph.seen, users)
-        if include_seen:
-            hidden = hidden.copy()
-            hidden.eliminate_zeros()
+        hidden = _hidden(take_rows(graph.seen, users), include_seen)
         return cls(take_rows(graph.likes, users), users, hidden)
 
     @classmethod
@@ -58,25 +59,42 @@ class Queries:
         return cls(baskets, np.full(len(items), NOBODY), baskets)
 
     @classmethod
+    def of_one(
+        cls,
+        graph: Graph,
+        history: History | None,
+        cart: Mapping[int, float],
+        include_seen: bool,
+        profile: UserProfile,
+    ) -> "Queries":
+        """One query: a user's history, a cart of items with their weights, a profile, or a mix.
+
+        The history may be newer than the graph. An item in both counts with its larger weight.
+        """
+        width = len(graph.items)
+        if history is None:
+            user, likes, hidden = NOBODY, one_row({}, width), one_row({}, width)
+        else:
+            user, likes, hidden = history.user, history.likes, _hidden(history.seen, include_seen)
+        if cart:
+            likes = likes.maximum(one_row(cart, width))
+            given = [] if include_seen else list(cart)
+            hidden = one_row(dict.fromkeys([*hidden.indices.tolist(), *given], 1.0), width)
+        newcomer = history is not None and user == NOBODY
+        return cls(likes, np.array([user]), hidden, profile, newcomer)
+
+    @classmethod
     def of_basket(
         cls, graph: Graph, items: list[int], user: int | None = None, include_seen: bool = False
     ) -> "Queries":
         """One query for a passing user, or a known one, who likes these items too."""
-        weights = dict.fromkeys(items, 1.0)
-        hidden = set() if include_seen else set(items)
-        if user is not None:
-            own = cls.of_users(graph, np.array([user]), include_seen)
-            for item, weight in zip(*row(own.history, 0), strict=True):
-                weights[item] = max(weight, weights.get(item, 0))
-            hidden.update(own.hidden.indices)
+        history = None if user is None else History.of(graph, user)
+        return cls.of_one(graph, history, dict.fromkeys(items, 1.0), include_seen, UserProfile())
 
-        def one_row(values: dict[int, float]) -> Sparse:
-            columns = np.array(sorted(values), np.int32)
-            data = np.array([values[column] for column in columns], float)
-            return from_sorted(np.zeros_like(columns), columns, data, (1, len(graph.items)))
 
-        users = np.array([NOBODY if user is None else user])
-        return cls(one_row(weights), users, one_row(dict.fromkeys(hidden, 1.0)))
+def _hidden(seen: Sparse, include_seen: bool) -> Sparse:
+    """The entries of `seen` that a list must not hold. A dislike is always among them."""
+    return keeping(seen, seen.data != 0) if include_seen else seen
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,19 @@
 """Small helpers for numpy and scipy arrays."""
 
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+# The type of the elements is left open, since one loop often serves float32 and float64, or int32
+# and int64.
 Array: TypeAlias = NDArray[Any]
-Sparse: TypeAlias = Any  # a scipy csr_array; scipy ships no types
+if TYPE_CHECKING:
+    Sparse: TypeAlias = csr_array[Any, tuple[int, int]]
+else:
+    Sparse = csr_array  # Before scipy 1.16, only the stubs take type arguments.
 
 
 def from_sorted(rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> Sparse:
@@ -15,6 +21,13 @@ def from_sorted(rows: Array, columns: Array, values: Array, shape: tuple[int, in
     index = np.int32 if len(columns) < 2**31 else np.int64
     indptr = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=rows.dtype)).astype(index)
     return csr_array((values, columns.astype(index, copy=False), indptr), shape=shape)
+
+
+def one_row(values: Mapping[int, float], width: int) -> Sparse:
+    """A matrix of one row, with these values in these columns."""
+    columns = np.array(sorted(values), np.int32)
+    data = np.array([values[column] for column in columns.tolist()], float)
+    return from_sorted(np.zeros_like(columns), columns, data, (1, width))
 
 
 def with_values(matrix: Sparse, values: Array) -> Sparse:
@@ -76,7 +89,9 @@ def scaled(matrix: Sparse, rows: Array | None = None, columns: Array | None = No
 
 def inverse(values: Array, power: float = 1.0) -> Array:
     """`values ** -power`, and 0 where a value is 0."""
-    return np.power(values, -power, out=np.zeros(np.shape(values)), where=values > 0)
+    result = np.zeros(np.shape(values))
+    np.power(values, -power, out=result, where=values > 0)
+    return result
 
 
 def one_each(columns: Array, width: int) -> Sparse:
@@ -88,7 +103,8 @@ def one_each(columns: Array, width: int) -> Sparse:
 def row_sums(matrix: Sparse, power: int = 1) -> Array:
     """The sum of each row's values, or of their squares."""
     matrix = matrix if power == 1 else with_values(matrix, matrix.data**power)
-    return matrix @ np.ones(matrix.shape[1])
+    sums: Array = matrix @ np.ones(matrix.shape[1])
+    return sums
 
 
 def gini(values: Array) -> float:

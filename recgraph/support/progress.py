@@ -1,10 +1,18 @@
 """Progress on standard error, shown only where a person is watching."""
 
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Protocol
 
 
-def progress(doing: str, total: int | None = None, unit: str = "") -> Any:
-    """A context manager: a bar with `update(n)` if there is a total, or else a status line."""
+class Bar(Protocol):
+    """What `progress` gives to its `with` block."""
+
+    def update(self, n: float = 1, /) -> object:
+        """Count `n` more units as done."""
+
+
+def progress(doing: str, total: int | None = None, unit: str = "") -> AbstractContextManager[Bar]:
+    """A bar if there is a total, or else a status line."""
     from tqdm import tqdm
 
     if total is None:
