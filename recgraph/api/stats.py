@@ -27,7 +27,7 @@ def describe(graph: Graph, weighting: Weighting) -> dict[str, Any]:
         "items": items,
         "events": len(events),
         "kinds": ", ".join(
-            f"{kind} {count} (weight {weighting.kind_weight[kind]:g})"
+            f"{kind} {count} (weight {weighting.weight_of(kind):g})"
             for kind, count in zip(log.kinds, per_kind, strict=True)
             if count
         ),

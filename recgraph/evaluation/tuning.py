@@ -139,7 +139,7 @@ def _weighting_space(log: Log, base: Weighting, given: Mapping[str, Any]) -> dic
     """What the user has not fixed: each liked kind's weight, the half-life and the edge weight."""
     space: dict[str, Any] = {} if "weight_by" in given else {"-weight_by": WEIGHT_BY}
     fixed = {kind.lower() for kind in given.get("kind_weight", {})}
-    liked = [kind for kind in log.kinds if base.kind_weight[kind] > 0]
+    liked = [kind for kind in log.kinds if base.weight_of(kind) > 0]
     if len(liked) > 1:
         space |= {f"-kind {kind}": Span(0.1, 10, log=True) for kind in liked if kind not in fixed}
     times = log.events.time[log.events.time != NO_TIME]

@@ -1,25 +1,25 @@
 """The one rule that folds events into edges. docs/weighting.md gives it in words."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from ..data.kinds import default_kind_weight, is_glance
 from ..data.metadata import Metadata, like_threshold
-from ..errors import RecgraphError, UsageError, unknown
+from ..errors import RecgraphError, UsageError, option, unknown
 from ..support.arrays import Array
 from ..support.clock import NO_TIME, SECOND, Duration, Instant, parse_duration, parse_instant
 from ..support.parallel import in_threads
+from .fading import TimeSpan, late_at_most, present_of
 from .log import Events
 
 WEIGHT_BY = ("binary", "count", "log-count", "rating")
 # No edge weighs less. Old pairs stay edges under any half-life, and a product of ten such
 # weights still fits a float64.
 LEAST_WEIGHT = 2.0**-100
-_NEGATIVE_KIND = re.compile(r"(dislik|down[-_ ]?vot)(e|es|ed|ing)|return(s|ed|ing)?")
 
 
 class WeightingOptions(TypedDict, total=False):
@@ -45,7 +45,11 @@ class Pairs(NamedTuple):
 
 @dataclass(frozen=True)
 class Weighting:
-    """The rule's settings, resolved for one store. `half_life` is in seconds."""
+    """The rule's settings, resolved for one store. `half_life` is in seconds.
+
+    `kind_weight` holds only the weights that were saved or given, so that a new kind of event
+    leaves a weighting what it was.
+    """
 
     min_rating: float = -math.inf
     kind_weight: dict[str, float] = field(default_factory=dict)
@@ -56,46 +60,62 @@ class Weighting:
 
     @classmethod
     def resolve(
-        cls, options: Mapping[str, Any], metadata: Metadata, kinds: tuple[str, ...]
+        cls, options: Mapping[str, object], metadata: Metadata, kinds: tuple[str, ...] | None
     ) -> "Weighting":
-        """The caller's options, over those saved in the store, over the defaults."""
-        for name in options.keys() - WeightingOptions.__annotations__.keys():
-            raise UsageError(unknown("option", name, WeightingOptions.__annotations__))
+        """The caller's options, over those saved in the store, over the defaults.
+
+        A kind that the caller names must be one of `kinds`, unless that is None.
+        """
         saved = metadata.defaults.get("weighting", {})
         given = saved | {name: value for name, value in options.items() if value is not None}
         weight_by = given.get("weight_by", "binary")
         if weight_by not in WEIGHT_BY:
-            raise UsageError(unknown("--weight-by", weight_by, WEIGHT_BY))
+            raise UsageError(unknown(f"value of {option('weight_by')}:", weight_by, WEIGHT_BY))
 
         def by_kind(name: str) -> dict[str, float]:
-            values = {kind: value for kind, value in saved.get(name, {}).items() if kind in kinds}
-            if not isinstance(options.get(name) or {}, Mapping):
-                raise UsageError(f"{name} maps kinds to numbers, as in {{'view': 2}}.")
-            for kind, value in (options.get(name) or {}).items():
-                if kind.lower() not in kinds:
-                    raise RecgraphError(unknown("kind of event", kind, kinds))
-                values[kind.lower()] = _finite(value, f"{name} of {kind}")
+            values = saved.get(name, {}) | _numbers_by_kind(name, options.get(name) or {}, kinds)
             return dict(sorted(values.items()))
 
-        usual = {kind: -1.0 if _NEGATIVE_KIND.fullmatch(kind) else 1.0 for kind in kinds}
         half_life = given.get("half_life", "none")
         return cls(
             _finite(given["min_rating"], "min_rating")
             if "min_rating" in given
             else like_threshold(metadata.scale),
-            usual | by_kind("kind_weight"),
+            by_kind("kind_weight"),
             by_kind("min_count"),
             weight_by,
             None if half_life == "none" else parse_duration(half_life),
             parse_instant(given["as_of"]) if "as_of" in given else None,
         )
 
-    def fold(self, events: Events, kinds: tuple[str, ...]) -> Pairs:
+    @property
+    def key(self) -> str:
+        """Text that is equal for equal weightings."""
+        return repr(self)
+
+    def weight_of(self, kind: str) -> float:
+        """What one event of a kind weighs."""
+        return self.kind_weight.get(kind, default_kind_weight(kind))
+
+    def present(self, events: Events) -> TimeSpan | None:
+        """The span over which these events fade, or None where they do not."""
+        if not self.half_life:
+            return None
+        times = events.time[events.time != NO_TIME]
+        if not len(times):
+            return None
+        first = len(times) - late_at_most(len(times)) - 1
+        times.partition(first)
+        present = present_of(np.sort(times[first:]), self.half_life, self.as_of)
+        return TimeSpan(int(times.min()), present)
+
+    def fold(self, events: Events, kinds: tuple[str, ...], span: TimeSpan | None = None) -> Pairs:
         """Apply the rule to sorted events, none of which is later than `as_of`.
 
+        Where these are only some of a graph's events, `span` is the `present` of them all.
         It takes some users at a time, since fresh memory for every step costs more than the steps.
         """
-        span, parts = self._span(events.time), events.blocks()
+        span, parts = span or self.present(events), events.blocks()
         if len(parts) < 2:
             return self._fold(events, kinds, span)
         types, size = (events.user.dtype, events.item.dtype, float, bool, float), 0
@@ -106,14 +126,14 @@ class Weighting:
             size += len(pairs.user)
         return Pairs(*(column[:size] for column in columns))
 
-    def _fold(self, events: Events, kinds: tuple[str, ...], span: tuple[int, int] | None) -> Pairs:
+    def _fold(self, events: Events, kinds: tuple[str, ...], span: TimeSpan | None) -> Pairs:
         starts = events.pair_starts()
         alone = len(starts) == len(events)
 
         def per_pair(combine: np.ufunc, values: Array) -> Array:
             return values if alone else combine.reduceat(values, starts)
 
-        strength = np.array([self.kind_weight[kind] for kind in kinds])[events.kind]
+        strength = np.array([self.weight_of(kind) for kind in kinds])[events.kind]
         if self.min_count:
             least = np.array([self.min_count.get(kind, -math.inf) for kind in kinds])
             strength[events.count < least[events.kind]] = 0
@@ -123,17 +143,23 @@ class Weighting:
             latest = per_pair(np.maximum, np.where(np.isnan(rating), -1, np.arange(len(events))))
             rating = np.where(latest < 0, np.nan, rating[latest])
         active = per_pair(np.logical_or, counted)
-        disliked = active & (
-            (rating < self.min_rating)
-            | per_pair(np.logical_or, strength < 0)
-            | (per_pair(np.add, events.count * counted) <= 0)
-        )
+        refused = per_pair(np.logical_or, strength < 0)
+        refused |= per_pair(np.add, events.count * counted) <= 0
+        refused &= active
+        if not alone and refused.any():
+            refused &= ~_taken_back(events, kinds, strength, starts)
+        disliked = refused | (rating < self.min_rating)
         if self.half_life and span:
-            # An untimed event fades as much as the oldest timed one.
-            oldest, now = span
-            strength *= np.exp2((events.time.clip(min=oldest) - now) / (self.half_life * SECOND))
+            # An untimed event fades as the oldest timed one does, and a late one counts double.
+            ages = (span.present - events.time.clip(min=span.oldest)) / (self.half_life * SECOND)
+            strength *= np.exp2(-ages.clip(min=-1))
         if self.weight_by in ("count", "log-count"):
-            weight = per_pair(np.add, strength * events.count).clip(min=0)
+            amount = strength * np.where(strength < 0, np.abs(events.count), events.count)
+            weight = per_pair(np.add, amount)
+            if (weight <= 0).any():
+                # Returns can outweigh a pair that is liked again, which keeps its least purchase.
+                least = per_pair(np.minimum, np.where(amount > 0, amount, np.inf))
+                weight = np.where(weight > 0, weight, np.nan_to_num(least, posinf=0))
             weight = np.log1p(weight) if self.weight_by == "log-count" else weight
         else:
             weight = per_pair(np.maximum, strength)
@@ -143,18 +169,40 @@ class Weighting:
         first = slice(None) if alone else starts
         return Pairs(events.user[first], events.item[first], weight, disliked, rating)
 
-    def _span(self, times: Array) -> tuple[int, int] | None:
-        """The oldest time and the present, if events fade and any has a time."""
-        known = times[times != NO_TIME] if self.half_life else times[:0]
-        if not len(known):
-            return None
-        return known.min(), known.max() if self.as_of is None else self.as_of
+
+def _taken_back(events: Events, kinds: tuple[str, ...], strength: Array, starts: Array) -> Array:
+    """For each pair, whether more than a glance in its favour follows its last return or dislike."""
+    later = events.time[1:] != events.time[:-1]
+    moment = np.r_[0, later.cumsum()]
+    against = (strength < 0) | ((strength > 0) & (events.count <= 0))
+    glance = np.array([is_glance(kind) for kind in kinds])[events.kind]
+    in_favor = (strength > 0) & ~against & ~glance
+    last_in_favor = np.maximum.reduceat(np.where(in_favor, moment, -1), starts)
+    taken_back: Array = last_in_favor > np.maximum.reduceat(np.where(against, moment, -1), starts)
+    return taken_back
 
 
-def _finite(value: Any, name: str) -> float:
+def _numbers_by_kind(name: str, given: object, kinds: tuple[str, ...] | None) -> dict[str, float]:
+    if not isinstance(given, Mapping):
+        raise UsageError(f"{option(name)} maps kinds to numbers, as in {{'view': 2}}.")
+    values: dict[str, float] = {}
+    for written, value in given.items():
+        kind = str(written).lower()
+        if kinds is None or kind not in kinds:
+            kind = kind.strip()
+        if kinds is not None and kind not in kinds:
+            raise RecgraphError(unknown("kind of event", kind, kinds))
+        if kind in values:
+            raise UsageError(f"{option(name)} names the kind {kind!r} twice.")
+        values[kind] = _finite(value, f"{name} of {kind}")
+    return values
+
+
+def _finite(value: object, name: str) -> float:
     try:
-        if math.isfinite(float(value)):
-            return float(value)
-    except (TypeError, ValueError):
-        pass
-    raise UsageError(f"The {name.replace('_', ' ')} must be a number, not {value!r}.")
+        number = float(str(value))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise UsageError(f"The {name.replace('_', ' ')} must be a number, not {value!r}.")
+    return number

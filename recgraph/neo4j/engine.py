@@ -14,7 +14,7 @@ from ..request import Request
 from ..support.arrays import Array
 from ..support.checks import time_limit
 from .outline import Outline
-from .rendering import rendered, statement_of
+from .rendering import facts_under, rendered, statement_of
 from .weights import min_rating
 
 
@@ -30,7 +30,7 @@ def predict_in_database(
     statement, parameters = statement_of(method)
     stored = outline.layout.stored_id
     parameters |= {"user": stored("user", user), "items": [stored("item", each) for each in items]}
-    text = rendered(statement.text, weighting, outline.layout, outline.facts)
+    text = rendered(statement.text, weighting, outline.layout, facts_under(outline, weighting))
     parameters["scale"] = None
     _, records, _ = outline.store.database.connection.query(text, parameters, timeout)
     found = {record["item"]: record for record in records}
@@ -79,7 +79,11 @@ class Engine:
             "only": only,
         }
         text = rendered(
-            statement.text, request.weighting, outline.layout, outline.facts, request.of_users
+            statement.text,
+            request.weighting,
+            outline.layout,
+            facts_under(outline, request.weighting),
+            request.of_users,
         )
         _, records, _ = outline.store.database.connection.query(text, parameters, timeout)
         return [(record["item"], record["score"]) for record in records]

@@ -17,7 +17,7 @@ from ..support.clock import parse_instant, to_datetime
 from ..support.ids import as_list
 from .layout import Layout
 from .mapping import Schema
-from .rendering import rendered, statement_of
+from .rendering import facts_under, rendered, statement_of
 from .statements import Statement, literal, names_in, shipped
 from .weights import Facts, min_rating
 
@@ -90,7 +90,8 @@ def prepare(
         if not is_method:  # an exploration asks only whether a pair is a like
             weighting = replace(weighting, weight_by="binary", half_life=None)
         elif weighting.half_life and outline:
-            facts = Facts(oldest=outline().facts.oldest, newest=outline().facts.newest)
+            found = facts_under(outline(), weighting)
+            facts = Facts(oldest=found.oldest, newest=found.newest, present=found.present)
         values["min_rating"] = min_rating(weighting)
         text = rendered(text, replace(weighting, min_rating=0), layout, facts)
         if "scale" in used:

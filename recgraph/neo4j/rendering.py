@@ -4,10 +4,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..errors import UsageError
+from ..graph.fading import late_at_most, present_of
 from ..graph.weighting import Weighting
 from ..methods.parameters import Parameterized
 from .layout import Layout
+from .outline import Outline
 from .statements import Statement, shipped
 from .weights import Facts, weighted
 
@@ -32,3 +36,21 @@ def rendered(
 ) -> str:
     """A shipped statement for one store and one weighting."""
     return layout.schema.render(weighted(text, weighting, layout, facts), transposed)
+
+
+def facts_under(outline: Outline, weighting: Weighting) -> Facts:
+    """The outline's facts, with the moment from which this weighting counts age."""
+    half_life, as_of = weighting.half_life, weighting.as_of
+    if not half_life or outline.facts.oldest is None:
+        return outline.facts
+
+    def find_present() -> float:
+        until = 1e18 if as_of is None else as_of / 1000
+        database, schema = outline.store.database, outline.layout.schema
+        [(timed, newest)] = database.run("newest-times", schema, until=until)
+        if not timed:
+            return outline.facts.oldest or 0
+        times = np.array(newest[late_at_most(timed) :: -1]) * 1000
+        return present_of(times, half_life, as_of) / 1000
+
+    return replace(outline.facts, present=find_present())

@@ -1,0 +1,46 @@
+"""What a kind of event means, going by its name."""
+
+import re
+
+_THING = "(?:order|item|product|purchase|video|post|content|ad|user|customer|page|detail)?"
+_AGAINST = (
+    "(?:dislik|unlik|downvot|hat|unfavou?rit|unsubscrib|mut)(?:e|es|ed|ing)"
+    "|(?:return|refund|reject|dismiss|block|unfollow|chargeback)(?:s|ed|ing)?"
+    "|(?:partial|full)(?:ly)?(?:return|refund)(?:ed)?"
+    "|cancel(?:s|l?ed|l?ation)?|hide|hidden|thumbs?down|votedown|swipeleft|negative(?:feedback)?"
+    "|(?:not|un|dis)interested|nointerest|notforme|notrelevant|do(?:nt|not)(?:like|recommend|show)"
+    "|退货|退款|取消订单|不喜欢|不感兴趣|点踩|踩|屏蔽"
+)
+_SHOWN = (
+    "(?:recommendation|list|search|feed)?(?:impression|exposure)s?"
+    "|(?:recommendation)?(?:shown|displayed|exposed|served|presented|suggested)"
+    "|viewitemlist|productlistviewed|skip(?:s|ped)?|ignored?|remove(?:d)?fromcart|曝光|展示|展现"
+)
+_GLANCE = (
+    "(?:view|click|visit|dwell|hover|scroll|open)(?:s|ed|ing|time)?|browsed?|pv|select|浏览|点击"
+)
+
+
+def default_kind_weight(kind: str) -> float:
+    """-1 for a kind that plainly means no, 0 for one that only means shown, and otherwise 1.
+
+    >>> [default_kind_weight(kind) for kind in ("Order Refunded", "ad_impression", "purchase")]
+    [-1.0, 0.0, 1.0]
+    """
+    if _is_one_of(_AGAINST, kind):
+        return -1.0
+    return 0.0 if _is_one_of(_SHOWN, kind) else 1.0
+
+
+def is_glance(kind: str) -> bool:
+    """Whether a kind means only looking, which does not take back an earlier dislike.
+
+    >>> is_glance("page_view"), is_glance("review")
+    (True, False)
+    """
+    return _is_one_of(_GLANCE, kind)
+
+
+def _is_one_of(names: str, kind: str) -> bool:
+    letters = re.sub(r"[\W_]", "", kind.casefold())
+    return bool(re.fullmatch(f"{_THING}(?:{names}){_THING}", letters))

@@ -1,0 +1,37 @@
+"""From when age is counted under a half-life."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..support.arrays import Array
+from ..support.clock import SECOND
+
+# After this many half-lives with no event, whatever came before weighs under a thousandth.
+_LONG_SILENCE = 10
+
+
+class TimeSpan(NamedTuple):
+    """The oldest event's time, and the moment from which age is counted, in microseconds."""
+
+    oldest: int
+    present: int
+
+
+def late_at_most(count: int) -> int:
+    """How many of some events are still only a few: a twentieth, or up to three of a handful."""
+    return max(count // 20, min(3, count // 4))
+
+
+def present_of(newest: Array, half_life: float, as_of: int | None) -> int:
+    """The newest time, or `as_of`, unless only a few events come after a long silence.
+
+    Counted from a mistyped year or from one event added to an old log, all other events would
+    fade to nothing alike. `newest` holds the `late_at_most` newest times and one more, in order.
+
+    >>> present_of(np.array([5, 9, 900]) * SECOND, 2, None) // SECOND
+    9
+    """
+    times = newest if as_of is None else np.append(newest, as_of)
+    silences = np.flatnonzero(np.diff(times) > _LONG_SILENCE * half_life * SECOND)
+    return int(times[silences[0] if len(silences) else -1])
