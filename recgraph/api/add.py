@@ -1,25 +1,22 @@
 """The `add` command."""
 
-import math
-from numbers import Real
 from time import time_ns
-from typing import Any
 
+from ..data import normalize
 from ..data.change import Change
 from ..data.metadata import Metadata, usual_scale
-from ..data.schema import RESERVED_KINDS, Dataset, table
-from ..errors import UsageError
-from ..graph.lookup import find_id, find_item, title_matches
+from ..data.schema import Dataset, table
+from ..errors import InvalidValueError
+from ..graph.lookup import find_item, title_matches
 from ..rows import Rows
 from ..state import State
-from ..support import limits
-from ..support.clock import Instant, iso, parse_instant
-from ..support.ids import Id, id_text
+from ..support.clock import Instant, iso
+from ..support.ids import GUEST, Id, find_spelling
 
 
 def add(
     state: State,
-    user: Id,
+    user: Id | None,
     item: Id,
     rating: float | None,
     kind: str | None,
@@ -30,43 +27,52 @@ def add(
     position: float | None,
 ) -> Rows:
     """Store one event, and return it as a row."""
+    try:
+        event = normalize.event(
+            user,
+            item,
+            kind=kind,
+            rating=rating,
+            count=count,
+            time=time,
+            text=text,
+            basket=basket,
+            position=position,
+        )
+        # A table may have gaps. Here, what is given and has no value is a mistake.
+        if normalize.number(count) is None:
+            raise InvalidValueError(f"the count must be a number, not {count!r}.")
+        if rating is not None and event.rating is None:
+            raise InvalidValueError(f"the rating must be a number, not {rating!r}.")
+        if time is not None and event.time is None:
+            raise InvalidValueError(f"{time!r} is not a time.")
+    except InvalidValueError as error:
+        raise InvalidValueError(f"Cannot add this event: {error}") from None
+    moment = time_ns() // 1000 if event.time is None else event.time
+    event = event._replace(time=moment)
+    title, notices, metadata = None, [], Metadata()
     snapshot = state.for_editing() if state.store.exists() else None
-    kind = (kind or "").strip().lower() or ("interacted" if rating is None else "rated")
-    _check(user, item, kind, rating, count)
-    moment = time_ns() // 1000 if time is None else parse_instant(time)
-    user, item, title, notices = id_text(user), id_text(item), None, []
     if snapshot:
         users, items = snapshot.log.users, snapshot.log.items
-        if (known := find_id(users, user)) is None:
-            notices.append(f"{user!r} is a new user.")
+        if not event.user.startswith(GUEST):
+            known = find_spelling(users.ids, user)
+            if known is None:
+                notices.append(f"{event.user!r} is a new user.")
+            else:
+                event = event._replace(user=users.ids[known])
+        known = find_spelling(items.ids, item)
+        if known is None and not event.item.isdigit() and title_matches(items, event.item):
+            known = find_item(items, event.item)
+        if known is None:
+            notices.append(f"{event.item!r} is a new item.")
         else:
-            user = users.ids[known]
-        if find_id(items, item) is None and (item.isdigit() or not title_matches(items, item)):
-            notices.append(f"{item!r} is a new item.")
-        else:
-            known = find_item(items, item)
-            item, title = items.ids[known], items.titles[known] or None
-    metadata = Metadata()
-    if rating is not None and not (snapshot and snapshot.log.metadata.scale):
+            event, title = event._replace(item=items.ids[known]), items.titles[known] or None
+    if event.rating is not None and not (snapshot and snapshot.log.metadata.scale):
         # One rating says little about the scale, so a first rating of 1 is taken for one star.
-        metadata = Metadata(scale=usual_scale((rating, max(rating, 5))))
-    events = table(
-        "events", [(user, item, kind, rating, count, moment, str(text) if text else None)]
-    )
-    nodes = table("users", [(user, None)]), table("items", [(item, None)])
-    state.apply(Change(Dataset(events, *nodes, metadata=metadata)))
-    record = {"user": user, "item": item, "title": title, "kind": kind, "rating": rating}
-    return Rows.of([record | {"count": count, "time": iso(moment)}], notices)
-
-
-def _check(user: Any, item: Any, kind: str, rating: float | None, count: float) -> None:
-    if kind in RESERVED_KINDS:
-        raise UsageError(f"{kind!r} cannot be a kind of event: the graph uses that name.")
-    names = ("user", user, limits.ID_BYTES), ("item", item, limits.ID_BYTES)
-    for noun, name, most in (*names, ("kind", kind, limits.KIND_BYTES)):
-        text = "" if name is None or name != name else id_text(name)
-        if not text.strip() or len(text.encode()) > most:
-            raise UsageError(f"The {noun} must have from 1 to {most:,} bytes.")
-    for noun, value in (("rating", 0 if rating is None else rating), ("count", count)):
-        if not isinstance(value, Real) or not math.isfinite(value):
-            raise UsageError(f"The {noun} must be a number, not {value!r}.")
+        metadata = Metadata(scale=usual_scale((event.rating, max(event.rating, 5))))
+    nodes = table("users", [(event.user, None)]), table("items", [(event.item, None)])
+    state.apply(Change(Dataset(table("events", [event]), *nodes, metadata=metadata)))
+    record = {"user": event.user, "item": event.item, "title": title, "kind": event.kind}
+    row = {**record, "rating": event.rating, "count": event.count, "time": iso(moment)}
+    place = {"basket": event.basket, "position": event.position}
+    return Rows.of([row | {k: v for k, v in place.items() if v is not None}], notices)

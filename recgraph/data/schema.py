@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -46,12 +46,10 @@ REFERENCES = {
     "users": (("events", "user"), ("friends", "user"), ("friends", "friend")),
     "items": (("events", "item"), ("links", "item"), ("links", "related")),
 }
-# A kind becomes a relationship type, so it cannot be one of the model's own.
-RESERVED_KINDS = ("in_genre", "friend", "related", "recommended", "similar")
 _JSON = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 
 
-def _empty(name: str) -> Any:
+def _empty(name: str) -> pa.Table:
     return field(default_factory=lambda: pa.Table.from_batches([], SCHEMAS[name]))
 
 
@@ -81,18 +79,19 @@ class Dataset:
 
     def admitted_to(self, stored: Metadata) -> "Dataset":
         """This dataset with the metadata that a store holding `stored` has after taking it."""
-        return replace(self, metadata=stored.admit(self.metadata, self.rating_range()))
+        ratings = len(self.events) - self.events["rating"].null_count
+        return replace(self, metadata=stored.admit(self.metadata, self.rating_range(), ratings))
 
 
-def table(name: str, rows: list[tuple[Any, ...]]) -> pa.Table:
-    """One of the five tables, from tuples in the order of its schema. Last columns may be absent."""
+def table(name: str, rows: Sequence[tuple[object, ...]]) -> pa.Table:
+    """One of the five tables, from tuples in its schema's order. The last columns may be absent."""
     schema = SCHEMAS[name]
     columns = list(zip(*rows, strict=True))
     columns += [(None,) * len(rows)] * (len(schema) - len(columns))
     return pa.table(dict(zip(schema.names, columns, strict=True)), schema=schema)
 
 
-def encode_attributes(attributes: Mapping[str, Any]) -> str | None:
+def encode_attributes(attributes: Mapping[str, object]) -> str | None:
     """The stored form of a node's attributes: equal attributes give equal text."""
     known = {name: _property(value) for name, value in attributes.items()}
     known = {name: value for name, value in known.items() if value is not None}
@@ -101,7 +100,7 @@ def encode_attributes(attributes: Mapping[str, Any]) -> str | None:
     return _JSON.encode(known) if known else None
 
 
-def _property(value: Any) -> Any:
+def _property(value: object) -> object:
     """A value as every store can hold it: text, a number, a truth value, or a list of one such."""
     if value is None or isinstance(value, str | bool):
         return value

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from ..data.metadata import Scale, spell
-from ..data.schema import RESERVED_KINDS
+from ..data.normalize import RESERVED_KINDS
 from ..data.sql import literal
 from ..errors import RecgraphError
 from ..support import limits

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from ..data.metadata import Metadata
-from ..data.schema import KEYS, REFERENCES, RESERVED_KINDS, Dataset
+from ..data.normalize import RESERVED_KINDS
+from ..data.schema import KEYS, REFERENCES, Dataset
 from ..data.sql import Connection, create_tables, quoted
 from ..errors import RecgraphError
 from ..support import limits

@@ -12,6 +12,13 @@ SECOND = 1_000_000
 # the year 5138, which is 1e11 seconds.
 EPOCH_UNITS = {"seconds": 1e6, "milliseconds": 1e3, "microseconds": 1.0, "nanoseconds": 1e-3}
 EPOCH_END = 1e17
+# Whole numbers in these ranges are dates in digits, such as 20241231, and no epoch times.
+DATE_DIGITS = {
+    "%Y%m%d": range(19 * 10**6, 21 * 10**6),
+    "%Y%m%d%H%M": range(19 * 10**10, 21 * 10**10),
+    "%Y%m%d%H%M%S": range(19 * 10**12, 21 * 10**12),
+}
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365.25 * 86400}
 
 Instant = str | float | date
@@ -23,17 +30,20 @@ def parse_instant(value: Instant) -> int:
 
     >>> parse_instant("1970-01-02") == parse_instant(86400) == 86400 * SECOND
     True
+    >>> parse_instant(20241231) == parse_instant("20241231") == parse_instant("2024-12-31")
+    True
     """
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
     try:
-        # 20241231 is a day, and a bare year is refused.
-        if isinstance(value, str) and re.fullmatch(r"(19|20)\d\d(\d{4}|\d{8}|\d{10})?", text):
-            moment = datetime.fromisoformat(text[:8] + f"T{text[8:]}" * (len(text) > 8))
-        elif re.fullmatch(r"-?\d+(\.\d*)?", text):
+        if isinstance(value, str) and re.fullmatch(r"(19|20)\d\d", text):
+            raise ValueError("A year alone is no time.")
+        if not _NUMBER.fullmatch(text):
+            moment = datetime.fromisoformat(text)
+        elif digits := _date_digits(float(text)):
+            moment = datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}")
+        else:
             unit = next(u for u in EPOCH_UNITS.values() if abs(float(text)) * u < EPOCH_END)
             moment = to_datetime(round(float(text) * unit))
-        else:
-            moment = datetime.fromisoformat(text)
         moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
     except (ValueError, StopIteration, OverflowError):
         raise UsageError(
@@ -41,6 +51,12 @@ def parse_instant(value: Instant) -> int:
             "or as epoch seconds."
         ) from None
     return (moment - EPOCH) // timedelta(microseconds=1)
+
+
+def _date_digits(number: float) -> str | None:
+    if number.is_integer() and any(int(number) in each for each in DATE_DIGITS.values()):
+        return str(int(number))
+    return None
 
 
 def parse_duration(value: Duration) -> float:
