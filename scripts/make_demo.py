@@ -1,11 +1,12 @@
 """Write the made-up demo data in loaders/demo: `python scripts/make_demo.py [FOLDER]`.
 
-The films are real. Each user has one main taste, which their id names, and a second one.
+The films and their directors are real. Each user has one main taste, which their id names, and a second one.
 """
 
 import csv
 import random
 import sys
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -51,6 +52,27 @@ FILMS = {
         Ringu/1998/Horror/ghosts; The Babadook/2014/Horror/monster; Nosferatu/1922/Horror/vampires|
         monster""",
 }
+# Each film's directors, in the order of FILMS.
+DIRECTORS = {
+    "scifi": """George Lucas; Lana Wachowski|Lilly Wachowski; Ridley Scott; Ridley Scott; Irvin
+        Kershner; James Cameron; Robert Zemeckis; Stanley Kubrick; Christopher Nolan; Denis
+        Villeneuve; Andrew Niccol; Duncan Jones; Andrei Tarkovsky; Shane Carruth""",
+    "family": """John Lasseter; Roger Allers|Rob Minkoff; Andrew Stanton; Hayao Miyazaki; Andrew
+        Adamson|Vicky Jenson; Andrew Stanton; Pete Docter; John Musker|Ron Clements; Brad Bird;
+        Hayao Miyazaki; Brad Bird; Chris Noonan; Paul King; Tomm Moore""",
+    "crime": """Francis Ford Coppola; Quentin Tarantino; Martin Scorsese; Joel Coen|Ethan Coen;
+        Michael Mann; David Fincher; Bryan Singer; Roman Polanski; Quentin Tarantino; Curtis Hanson;
+        Martin Scorsese; Billy Wilder; Bong Joon Ho; Jules Dassin""",
+    "romance": """James Cameron; Michael Curtiz; Rob Reiner; Jean-Pierre Jeunet; Roger Michell; Joe
+        Wright; Richard Linklater; William Wyler; Damien Chazelle; Ang Lee; Richard Curtis; Wong
+        Kar-wai; Billy Wilder; David Lean""",
+    "horror": """Stanley Kubrick; Alfred Hitchcock; Steven Spielberg; William Friedkin; Jordan
+        Peele; John Carpenter; John Carpenter; Wes Craven; Roman Polanski; Ari Aster; Alejandro
+        Amenábar; Hideo Nakata; Jennifer Kent; F. W. Murnau""",
+}
+# Films that guests order together, by their ids. They are for presents.
+GIFT_SETS = ((18, 24, 28), (26, 27), (48, 52), (44, 50, 56))
+GUESTS = 12
 AGES = {"scifi": 27, "family": 38, "crime": 48, "romance": 33, "horror": 22}
 PRAISE = ("Loved it", "Wonderful, would watch again", "A great film")
 USERS_PER_TASTE = 24
@@ -65,13 +87,14 @@ def generate(seed: int = 7) -> dict[str, Table]:
     def pick(options: list[str] | tuple[str, ...]) -> str:
         return options[int(chance() * len(options))]
 
-    films: Table = [["item", "title", "year", "genres", "tags"]]
+    films: Table = [["item", "title", "year", "genres", "tags", "director"]]
     catalogue = []
     for taste, listing in FILMS.items():
-        for fame, entry in enumerate(" ".join(listing.split()).split("; ")):
+        directors = _entries(DIRECTORS[taste])
+        for fame, entry in enumerate(_entries(listing)):
             title, year, genres, tags = (p.strip().replace("| ", "|") for p in entry.split("/"))
             catalogue.append((len(films), taste, 0.9**fame))
-            films.append([len(films), f"{title} ({year})", year, genres, tags])
+            films.append([len(films), f"{title} ({year})", year, genres, tags, directors[fame]])
 
     users: Table = [["user", "age", "occupation"]]
     friends: Table = [["user", "friend"]]
@@ -91,19 +114,54 @@ def generate(seed: int = 7) -> dict[str, Table]:
                 when = datetime(2024, 1, 1) + timedelta(minutes=int(chance() * 525_600))
                 stars = {taste: 4, second: 3}.get(its_taste, 1) + int(chance() * 2)
                 done: Table = [["view", "", 1, ""], ["rated", stars, 1, ""]]
-                done += [["dwell", "", int(chance() * 30 * stars) + 1, ""]] * (chance() < 0.3)
-                done += [["purchase", "", 1, ""]] * (stars > 3 and chance() < 0.3)
-                done += [["share", "", 1, ""]] * (stars > 4 and chance() < 0.2)
-                done += [["comment", "", 1, pick(PRAISE)]] * (stars > 4 and chance() < 0.1)
-                done += [["dislike", "", 1, ""]] * (stars < 2 and chance() < 0.5)
+                seconds = int(chance() * 30 * stars) + 1
+                if chance() < 0.3:
+                    done.append(["dwell", "", seconds, ""])
+                if stars > 3 and chance() < 0.3:
+                    done.append(["purchase", "", 1, ""])
+                if stars > 4 and chance() < 0.2:
+                    done.append(["share", "", 1, ""])
+                praise = pick(PRAISE)
+                if stars > 4 and chance() < 0.1:
+                    done.append(["comment", "", 1, praise])
+                if stars < 2 and chance() < 0.5:
+                    done.append(["dislike", "", 1, ""])
                 for minutes, (kind, rating, count, text) in enumerate(done):
                     time = (when + timedelta(minutes=minutes)).isoformat(timespec="minutes")
                     events.append([user, item, kind, rating, count, time, text])
-    return {"films": films, "users": users, "friends": friends, "events": events}
+    tables = {"films": films, "users": users, "friends": friends, "events": events}
+    return tables | {"orders": _orders(events, random.Random(seed + 1).random)}
+
+
+def _orders(events: Table, chance: Callable[[], float]) -> Table:
+    """Some users order a few of their best-rated films at once, and guests order gift sets."""
+    favorites: dict[object, Table] = {}
+    for user, item, _, rating, _, time, _ in events[1:]:
+        if rating in (4, 5):
+            favorites.setdefault(user, []).append([item, time])
+    baskets: list[tuple[str, object, list[object]]] = []
+    for user, rated in favorites.items():
+        chosen = [each for each in rated if chance() < 0.7][:3]
+        if len(chosen) > 1 and chance() < 0.5:
+            when = datetime.fromisoformat(max(str(time) for _, time in chosen))
+            time = (when + timedelta(minutes=10)).isoformat(timespec="minutes")
+            baskets.append((time, user, [item for item, _ in chosen]))
+    for number in range(GUESTS):
+        when = datetime(2024, 1, 1) + timedelta(minutes=int(chance() * 500_000))
+        gifts = GIFT_SETS[number % len(GIFT_SETS)]
+        baskets.append((when.isoformat(timespec="minutes"), "", list(gifts)))
+    orders: Table = [["order", "user", "item", "time"]]
+    for number, (time, user, items) in enumerate(sorted(baskets), 1001):
+        orders += [[number, user, item, time] for item in items]
+    return orders
+
+
+def _entries(listing: str) -> list[str]:
+    return " ".join(listing.split()).split("; ")
 
 
 def write(folder: Path) -> None:
-    """Write the four files."""
+    """Write the five files."""
     folder.mkdir(exist_ok=True)
     for name, rows in generate().items():
         with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:

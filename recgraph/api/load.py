@@ -5,27 +5,48 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.change import Change
+from ..data.change import Change, Counts
+from ..data.kinds import default_kind_weight
 from ..data.metadata import like_threshold, parse_scale, spell, spell_threshold
+from ..data.normalize import event_kind
 from ..data.schema import Dataset
-from ..errors import RecgraphError
+from ..errors import InputError, RecgraphError, UsageError, option, unknown
 from ..ingest import Reading, read_sources
+from ..ingest.attributes import node_attributes
 from ..output.export.bundle import manifest_of, read_bundle
 from ..rows import Rows
 from ..state import State
-from ..stores import Store, is_store, open_store
+from ..stores import Store, _is_neo4j, is_store, open_store
 from ..stores.base import Written
-from ..support.ids import as_list
+from ..support.ids import GUEST, as_list
 from ..support.progress import progress
+
+_COUNTS: dict[str | None, Counts | None] = {None: None, "add": "add", "replace": "replace"}
+# What each option is for, as its refusal says where no source is such a thing.
+_PURPOSES = {
+    "loader": "files, frames and rows that have no description of their own",
+    "columns": "files, frames and rows",
+    "as_": "files, frames and rows",
+    "skip_bad_rows": "files, frames and rows",
+    "kind": "tables of events",
+    "counts": "events",
+    "separator": "delimited text",
+    "encoding": "text files",
+    "header": "delimited text, workbooks and rows of tuples",
+    "decimal": "numbers that are written as text",
+    "time_format": "tables of events with a column of times",
+    "sheet": "workbooks",
+    "sentiment": "events with a column of text",
+}
 
 
 def load(
     state: State,
-    sources: Sequence[Any],
+    sources: Sequence[object],
     *,
     loader: str | Path | None,
     columns: Mapping[str, str | int] | None,
@@ -47,37 +68,78 @@ def load(
     nodes: str | Iterable[str] | None,
 ) -> Rows:
     """Read the sources and store them. `Recommender.load` explains the keywords."""
-    given = {"columns": columns, "holds": as_, "kind": kind, "separator": separator}
-    given |= {"encoding": encoding, "decimal": decimal, "time_format": time_format}
-    options = {
-        k: v for k, v in (given | {"sheet": sheet, "header": header}).items() if v is not None
+    if counts not in _COUNTS:
+        raise UsageError(unknown(f"value of {option('counts')}", str(counts), ("add", "replace")))
+    of_tables = {
+        "columns": dict(columns) if columns else None,
+        "kind": event_kind(kind),
+        "separator": separator,
+        "encoding": encoding,
+        "header": header,
+        "decimal": decimal,
+        "time_format": time_format,
+        "sheet": sheet,
     }
-    bounds = None if scale is None else parse_scale(scale)
     anew = replace or not state.store.exists()
-    held, readable = Dataset() if anew else held_by(state.store), as_readable(sources, schema)
-    reading = read_sources(readable, loader, options, bounds, skip_bad_rows, sentiment, held)
+    held = Dataset() if anew else held_by(state.store)
+    reading = read_sources(
+        as_readable(sources, schema),
+        loader,
+        _given(of_tables | {"holds": as_}),
+        None if scale is None else parse_scale(scale),
+        skip_bad_rows,
+        sentiment,
+        held,
+        _COUNTS[counts],
+        read_stored=(lambda: state.store.read()[0]) if len(held.users) else None,
+    )
+    dataset = reading.dataset
+    if not len(dataset.users) and not len(dataset.items):
+        problems = "".join(f" {tally.first_problem}" for tally in reading.tallies[:1])
+        raise InputError(f"There are no rows to load, so nothing was written.{problems}")
+    others = {"loader": loader, "as_": as_, "counts": counts}
+    flags = {"skip_bad_rows": skip_bad_rows or None, "sentiment": sentiment or None}
+    for name in _given(of_tables | others | flags):
+        if name not in reading.options:
+            raise UsageError(
+                f"{option(name)} does not apply to any source of this load: it is for "
+                f"{_PURPOSES[name]}. Nothing was written."
+            )
     if nodes:
-        metadata = dataclasses.replace(reading.dataset.metadata, nodes=tuple(as_list(nodes)))
-        reading.dataset = dataclasses.replace(reading.dataset, metadata=metadata)
-    return store_reading(state, held, reading, replace, dry_run, counts)
+        named = node_attributes(as_list(nodes), [dataset.items, held.items])
+        metadata = dataclasses.replace(dataset.metadata, nodes=(*dataset.metadata.nodes, *named))
+        dataset = dataclasses.replace(dataset, metadata=metadata)
+    change = Change(dataset, replace, _COUNTS[counts])
+    if dry_run:
+        written = _rehearse(change, state.store.read()[0] if len(held.users) else held)
+        notices = [*_preview(dataset), "This was a dry run: nothing was written."]
+    else:
+        with progress("Storing"):
+            written = state.apply(change)
+        notices = list(written.notices)
+    return Rows.of([_report(reading, written)], [*reading.notices, *notices])
 
 
-def as_readable(sources: Iterable[Any], schema: str | Path | None = None) -> list[Any]:
+def as_readable(sources: Iterable[object], schema: str | Path | None = None) -> list[object]:
     """The sources, with each store and each export among them read into a Dataset."""
-    readable = []
-    for source in sources:
+    readable = list(sources)
+    if schema and not any(map(_is_neo4j, readable)):
+        raise UsageError(
+            f"{option('schema')} does not apply to any source of this load: it describes a graph "
+            "in Neo4j."
+        )
+    for number, source in enumerate(readable):
         if is_store(source):
-            store = open_store(source, schema)
+            store = open_store(source, schema if _is_neo4j(source) else None)
             try:
                 with progress("Reading the other store"):
-                    source = store.read()[0]
+                    readable[number] = store.read()[0]
             finally:
                 store.close()
-        elif isinstance(source, str | os.PathLike) and (
-            manifest := _manifest(Path(source).expanduser())
-        ):
-            source = read_bundle(manifest)
-        readable.append(source)
+        elif isinstance(source, str | os.PathLike):
+            path = Path(source).expanduser()
+            if os.path.isfile(manifest := manifest_of(path, path.is_file())):
+                readable[number] = read_bundle(manifest)
     return readable
 
 
@@ -88,40 +150,39 @@ def held_by(store: Store) -> Dataset:
     return Dataset()
 
 
-def store_reading(
-    state: State, held: Dataset, reading: Reading, replace: bool, dry_run: bool, counts: Any
-) -> Rows:
-    """Write what was read, unless this is a dry run, and report it."""
-    dataset = reading.dataset
-    if not len(dataset.users) and not len(dataset.items):
-        problems = "".join(f" {tally.first_problem}" for tally in reading.tallies[:1])
-        raise RecgraphError(f"There are no rows to load, so nothing was written.{problems}")
-    if dry_run:
+def _given(options: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _rehearse(change: Change, stored: Dataset) -> Written:
+    """What a store would answer to a change, from a copy of all that the change could touch."""
+    dataset = change.written.admitted_to(stored.metadata)
+    if not len(stored.users) and not len(stored.items):
+        guests = len(dataset.users.filter(pc.starts_with(dataset.users["id"], GUEST)))
         sizes = len(dataset.users), len(dataset.items), len(dataset.events)
-        written = Written(0, 0, *sizes, dataset.admitted_to(held.metadata).metadata)
-        notices = [*reading.notices, *_preview(dataset), "This was a dry run: nothing was written."]
-        return Rows.of([_report(reading, written)], notices)
-    with progress("Storing"):
-        written = state.apply(Change(dataset, replace, counts))
-    return Rows.of([_report(reading, written)], [*reading.notices, *written.notices])
+        return Written(len(dataset.events), 0, *sizes, dataset.metadata, guests=guests)
+    near = stored.events.filter(pc.is_in(stored.events["user"], dataset.users["id"]))
+    copy = open_store(None)
+    copy.apply(Change(dataclasses.replace(stored, events=near)))
+    written = copy.apply(change)
+    return written._replace(events=written.events + len(stored.events) - len(near))
 
 
-def _manifest(path: Path) -> Path | None:
-    manifest = manifest_of(path, path.is_file())
-    return manifest if os.path.isfile(manifest) else None
-
-
-def _report(reading: Reading, written: Written) -> dict[str, Any]:
+def _report(reading: Reading, written: Written) -> dict[str, object]:
     events, metadata = reading.dataset.events, written.metadata
     of_events = [tally for tally in reading.tallies if tally.holds == "events"]
     read = reading.copied + sum(tally.rows for tally in of_events)
     skipped = sum(tally.skipped for tally in of_events)
-    threshold = like_threshold(metadata.scale)
-    threshold = metadata.defaults.get("weighting", {}).get("min_rating", threshold)
-    ratings = pc.value_counts(events["rating"].drop_null()).to_pylist()
-    report: dict[str, Any] = {
+    saved = metadata.defaults.get("weighting", {})
+    threshold = saved.get("min_rating", like_threshold(metadata.scale))
+    weights = {
+        kind: saved.get("kind_weight", {}).get(kind, default_kind_weight(kind))
+        for kind in sorted(map(str, pc.unique(events["kind"]).to_pylist()))
+    }
+    report: dict[str, object] = {
         "dataset": metadata.name,
-        "users": written.users,
+        "users": written.users - written.guests,
+        **({"guests": written.guests} if written.guests else {}),
         "items": written.items,
         "events": written.events,
         "rows_read": read,
@@ -132,13 +193,27 @@ def _report(reading: Reading, written: Written) -> dict[str, Any]:
         "replaced": written.replaced,
         "scale": metadata.scale and spell(metadata.scale),
         "likes": metadata.scale and spell_threshold(threshold),
-        "dislikes": sum(each["counts"] for each in ratings if each["values"] < threshold),
+        "dislikes": _dislikes(events, threshold, weights),
+        "kind_weights": ", ".join(f"{kind}={each:g}" for kind, each in weights.items()) or None,
     }
+    rows: dict[str, int] = {}
     for tally in reading.tallies:
         if tally.holds != "events":
             name = f"{tally.holds[:-1]}_rows"
-            report[name] = report.get(name, 0) + tally.rows
-    return report
+            rows[name] = rows.get(name, 0) + tally.rows
+    return report | rows
+
+
+def _dislikes(events: pa.Table, threshold: float, weights: Mapping[str, float]) -> int:
+    """How many events count against their item: by their rating, their kind or their count."""
+
+    def has_kind(kinds: list[str]) -> pc.Expression:
+        return pc.field("kind").isin(kinds) if kinds else pc.scalar(False)
+
+    against = (pc.field("rating") < threshold) | (pc.field("count") < 0)
+    against |= has_kind([kind for kind, weight in weights.items() if weight < 0])
+    only_seen = has_kind([kind for kind, weight in weights.items() if weight == 0])
+    return len(events.select(["kind", "rating", "count"]).filter(against & ~only_seen))
 
 
 def _preview(dataset: Dataset) -> list[str]:

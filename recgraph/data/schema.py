@@ -13,25 +13,29 @@ from ..support.ids import as_list
 from .metadata import Metadata, Scale
 
 TEXT, NUMBER, TIME = pa.string(), pa.float64(), pa.timestamp("us")
-_NODES = pa.schema({"id": TEXT, "attributes": TEXT})
+
+
+def _schema(**columns: pa.DataType) -> pa.Schema:
+    return pa.schema(columns)
+
+
+_NODES = _schema(id=TEXT, attributes=TEXT)
 SCHEMAS = {
-    "events": pa.schema(
-        {
-            "user": TEXT,
-            "item": TEXT,
-            "kind": TEXT,
-            "rating": NUMBER,
-            "count": NUMBER,
-            "time": TIME,
-            "text": TEXT,
-            "basket": TEXT,
-            "position": NUMBER,
-        }
+    "events": _schema(
+        user=TEXT,
+        item=TEXT,
+        kind=TEXT,
+        rating=NUMBER,
+        count=NUMBER,
+        time=TIME,
+        text=TEXT,
+        basket=TEXT,
+        position=NUMBER,
     ),
     "users": _NODES,
     "items": _NODES,
-    "friends": pa.schema({"user": TEXT, "friend": TEXT}),
-    "links": pa.schema({"item": TEXT, "related": TEXT, "weight": NUMBER}),
+    "friends": _schema(user=TEXT, friend=TEXT),
+    "links": _schema(item=TEXT, related=TEXT, weight=NUMBER),
 }
 # The columns that identify a row of each table.
 KEYS = {
@@ -74,8 +78,9 @@ class Dataset:
 
     def rating_range(self) -> Scale | None:
         """The lowest and the highest rating, if there are any."""
-        found = pc.min_max(self.events["rating"]).as_py()
-        return None if found["min"] is None else (found["min"], found["max"])
+        found = pc.min_max(self.events["rating"])
+        low, high = found["min"].as_py(), found["max"].as_py()
+        return None if low is None else (low, high)
 
     def admitted_to(self, stored: Metadata) -> "Dataset":
         """This dataset with the metadata that a store holding `stored` has after taking it."""
@@ -112,8 +117,10 @@ def _property(value: object) -> object:
     if isinstance(value, list | tuple | set):
         parts = [part for part in map(_property, value) if part is not None]
         kinds = set(map(type, parts))
+        if kinds == {int, float}:
+            return [float(part) for part in parts if isinstance(part, int | float)]
         if len(kinds) > 1 or list in kinds:
-            return list(map(float if kinds == {int, float} else str, parts))
+            return list(map(str, parts))
         return parts or None
     return json.dumps(value, default=str) if isinstance(value, dict) else str(value)
 

@@ -3,12 +3,18 @@
 import json
 import re
 import unicodedata
-from typing import Any
+from collections.abc import Sequence
 
-from ..data.schema import encode_attributes
+import pyarrow as pa
+
+from ..data.schema import decode_attributes, encode_attributes
+from ..errors import InputError, UsageError, unknown
+from ..support import limits
+from ..support.ids import as_list
 from .description import TableSpec
 from .roles import untyped
 
+Record = dict[str, object]
 _LISTS = ("genres", "tags", "categories", "keywords")
 _PROSE = ("title", "description", "summary", "overview", "plot", "text", "url", "zip")
 _PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?)?")
@@ -22,16 +28,16 @@ _ABSENT = re.compile(r"(?i)n/?a|nan|null|\\n|-|#.*[!?]|#n/a")
 
 def attributes(
     names: list[str], columns: list[list[str | None]], roles: dict[str, int], spec: TableSpec
-) -> list[str | None]:
-    """Each row's attributes in their stored form. Every column but the id's is one."""
+) -> list[Record]:
+    """Each row's attributes. Every column but the id's is one."""
     named = {position: role for role, position in roles.items() if role in ("title", "genres")}
     flagged = {name for group in spec.flags.values() for name in group}
-    typed: dict[str, list[Any]] = {}
+    typed: dict[str, Sequence[object]] = {}
     for position, (name, cells) in enumerate(zip(names, columns, strict=True)):
         is_id = position in roles.values() and position not in named
         if is_id or name in flagged or name in spec.ignore or not name.strip():
             continue
-        key = named.get(position) or "_".join(untyped(name).lower().split())
+        key = named.get(position) or _key(name)
         while key in typed or key == "id":
             key += "_2"
         meaning = dict.fromkeys(spec.missing) | spec.values.get(key, {})
@@ -41,13 +47,69 @@ def attributes(
         flags = zip(*(columns[names.index(name)] for name in group if name in names), strict=True)
         typed[key] = [[n for n, on in zip(group, row, strict=False) if on == "1"] for row in flags]
     if spec.year_in_title and "title" in typed:
-        years = (re.findall(r"\((\d{4})\)", title or "") for title in typed["title"])
+        years = (re.findall(r"\((\d{4})\)", str(title)) for title in typed["title"])
         typed["year"] = [int(found[-1]) if found else None for found in years]
     rows = zip(*typed.values(), strict=True) if typed else [()] * len(columns[0])
-    return [encode_attributes(dict(zip(typed, row, strict=True))) for row in rows]
+    return [dict(zip(typed, row, strict=True)) for row in rows]
 
 
-def _column(key: str, cells: list[str | None], name: str, spec: TableSpec) -> list[Any]:
+def gathered(ids: list[str], records: list[Record]) -> dict[str, str | None]:
+    """Each id's attributes in their stored form. Rows that repeat an id gather their values.
+
+    >>> gathered(["1", "1"], [{"year": 1988, "actor": "Hanks"}, {"year": 1988, "actor": "Perkins"}])
+    {'1': '{"actor":["Hanks","Perkins"],"year":1988}'}
+    """
+    rows: dict[str, list[Record]] = {}
+    for name, record in zip(ids, records, strict=True):
+        rows.setdefault(name, []).append(record)
+    return {
+        name: encode_attributes(each[0] if len(each) == 1 else _gathered(each))
+        for name, each in rows.items()
+    }
+
+
+def node_attributes(names: list[str], tables: list[pa.Table]) -> list[str]:
+    """The attributes of items that `names` stand for, each of which must have short texts."""
+    values: dict[str, list[object]] = {}
+    for table in tables:
+        for text in table["attributes"].drop_null().to_pylist():
+            for key, value in decode_attributes(text).items():
+                values.setdefault(key, []).extend(as_list(value))
+    keys = []
+    for name in map(str, names):
+        found = [key for key in (name, _key(name), f"{_key(name)}s") if key in values]
+        if not found:
+            raise UsageError(unknown("attribute of items", name, sorted(values)))
+        key = found[0]
+        for value in values[key]:
+            if not isinstance(value, str) or len(value.encode()) > limits.ID_BYTES:
+                raise InputError(
+                    f"The values of {key} cannot be nodes. Each must be a text of at most "
+                    f"{limits.ID_BYTES:,} bytes, and one is {repr(value)[:60]}."
+                )
+        if key != "genres":  # Genres are always nodes.
+            keys.append(key)
+    return keys
+
+
+def _gathered(records: list[Record]) -> Record:
+    merged: Record = {}
+    for key in records[0]:
+        given = [record[key] for record in records if record[key] is not None]
+        values = list(dict.fromkeys(each for value in given for each in as_list(value)))
+        if given and (key == "title" or (len(values) == 1 and not isinstance(given[0], list))):
+            merged[key] = given[-1]  # A title is never a list, so the last one stands.
+        else:
+            merged[key] = values
+    return merged
+
+
+def _key(name: str) -> str:
+    """The name of the attribute that a column holds."""
+    return "_".join(untyped(name).lower().split())
+
+
+def _column(key: str, cells: list[str | None], name: str, spec: TableSpec) -> Sequence[object]:
     spaced, as_text = name.endswith("_seq"), name in spec.text
     present = {cell for cell in cells if cell is not None}
     if as_text or (key in _PROSE and not all(map(_json_list, present))) or key == "title":
@@ -66,7 +128,7 @@ def _column(key: str, cells: list[str | None], name: str, spec: TableSpec) -> li
     return [None if cell is None else lists[cell] for cell in cells]
 
 
-def _scalars(texts: set[str], decimal: str | None) -> dict[str | None, Any]:
+def _scalars(texts: set[str], decimal: str | None) -> dict[str | None, object]:
     """Numbers or truth values if all of the texts are, and otherwise the texts themselves."""
     known = {text for text in texts if not _ABSENT.fullmatch(text)}
     if known and all(text.lower() in ("true", "false") for text in known):

@@ -3,17 +3,15 @@
 DuckDB's own detection is off, because it drops rows and leading zeros without a word.
 """
 
-import csv
 import re
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from ..data.sql import Connection, literal
-from ..errors import RecgraphError
+from ..errors import InputError, option
 from ..support import limits
 from .description import TableSpec
-from .layout import SPACES, Layout, find_layout
+from .layout import SPACES, Layout, csv_reader, find_layout
 from .raw import Raw, numbered
 from .unpack import new_file
 
@@ -40,13 +38,14 @@ def read_delimited(connection: Connection, path: Path, spec: TableSpec, label: s
         f"separated by {words}",
         has_header=bool(spec.names or layout.header),
         by_hand=True,
+        options=("separator", "header"),
         separator=layout.separator,
         notices=[f"{label}: passed over {text[:60]!r}, above the table." for text in layout.above],
     )
     if broken:
         raw.broken, raw.first_broken = broken.rows, broken.describe(path, layout, names)
         if broken.swallows:
-            raise RecgraphError(f"{label}, {raw.first_broken} The rows after it cannot be read.")
+            raise InputError(f"{label}, {raw.first_broken} The rows after it cannot be read.")
     return raw
 
 
@@ -78,7 +77,7 @@ class _Broken:
         self.swallows, self._first = bool(swallowing), swallowing or first
 
     def __bool__(self) -> bool:
-        return self.rows > 0
+        return bool(self.rows)
 
     def describe(self, path: Path, layout: Layout, names: list[str]) -> str:
         byte, column, kind, text = self._first
@@ -95,8 +94,10 @@ class _Broken:
             what = f"{column_words(names, position - 1)}: a quote is not closed, or is not doubled."
         else:
             what = f"column 1: the row is longer than the limit of {limits.LINE_BYTES:,} bytes."
-        lists = " For lines of a user and then their items, use --loader adjacency."
-        return f"line {line}, {what}" + lists * (mark == SPACES and not layout.header)
+        if mark == SPACES and not layout.header:
+            adjacency = option("loader", "adjacency")
+            what += f" For lines of a user and then their items, use {adjacency}."
+        return f"line {line}, {what}"
 
 
 def column_words(names: list[str], position: int) -> str:
@@ -135,10 +136,9 @@ def _single_spaced(path: Path) -> Path:
 
 def _line_of(path: Path, layout: Layout, quote: str, rowid: int) -> int:
     """Where a row of `raw` starts, in a file with no broken row before it."""
-    quoting: Any = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
     with path.open(encoding="utf-8") as file:
         lines = (line.replace(layout.separator, "\x1f") for line in file)
-        reader = csv.reader(lines, delimiter="\x1f", quotechar=quote or '"', quoting=quoting)
+        reader = csv_reader(lines, "\x1f", quote)
         for _ in islice(reader, layout.skip):
             pass
         start = reader.line_num + 1

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..data.metadata import Scale, parse_scale
-from ..errors import RecgraphError, UsageError, unknown
+from ..errors import InputError, UsageError, unknown
 from ..support.resources import folder, read_toml
 
 TABLES = ("events", "items", "users", "friends", "links")
@@ -114,15 +114,15 @@ def _read(path: Path) -> Description:
     return Description(**values)
 
 
-def _checked(kind: type, values: Any, renamed: dict[str, str], path: Path) -> dict[str, Any]:
+def _checked(kind: type, values: object, renamed: dict[str, str], path: Path) -> dict[str, Any]:
     spelt = {name: key for key, name in renamed.items()}
     forms = {spelt.get(each.name, each.name): each.metadata["form"] for each in fields(kind)}
     if not isinstance(values, dict):
-        raise RecgraphError(f"{path}: describe each file in a [[table]] section.")
+        raise InputError(f"{path}: describe each file in a [[table]] section.")
     for key, value in values.items():
         if key not in forms:
-            raise RecgraphError(f"{path}: {unknown('key', key, forms)}")
+            raise InputError(f"{path}: {unknown('key', key, forms)}")
         if not isinstance(value, forms[key]):
             wanted = "written [[table]]" if key == "table" else _FORMS[forms[key]]
-            raise RecgraphError(f"{path}: {key} must be {wanted}.")
+            raise InputError(f"{path}: {key} must be {wanted}.")
     return {renamed.get(key) or key: value for key, value in values.items()}

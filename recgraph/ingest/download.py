@@ -1,5 +1,6 @@
 """Fetching a named dataset from its publisher."""
 
+import ssl
 import sys
 from pathlib import Path
 
@@ -29,10 +30,25 @@ def download(description: Description) -> Path:
             )
         )
     except OSError as error:
-        cause = getattr(getattr(error, "response", None), "reason", None) or "are you offline?"
-        raise RecgraphError(f"Could not download {name} ({cause}). {by_hand}") from error
+        raise RecgraphError(f"Could not download {name} ({_cause(error)}). {by_hand}") from error
     except ValueError as error:
         raise RecgraphError(
             f"The download of {name} does not have the expected checksum, and was deleted. "
             f"The publisher may have reissued it. {by_hand}"
         ) from error
+
+
+def _cause(error: OSError) -> str:
+    """Why a request failed: the server's answer, or what was wrong with the secure connection."""
+    if reason := getattr(getattr(error, "response", None), "reason", None):
+        return str(reason)
+    inner: BaseException | None = error
+    while inner is not None:
+        if isinstance(inner, ssl.SSLCertVerificationError):
+            return f"the server's certificate was refused: {inner.verify_message}"
+        if isinstance(inner, ssl.SSLError):
+            return f"no secure connection could be made: {inner.reason}"
+        inner = inner.__cause__ or inner.__context__
+    if error.errno is not None:  # The errors of a request have no number, and the disk's do.
+        return f"it could not be saved: {error.strerror}"
+    return "are you offline?"

@@ -2,38 +2,49 @@
 
 import csv
 import json
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from datetime import date, time
 from functools import partial
 from pathlib import Path, PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import pyarrow as pa
 
+from ..data.normalize import INEXACT, cell_text, shown
 from ..data.sql import Connection
-from ..errors import RecgraphError, UsageError, require, unknown
+from ..errors import InputError, UsageError, option, require, unknown
 from ..support import limits
-from ..support.ids import id_text
 from .delimited import read_adjacency, read_delimited
+from .description import TableSpec
 from .raw import Raw, fill, numbered
 from .roles import is_known
 from .sources import Part
 from .unpack import as_utf8, check_unpacked, new_file
 
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
 
 def read_raw(connection: Connection, part: Part, scratch: Path) -> Raw:
     """Put a part's cells into the table `raw`."""
+    try:
+        return _read(connection, part, scratch)
+    except UnicodeEncodeError as error:  # JSON and Python can both spell half a surrogate pair.
+        raise InputError(f"{part.label}: {shown(error.object)} is not valid Unicode.") from None
+
+
+def _read(connection: Connection, part: Part, scratch: Path) -> Raw:
     label, content, spec, _ = part
     if not isinstance(content, Path):
-        return _read_object(connection, content, label)
+        return _read_object(connection, content, label, spec.header)
     with content.open("rb") as file:
         magic = file.read(4)
     if magic == b"PAR1":
         return _read_parquet(connection, content, label)
     if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        return _read_workbook(connection, part, scratch)
+        return _read_workbook(connection, content, spec, label, scratch)
     path, encoding = as_utf8(content, label, spec.encoding, scratch)
     if spec.layout == "adjacency":
         raw = read_adjacency(connection, path)
@@ -41,13 +52,14 @@ def read_raw(connection: Connection, part: Part, scratch: Path) -> Raw:
         raw = _read_json(connection, path, label)
     else:
         raw = read_delimited(connection, path, spec, label)
+    raw.options += ("encoding",)
     if encoding not in ("ascii", "utf-8", "utf-8-sig"):
         raw.form += f", in {encoding}"
     return raw
 
 
-def _read_object(connection: Connection, source: Any, label: str) -> Raw:
-    if hasattr(source, "reset_index") and hasattr(source, "columns"):  # pandas
+def _read_object(connection: Connection, source: object, label: str, header: bool | None) -> Raw:
+    if _is_pandas(source):
         frame = source.reset_index(drop=not any(source.index.names))
         has_header = not all(isinstance(name, int) for name in frame.columns)
         names = list(map(str, frame.columns)) if has_header else numbered(frame.shape[1])
@@ -65,16 +77,43 @@ def _read_object(connection: Connection, source: Any, label: str) -> Raw:
         raise UsageError("Rows must all be tuples, such as (user, item, rating), or all be dicts.")
     width = max(map(len, rows))
     named = len(rows[0]) == width and sum(is_known(str(cell)) for cell in rows[0]) > 1
-    names = list(map(str, rows.pop(0))) if named else numbered(width)
-    fill(connection, [[_text(r[n]) if n < len(r) else None for r in rows] for n in range(width)])
-    return Raw(names, lambda rowid: f"row {rowid + 1 + named}", "as rows", has_header=named)
+    named = named if header is None else header
+    names = list(map(str, rows.pop(0))) if named else []
+    names += numbered(width)[len(names) :]
+    fill(
+        connection, [[cell_text(r[n]) if n < len(r) else None for r in rows] for n in range(width)]
+    )
+    return Raw(
+        names,
+        lambda rowid: f"row {rowid + 1 + named}",
+        "as rows",
+        has_header=named,
+        typed=_without_text([row[n] for row in rows if n < len(row)] for n in range(width)),
+        options=("header",),
+    )
 
 
-def _arrow_column(series: Any) -> Any:
+def _without_text(columns: Iterable[Iterable[object]]) -> frozenset[int]:
+    """The positions of the columns in which no value came as text."""
+    return frozenset(n for n, values in enumerate(columns) if not any(_is_text(v) for v in values))
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and not isinstance(value, _Digits)
+
+
+def _is_pandas(source: object) -> "TypeGuard[DataFrame]":
+    return hasattr(source, "reset_index") and hasattr(source, "columns")
+
+
+def _arrow_column(series: "Series[Any]") -> "pa.Array[Any] | pa.ChunkedArray[Any]":
     try:
-        return pa.array(series, from_pandas=True)
+        column: pa.Array[Any] = pa.array(series, from_pandas=True)
+        return column
     except (pa.ArrowException, OverflowError):  # mixed types, or integers beyond 64 bits
-        return pa.array([_text(value) for value in series.where(series.notna(), None)], pa.string())
+        return pa.array(
+            [cell_text(value) for value in series.where(series.notna(), None)], pa.string()
+        )
 
 
 def _read_parquet(connection: Connection, path: Path, label: str) -> Raw:
@@ -83,17 +122,19 @@ def _read_parquet(connection: Connection, path: Path, label: str) -> Raw:
     try:
         return _read_arrow(connection, pq.ParquetFile(path).read(), "as Parquet")
     except (pa.ArrowException, OSError) as error:
-        raise RecgraphError(f"{label} is not a sound Parquet file: {error}") from None
+        raise InputError(f"{label} is not a sound Parquet file: {error}") from None
 
 
-def _read_arrow(connection: Connection, table: Any, form: str) -> Raw:
+def _read_arrow(connection: Connection, table: pa.Table, form: str) -> Raw:
     while any(pa.types.is_struct(column.type) for column in table.schema):
         table = table.flatten()
     cells = []
     for n, column in enumerate(table.schema):
         cell = f"c{n}::VARCHAR"
         if pa.types.is_floating(column.type):  # a gap makes floats of a frame's whole numbers
-            cell = f"CASE WHEN NOT isnan(c{n}) THEN regexp_replace({cell}, '\\.0$', '') END"
+            cell = f"""CASE WHEN isnan(c{n}) THEN NULL
+                WHEN abs(c{n}) >= {INEXACT} THEN printf('%.16e', c{n})
+                WHEN c{n} = trunc(c{n}) THEN c{n}::BIGINT::VARCHAR ELSE {cell} END"""
         elif pa.types.is_nested(column.type):
             cell = f"to_json(c{n})::VARCHAR"
         cells.append(f"{cell} AS c{n}")
@@ -102,12 +143,15 @@ def _read_arrow(connection: Connection, table: Any, form: str) -> Raw:
         f"CREATE OR REPLACE TABLE raw AS SELECT {', '.join(cells or ['1'])} FROM cells"
     )
     connection.unregister("cells")
-    return Raw(table.column_names, lambda rowid: f"row {rowid + 1}", form)
+    tests = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_temporal
+    typed = (n for n, form in enumerate(table.schema.types) if any(test(form) for test in tests))
+    return Raw(table.column_names, lambda rowid: f"row {rowid + 1}", form, typed=frozenset(typed))
 
 
-def _read_workbook(connection: Connection, part: Part, scratch: Path) -> Raw:
+def _read_workbook(
+    connection: Connection, path: Path, spec: TableSpec, label: str, scratch: Path
+) -> Raw:
     """A sheet goes the way of a CSV file, since it may have the same titles and gaps."""
-    label, path, spec, _ = part
     calamine = require("python_calamine", "excel")
     try:
         if zipfile.is_zipfile(path):
@@ -119,20 +163,22 @@ def _read_workbook(connection: Connection, part: Part, scratch: Path) -> Raw:
         sheet = partial(book.get_sheet_by_name, load_merged_cells=False)
         sheets = [name for name in book.sheet_names if sheet(name).height]
     except calamine.CalamineError as error:
-        raise RecgraphError(f"{label} is not a sound workbook or zip file: {error}") from None
+        raise InputError(f"{label} is not a sound workbook or zip file: {error}") from None
     if spec.sheet and spec.sheet not in sheets:
-        raise RecgraphError(f"{label}: {unknown('sheet', spec.sheet, sheets)}")
+        raise InputError(f"{label}: {unknown('sheet', spec.sheet, sheets)}")
     if not sheets:
-        raise RecgraphError(f"{label} is empty.")
+        raise InputError(f"{label} is empty.")
     if not spec.sheet and len(sheets) > 1:
-        raise RecgraphError(f"{label} has the sheets {', '.join(sheets)}. Choose one with --sheet.")
+        raise InputError(
+            f"{label} has the sheets {', '.join(sheets)}. Choose one with {option('sheet')}."
+        )
     name, copy = spec.sheet or sheets[0], new_file(scratch)
     with copy.open("w", encoding="utf-8", newline="") as file:
         rows = sheet(name).to_python(skip_empty_area=False)
-        cells = ([(_text(cell) or "").replace("\r", "") for cell in row] for row in rows)
+        cells = ([re.sub("\r\n?", "\n", cell_text(cell) or "") for cell in row] for row in rows)
         csv.writer(file, lineterminator="\n").writerows(cells)
     raw = read_delimited(connection, copy, replace(spec, separator=",", quote='"'), label)
-    return replace(raw, form=f"from the sheet {name!r}")
+    return replace(raw, form=f"from the sheet {name!r}", options=("sheet", "header"))
 
 
 def _is_json(path: Path, label: str) -> bool:
@@ -142,9 +188,13 @@ def _is_json(path: Path, label: str) -> bool:
     return by_name or start.startswith(('{"', '[{"'))
 
 
+class _Digits(str):
+    """A number in JSON, as it was written."""
+
+
 def _read_json(connection: Connection, path: Path, label: str) -> Raw:
     """JSON Lines, or one array of objects. Numbers stay text, so that no long id is rounded."""
-    decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
+    decode = json.JSONDecoder(parse_int=_Digits, parse_float=_Digits).decode
     records: list[Any] = []
     places, broken = [], []
     with path.open(encoding="utf-8") as file:
@@ -165,7 +215,7 @@ def _read_json(connection: Connection, path: Path, label: str) -> Raw:
             else:
                 broken.append(f"line {number}, column 1: a record must be a JSON object.")
     if broken and not records:
-        raise RecgraphError(f"{label}, {broken[0]}")
+        raise InputError(f"{label}, {broken[0]}")
 
     def place(rowid: int) -> str:
         return f"record {rowid + 1}" if whole else f"line {places[rowid]}"
@@ -186,34 +236,19 @@ def _read_records(
             else:
                 yield f"{prefix}{key}", value
 
-    columns: dict[str, list[str | None]] = {}
+    columns: dict[str, list[object]] = {}
     for number, record in enumerate(records):
         for name, value in flattened(record, "", 1):
             if name not in columns:
                 if len(columns) == limits.COLUMNS:
-                    raise RecgraphError(f"{label} has over {limits.COLUMNS:,} fields, the limit.")
+                    raise InputError(f"{label} has over {limits.COLUMNS:,} fields, the limit.")
                 columns[name] = [None] * len(records)
-            columns[name][number] = _text(value)
+            columns[name][number] = value
     if not columns:
-        raise RecgraphError(f"There is nothing to load in {label}.")
-    fill(connection, list(columns.values()))
-    return Raw(list(columns), place, form)
+        raise InputError(f"There is nothing to load in {label}.")
+    fill(connection, [list(map(cell_text, values)) for values in columns.values()])
+    return Raw(list(columns), place, form, typed=_without_text(columns.values()))
 
 
-def _too_deep(label: str) -> RecgraphError:
-    return RecgraphError(f"{label} is nested deeper than the limit of {limits.NESTING} levels.")
-
-
-def _text(value: Any) -> str | None:
-    """A Python value as a cell."""
-    if value is None or isinstance(value, str):
-        return value
-    if hasattr(value, "dtype"):  # numpy
-        value = value.astype("M8[us]").tolist() if value.dtype.kind == "M" else value.tolist()
-    if isinstance(value, list | tuple | set):
-        return json.dumps(list(value), default=str)
-    if value is None or str(value) in ("nan", "NaT", "<NA>"):
-        return None
-    if isinstance(value, bool):
-        return str(value).lower()
-    return value.isoformat() if isinstance(value, date | time) else id_text(value)
+def _too_deep(label: str) -> InputError:
+    return InputError(f"{label} is nested deeper than the limit of {limits.NESTING} levels.")

@@ -3,12 +3,16 @@
 import csv
 import re
 from collections import Counter
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import RecgraphError
+from ..errors import InputError, option
 from ..support import limits
 from .description import TableSpec
 from .roles import is_known, no_such_columns, squeezed
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 SPACES = " "  # any run of spaces and tabs
 _SEPARATORS = ("::", "\t", ";", ",", "|", SPACES)
@@ -33,8 +37,14 @@ def split(lines: list[str], separator: str, quote: str | None) -> list[list[str]
         lines = [re.sub(r"[ \t]+", " ", line.strip()) + "\n" for line in lines]
     elif len(separator) > 1:
         lines, separator = [line.replace(separator, "\x1f") for line in lines], "\x1f"
-    quoting: Any = csv.QUOTE_NONE if quote == "" else csv.QUOTE_MINIMAL
-    return list(csv.reader(lines, delimiter=separator, quotechar=quote or '"', quoting=quoting))
+    return list(csv_reader(lines, separator, quote))
+
+
+def csv_reader(lines: Iterable[str], separator: str, quote: str | None) -> "Reader":
+    """Python's reader, for a separator of one character. A quote mark of "" means none."""
+    if quote == "":
+        return csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE)
+    return csv.reader(lines, delimiter=separator, quotechar=quote or '"')
 
 
 def find_layout(lines: list[str], spec: TableSpec, label: str) -> Layout:
@@ -45,7 +55,7 @@ def find_layout(lines: list[str], spec: TableSpec, label: str) -> Layout:
     records = split(lines, separator, spec.quote)
     filled = [(n, cells) for n, cells in enumerate(records) if any(map(str.strip, cells))]
     if not filled:
-        raise RecgraphError(f"{label} is empty.")
+        raise InputError(f"{label} is empty.")
     width = len(spec.names) or _usual_width([cells for _, cells in filled])[0]
     named = None if spec.header is False or spec.names else _header_place(filled, spec)
     # With no header to go by, only a lone cell is taken for a title, so that no row is lost.
@@ -59,7 +69,7 @@ def find_layout(lines: list[str], spec: TableSpec, label: str) -> Layout:
         has_header = named is not None or _is_header(cells, rest, separator, spec, label)
     width = len(cells) if has_header else width
     if width > limits.COLUMNS:
-        raise RecgraphError(f"{label} has {width:,} columns; the limit is {limits.COLUMNS:,}.")
+        raise InputError(f"{label} has {width:,} columns; the limit is {limits.COLUMNS:,}.")
     return Layout(separator, cells if has_header else None, width, start + has_header, above)
 
 
@@ -122,7 +132,8 @@ def _is_header(
     if digits or spec.columns or separator in ("\t", SPACES):
         return False
     lacking = no_such_columns(label, ["user", "item"], cells)
-    raise RecgraphError(f"{lacking} If that first row is data and no header, use --no-header.")
+    no_header = option("header", False)
+    raise InputError(f"{lacking} If that first row is data and no header, use {no_header}.")
 
 
 def _filled(cells: list[str]) -> int:

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 from ..data.sql import Connection
-from ..errors import RecgraphError
+from ..errors import InputError, option
 
-MISSING = "('na', 'n/a', '#n/a', 'nan', 'nat', 'null', 'none', '-', '\\n')"
 # Values that show which mark is the decimal one. Thousands come only in whole threes.
 _SHOWS = r"{m}(\d\d?|\d{{4,}})$|^[-+]?(0|\d{{4,}}){m}\d|\d{o}\d{{3}}[.,]\d"
 _EITHER = r"^[-+]?[1-9]\d?\d?{m}\d{{3}}$"
@@ -25,7 +24,8 @@ def number_sql(
     """
     plain = f"try_cast({cell} AS DOUBLE)"
     odd = f"{plain} IS NULL AND {cell} IS NOT NULL"
-    odd += f" OR contains({cell}, '.')" * (point_may_group or decimal == ",")
+    if point_may_group or decimal == ",":
+        odd += f" OR contains({cell}, '.')"
     if connection.execute(f"SELECT 1 FROM raw WHERE {odd} LIMIT 1").fetchall():
         bare = (
             f"regexp_replace(replace({cell}, '−', '-'), '[ ''’\u00a0\u202f](\\d{{3}})', '\\1', 'g')"
@@ -50,9 +50,13 @@ def _decimal_mark(
     point, comma = first(_SHOWS, ".", ","), first(_SHOWS, ",", ".")
     if point or comma:
         return "." if point and (not comma or point < comma) else ","
-    for rowid, value in first(_EITHER, ",", ".") + first(_EITHER, ".", ",") * point_may_group:
-        raise RecgraphError(
+    ambiguous = first(_EITHER, ",", ".")
+    if not ambiguous and point_may_group:
+        ambiguous = first(_EITHER, ".", ",")
+    if ambiguous:
+        [(rowid, value)] = ambiguous
+        raise InputError(
             f"{where(rowid)}: {value!r} may have a decimal mark or a thousands separator. "
-            "Name the decimal mark with --decimal . or --decimal ,"
+            f"Name the decimal mark with {option('decimal', '.')} or {option('decimal', ',')}"
         )
     return "."

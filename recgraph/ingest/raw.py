@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ..data.sql import Connection
+from ..data.normalize import MISSING
+from ..data.sql import Connection, literal
+from ..support.ids import SPACES
 
 
 @dataclass
@@ -18,23 +20,36 @@ class Raw:
     place: Callable[[int], str]
     form: str
     has_header: bool = True
-    #: Typed by a person, so spaces around a cell mean nothing and a comma may be a decimal point.
+    #: Whether a person may have typed it, and so may have added totals or spaces to attributes.
     by_hand: bool = False
     separator: str = ""
     broken: int = 0
     first_broken: str = ""
     notices: list[str] = field(default_factory=list)
+    #: The columns that came as numbers or times, to which no decimal mark or date format applies.
+    typed: frozenset[int] = frozenset()
+    #: The options of `load` that this format has a use for.
+    options: tuple[str, ...] = ()
 
     def cell(self, position: int) -> str:
-        """SQL for a cell, which is NULL if it is empty."""
+        """SQL for a cell without the spaces around it, which is NULL if it is empty."""
         column = f"c{position}"
-        if not self.by_hand:
-            return f"nullif({column}, '')"
+        if position in self.typed:
+            return column
         # Most cells need no trimming, and testing that is several times quicker than trimming.
-        padded = f"{column} < '!' OR suffix({column}, ' ') OR suffix({column}, chr(160))"
-        padded += f" OR prefix({column}, chr(160)) OR suffix({column}, chr(9))"
-        trimmed = f"nullif(trim({column}, ' ' || chr(9) || chr(160)), '')"
+        padded = f"{column} < '!' OR {column} > chr(127) OR suffix({column}, ' ')"
+        padded += f" OR suffix({column}, chr(160)) OR suffix({column}, chr(9))"
+        trimmed = f"nullif(trim({column}, {literal(SPACES)}), '')"
         return f"CASE WHEN {padded} THEN {trimmed} ELSE {column} END"
+
+    def attribute(self, position: int) -> str:
+        """SQL for an attribute's cell. What a program wrote is kept with its spaces."""
+        return self.cell(position) if self.by_hand else f"nullif(c{position}, '')"
+
+
+def missing_sql(cell: str) -> str:
+    """SQL for a cell that stands for no value."""
+    return f"lower({cell}) IN ({', '.join(map(literal, MISSING))})"
 
 
 def numbered(width: int) -> list[str]:

@@ -1,14 +1,15 @@
 """Which column is the user, which the item, and so on."""
 
 import re
+from functools import cache
 
-from ..errors import RecgraphError, UsageError, unknown
+from ..errors import InputError, UsageError, option, unknown
 from .description import TableSpec
 
 # The usual names, best first. `id`, `no`, `code` and the like may follow an id's name.
 _NAMES = {
     "user": "user customer reviewer visitor member client account buyer shopper viewer listener "
-    "reader person player cust u session",
+    "reader person player cust u",
     "item": "item movie product stock asin isbn sku book artist track song article film game anime "
     "business place venue location poi dish recipe content video post news app show prod i",
     "rating": "rating ratings overall stars starrating score bookrating userrating rate",
@@ -18,6 +19,9 @@ _NAMES = {
     "kind": "kind event eventtype action behavior behaviour behaviortype interaction "
     "interactiontype activity type",
     "text": "text tag comment reviewtext review",
+    "basket": "basket order invoice transaction receipt",
+    "session": "session",
+    "position": "position pos sequence seq sequencenumber step",
     "title": "title movietitle booktitle itemtitle producttitle itemname productname moviename "
     "artistname name",
     "genres": "genres genre class",
@@ -25,12 +29,21 @@ _NAMES = {
     "related": "related relateditem similar similaritem otheritem item2 target",
     "weight": "weight strength similarity score",
 }
-_IDS = ("user", "item", "friend", "related")
+_IDS = ("user", "item", "friend", "related", "basket", "session")
 _ENDINGS = ("id", "", "code", "no", "number", "key", "idx", "uuid")
-_ALSO = {"user": ("uid", "username"), "item": ("iid", "parentasin")}
+_ALSO = {
+    "user": ("uid", "username"),
+    "item": ("iid", "parentasin"),
+    "basket": ("cartid", "visitid", "billno"),
+}
+# A session is the user where there is no other, and otherwise the basket.
+_OR_SESSION = ("user", "basket")
 # For each table: the roles that it needs, and those that it may have.
 ROLES = {
-    "events": (("user", "item"), ("rating", "count", "time", "kind", "text", "title")),
+    "events": (
+        ("user", "item"),
+        ("rating", "count", "time", "kind", "text", "title", "basket", "position"),
+    ),
     "items": (("item",), ("title", "genres")),
     "users": (("user",), ()),
     "friends": (("user", "friend"), ()),
@@ -59,13 +72,15 @@ def untyped(name: str) -> str:
     return re.sub(r":(token|float)(_seq)?\s*$", "", name).strip()
 
 
+@cache
 def spellings(role: str) -> list[str]:
     """The squeezed names that mean a role, best first."""
     words = _NAMES[role].split()
     if role not in _IDS:
         return words
     joined = [w + ending for w in words for ending in _ENDINGS if len(w) > 1 or ending == "id"]
-    return [*joined, *_ALSO.get(role, ())]
+    sessions = spellings("session") if role in _OR_SESSION else []
+    return [*joined, *_ALSO.get(role, ()), *sessions]
 
 
 def is_known(name: str) -> bool:
@@ -80,16 +95,24 @@ def assign(
     holds = spec.holds or (_guess_table(names, spec) if has_header else "events")
     needed, optional = ROLES[holds]
     given = {_role(role, holds): column for role, column in spec.columns.items()}
-    roles = {role: _position(c, names, label) for role, c in given.items() if str(c) != "none"}
     free = [role for role in (*needed, *optional) if role not in given]
+    by_basket = given.get("position") == "basket"
+    if by_basket:
+        del given["position"]
+    roles = {role: _position(c, names, label) for role, c in given.items() if str(c) != "none"}
     if has_header:
         keys = [squeezed(name) for name in names]
         for role in free:
             usual = spellings(role)
-            usual += ["id"] * (role == needed[0] and len(needed) == 1)
-            usual += ["description"] * (role == "title" and holds == "events")
-            found = (keys.index(key) for key in usual if key in keys)
-            roles |= dict([(role, p) for p in found if p not in roles.values()][:1])
+            if needed == (role,):
+                usual = [*usual, "id"]
+            elif role == "title" and holds == "events":
+                usual = [*usual, "description"]
+            # Numbered baskets may serve as positions too.
+            taken = [n for other, n in roles.items() if (role, other) != ("basket", "position")]
+            found = [keys.index(key) for key in usual if key in keys]
+            if found := [position for position in found if position not in taken]:
+                roles[role] = found[0]
         if holds in ("items", "events") and "item" not in roles and "title" in roles:
             roles["item"] = roles["title"]
         if holds in ("friends", "links") and not given.keys() & {*needed}:
@@ -99,19 +122,26 @@ def assign(
         order = ("user", "item", "time") if third_is_time else _WITHOUT_HEADER[holds]
         places = list(enumerate(order))[: len(names)]
         roles |= {role: n for n, role in places if role in free and n not in roles.values()}
-    if lacking := [role for role in needed if role not in roles]:
-        raise RecgraphError(no_such_columns(label, lacking, names))
+    lacking = [role for role in needed if role not in roles]
+    if "basket" in roles and lacking == ["user"]:  # Every basket is a guest's.
+        lacking = []
+    if by_basket and "basket" not in roles:
+        lacking.append("basket")
+    if lacking:
+        raise InputError(no_such_columns(label, lacking, names))
+    if by_basket:
+        roles["position"] = roles["basket"]
     return holds, roles
 
 
 def no_such_columns(label: str, lacking: list[str], names: list[str]) -> str:
     """The message for a table whose columns were not recognised."""
     listed = ", ".join(repr(name[:40]) for name in names[:30])
-    example = " ".join(f"--column {role}=NAME" for role in lacking)
+    example = option("columns", dict.fromkeys(lacking, "NAME"))
     return (
         f"{label}: no column looks like the {' or the '.join(lacking)}. Its columns are {listed}. "
         f"Name them, or give their positions, with {example}. "
-        "For a table that holds no events, use --as."
+        f"For a table that holds no events, use {option('as_')}."
     )
 
 
@@ -124,6 +154,9 @@ def _guess_table(names: list[str], spec: TableSpec) -> str:
         return "friends"
     if found >= {"item", "related"}:
         return "links"
+    # A table of items may well have a column `order`, by which it is sorted.
+    if "item" in found and ("basket" in spec.columns or keys & {*spellings("basket")} - {"order"}):
+        return "events"
     # Half an event table must not pass for a table of attributes.
     if not found & {"rating", "count", "time", "kind"}:
         if "user" in found and keys & {"age", "gender", "occupation"}:
@@ -152,7 +185,7 @@ def _position(column: str | int, names: list[str], label: str) -> int:
     if str(column).isdigit():
         if 1 <= int(column) <= len(names):
             return int(column) - 1
-        raise RecgraphError(f"{label} has columns 1 to {len(names)}, and no column {column}.")
+        raise InputError(f"{label} has columns 1 to {len(names)}, and no column {column}.")
     if squeezed(str(column)) in keys:
         return keys.index(squeezed(str(column)))
-    raise RecgraphError(f"{label}: {unknown('column', str(column), names)}")
+    raise InputError(f"{label}: {unknown('column', str(column), names)}")

@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from dataclasses import replace
 from importlib.resources.abc import Traversable
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..errors import RecgraphError, near_matches
+from ..errors import InputError, near_matches
 from ..support.resources import folder
 from .description import Description, TableSpec, bundled, find_description, recognize
 from .unpack import WORKBOOKS, check_unpacked, local_copy
@@ -23,13 +23,13 @@ class Part(NamedTuple):
     """One table to read: a local file of unpacked bytes, or a data frame, or rows."""
 
     label: str
-    content: Any
+    content: object
     spec: TableSpec
     description: Description
 
 
 def parts_of(
-    source: Any, loader: Description | None, scratch: Path, stack: ExitStack
+    source: object, loader: Description | None, scratch: Path, stack: ExitStack
 ) -> Iterator[Part]:
     """The tables in a dataset name, a folder, a zip, a file, `-`, a data frame or rows."""
     plain = loader or Description(tables=[TableSpec()])
@@ -40,7 +40,7 @@ def parts_of(
         copy = local_copy(sys.stdin.buffer, "standard input", scratch)
         yield Part("standard input", copy, plain.tables[0], plain)
     else:
-        path, loader = _locate(source, loader)
+        path, loader = _locate(os.fspath(source), loader)
         if path.suffix == ".toml" and not loader:
             path, loader = path.parent, find_description(path)
         if path.is_dir():
@@ -55,8 +55,8 @@ def parts_of(
             yield _part(path, str(path), (named or plain.tables)[0], plain, scratch)
 
 
-def _locate(source: Any, loader: Description | None) -> tuple[Path, Description | None]:
-    path, named = Path(source).expanduser(), bundled().get(str(source))
+def _locate(source: str, loader: Description | None) -> tuple[Path, Description | None]:
+    path, named = Path(source).expanduser(), bundled().get(source)
     if named and named.name and not (path.is_file() or (path.is_dir() and named.fits(path))):
         if (folder("loaders") / named.name).is_dir():
             return folder("loaders") / named.name, named
@@ -66,9 +66,9 @@ def _locate(source: Any, loader: Description | None) -> tuple[Path, Description 
     if not path.exists():
         others = [each.name for each in bundled().values() if each.name]
         others += [str(each) for each in path.parent.glob("*")]
-        near = [each for each in near_matches(str(source), others, 1) if each != str(source)]
+        near = [each for each in near_matches(source, others, 1) if each != source]
         hint = f" Did you mean {near[0]!r}?" if near else ""
-        raise RecgraphError(f"There is no file, folder or dataset called {str(source)!r}.{hint}")
+        raise InputError(f"There is no file, folder or dataset called {source!r}.{hint}")
     return path, loader
 
 
@@ -87,7 +87,7 @@ def _in_folder(
             files = files or [each for each in [place / spec.file] if each.is_file()]
         if not files and not spec.optional:
             wanted = "data file" if spec.file == "*" else spec.file
-            raise RecgraphError(f"{label} holds no {wanted}.")
+            raise InputError(f"{label} holds no {wanted}.")
         for file in files:
             yield _part(file, file.name, spec, description, scratch)
 

@@ -1,78 +1,89 @@
-"""Collecting the rows of every source of a load, and merging their repeats."""
+"""Collecting the rows of every source of a load."""
 
-from typing import Any
-
-import numpy as np
 import pyarrow as pa
 
+from ..data.change import Counts
 from ..data.metadata import Metadata
-from ..data.normalize import RESERVED_KINDS
-from ..data.schema import KEYS, REFERENCES, Dataset
-from ..data.sql import Connection, create_tables, quoted
-from ..errors import RecgraphError
+from ..data.schema import REFERENCES, Dataset
+from ..data.sql import Connection, create_tables
+from ..errors import InputError, option
 from ..support import limits
+from .older import keep_stored_ids, older_ids
+from .repeats import Turn, merged_events
 
 
 class Staging:
-    """Five tables in SQL that take rows as they come. A rowid is a row's place in the load."""
+    """Five tables in SQL that take rows as they come. A rowid is a row's place in the load.
 
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+    `stored` has the users and the items of the store that the load will be added to.
+    """
+
+    def __init__(self, connection: Connection, stored: Dataset | None = None) -> None:
+        self.connection, self.stored = connection, stored or Dataset()
+        self.older_ids = {side: older_ids(self.stored.tables()[side]) for side in REFERENCES}
+        #: Whether some kind or text lost spaces, with which the store may hold it.
+        self.trimmed = False
+        #: What the rows that are staged next come from.
+        self.label = "the load"
+        self._turns: list[Turn] = []
+        self._events = 0
         create_tables(connection)
-        connection.execute("CREATE TABLE titles (id VARCHAR, title VARCHAR)")
+        connection.execute(
+            """CREATE TABLE titles (id VARCHAR, title VARCHAR);
+            CREATE TABLE earlier (place BIGINT, kind VARCHAR, text VARCHAR)"""
+        )
 
-    def add(self, name: str, table: Any) -> None:
+    def add(self, name: str, table: pa.Table) -> None:
         """Add an Arrow table that has the columns of one of the five."""
         if len(table):
             self.connection.register("incoming", table)
-            self.connection.execute(f"INSERT INTO {name} FROM incoming")
+            self.insert(name, "FROM incoming")
             self.connection.unregister("incoming")
 
-    def dataset(self, metadata: Metadata, stored_items: Any = ()) -> Dataset:
+    def insert(self, name: str, query: str) -> int:
+        """Add a query's rows to one of the five tables, and count them."""
+        rows = int(self.connection.execute(f"INSERT INTO {name} {query}").fetchall()[0][0])
+        if name == "events" and rows:
+            self._turns.append(Turn(self.label, self._events))
+            self._events += rows
+        return rows
+
+    def keep_stored_ids(self) -> list[str]:
+        """Spell the ids as a store of format version 1 does, and return any notices."""
+        notices = []
+        for side, older in self.older_ids.items():
+            if older:
+                notices += keep_stored_ids(self.connection, side, older, self.stored.tables()[side])
+        return notices
+
+    def dataset(self, metadata: Metadata, counts: Counts | None = None) -> Dataset:
         """What was added, unique in its keys and with a row for every node."""
-        self._check_kinds()
-        if len(stored_items):
-            self.connection.register("stored", stored_items)
+        self._check_events()
+        if len(self.stored.items):
+            self.connection.register("stored", self.stored.items)
             titled = "SELECT id FROM stored WHERE json_exists(attributes, '$.title')"
             self.connection.execute(f"DELETE FROM titles WHERE id IN ({titled})")
         queries = {
-            "users": self._nodes("users", "FROM users"),
-            # A title that came with events gives way to any other.
+            "users": self._nodes("users", "SELECT *, rowid AS place FROM users"),
+            # A title that came with events gives way to an earlier one, and to any table of items.
             "items": self._nodes(
                 "items",
-                "(SELECT id, json_object('title', title) AS attributes FROM titles) "
-                "UNION ALL (FROM items)",
+                "SELECT id, json_object('title', arg_min(title, rowid)) AS attributes, "
+                "-1 AS place FROM titles GROUP BY id UNION ALL SELECT *, rowid FROM items",
             ),
             "friends": 'SELECT DISTINCT least("user", friend) AS "user", '
             'greatest("user", friend) AS friend FROM friends WHERE "user" <> friend',
             "links": "SELECT item, related, arg_max(weight, rowid) AS weight FROM links "
             "WHERE item <> related GROUP BY ALL",
-            "events": self._events(),
+            "events": merged_events(self.connection, self._turns, counts),
         }
         tables = {name: self.connection.sql(sql).to_arrow_table() for name, sql in queries.items()}
         return Dataset(**tables, metadata=metadata)
 
-    def _events(self) -> str:
-        keys = quoted(KEYS["events"])
-        # Grouping costs far more than sorting hashes, so only rows that share one are grouped.
-        found = self.connection.execute(f"SELECT hash({keys}) AS h FROM events")
-        hashes = found.fetchnumpy()["h"]
-        hashes.sort()
-        repeated = hashes[1:][hashes[1:] == hashes[:-1]]
-        if not len(repeated):
-            return "FROM events"
-        self.connection.register("shared", pa.table({"h": np.unique(repeated)}))
-        return f"""
-            FROM events WHERE hash({keys}) NOT IN (FROM shared)
-            UNION ALL
-            SELECT "user", item, kind, arg_max(rating, rowid), sum(count), time, text,
-                basket, position
-            FROM events WHERE hash({keys}) IN (FROM shared) GROUP BY {keys}"""
-
     def _nodes(self, side: str, described: str) -> str:
         named = [f'SELECT "{column}" AS id FROM {name}' for name, column in REFERENCES[side]]
         return f"""
-            WITH given AS (SELECT *, row_number() OVER () AS place FROM ({described})),
+            WITH given AS ({described}),
             merged AS (
                 SELECT id, list_reduce(list(attributes::VARCHAR ORDER BY place),
                     lambda old, new: json_merge_patch(old, new)::VARCHAR) AS attributes
@@ -80,15 +91,18 @@ class Staging:
             SELECT id, attributes
             FROM ({" UNION ".join([*named, "SELECT id FROM given"])}) LEFT JOIN merged USING (id)"""
 
-    def _check_kinds(self) -> None:
-        kinds = self.connection.execute(
-            f"SELECT DISTINCT kind FROM events LIMIT {limits.KINDS + 1}"
-        )
-        found = {kind for (kind,) in kinds.fetchall()}
-        for kind in found.intersection(RESERVED_KINDS):
-            raise RecgraphError(f"{kind!r} cannot be a kind of event: the graph uses that name.")
-        if len(found) > limits.KINDS:
-            raise RecgraphError(
-                f"There are over {limits.KINDS:,} kinds of event, the limit. "
-                "If that column holds no kinds, leave it out with --column kind=none."
+    def _check_events(self) -> None:
+        [(kinds, may_overflow)] = self.connection.execute(
+            "SELECT count(DISTINCT kind), isinf(sum(abs(count))) FROM events"
+        ).fetchall()
+        if kinds > limits.KINDS:
+            raise InputError(
+                f"There are over {limits.KINDS:,} kinds of event, the limit. If that column "
+                f"holds no kinds, leave it out with {option('columns', {'kind': 'none'})}."
+            )
+        pairs = 'SELECT "user", item FROM events GROUP BY ALL HAVING isinf(sum(abs(count))) LIMIT 1'
+        if may_overflow and (found := self.connection.execute(pairs).fetchone()):
+            raise InputError(
+                f"The counts of the user {found[0]!r} and the item {found[1]!r} add up to more "
+                "than a number can hold. Nothing was written."
             )

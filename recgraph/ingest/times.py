@@ -1,22 +1,17 @@
 """A column of times as people write them. A time with no zone is UTC."""
 
-import re
 from collections.abc import Callable
 from datetime import datetime
 
 import pyarrow as pa
 
 from ..data.sql import Connection, literal
-from ..errors import RecgraphError, UsageError, unknown
-from ..support.clock import EPOCH_END, EPOCH_UNITS
-from .numbers import MISSING
+from ..errors import InputError, UsageError, option, unknown
+from ..support.clock import DATE_DIGITS, EPOCH_END, EPOCH_UNITS, parse_instant, to_datetime
+from ..support.dates import CLOCK, is_ambiguous, is_day_first, read_day
+from .raw import missing_sql
 
 FORMATS = ("day-first", "month-first", "excel", *EPOCH_UNITS)
-_CLOCK = (
-    r"(?i)[ T,]*(?:at )?(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([ap]\.?m\.?)?"
-    r" ?(z|utc|gmt)? ?([-+]\d\d(?::?\d\d)?)?"
-)
-_NUMERIC_DATE = re.compile(r"(\d\d?)\W+(\d\d?)\W+(\d\d|\d{4})")
 
 
 def time_sql(
@@ -26,37 +21,59 @@ def time_sql(
     if form and "%" in form:
         moment = f"try_strptime({cell}, {literal(form)})::TIMESTAMP"
     elif form not in (None, *FORMATS):
-        raise UsageError(unknown("--time-format", str(form), FORMATS))
+        raise UsageError(unknown(option("time_format"), str(form), FORMATS))
     else:
         number = f"try_cast({cell} AS DOUBLE)"
         [(low, high, words)] = connection.execute(
             f"""SELECT min(n) FILTER (isfinite(n)), max(n) FILTER (isfinite(n)),
-                count(*) FILTER (CASE WHEN n IS NULL THEN lower(t) NOT IN {MISSING} END)
+                count(*) FILTER (CASE WHEN n IS NULL THEN NOT {missing_sql("t")} END)
             FROM (SELECT {number} AS n, {cell} AS t FROM raw)"""
         ).fetchall()
         choices = ["NULL::TIMESTAMP"]
         if low is not None:
-            choices.append(_from_number(cell, number, low, high, form, where))
+            choices.append(_from_number(connection, number, (low, high), form, where))
         if words:
             written = _from_words(connection, cell, form, where)
             choices.append(f"CASE WHEN {number} IS NULL THEN {written} END")
         moment = f"coalesce({', '.join(choices)})"
-    sane = "BETWEEN TIMESTAMP '0001-01-01' AND TIMESTAMP '9999-12-31'"
+    sane = "BETWEEN TIMESTAMP '0001-01-01' AND TIMESTAMP '9999-12-31 23:59:59.999999'"
     return f"CASE WHEN {moment} {sane} THEN {moment} END"
 
 
 def _from_number(
-    cell: str, number: str, low: float, high: float, form: str | None, where: Callable[[int], str]
+    connection: Connection,
+    number: str,
+    span: tuple[float, float],
+    form: str | None,
+    where: Callable[[int], str],
 ) -> str:
-    if form is None or form.endswith("first"):
-        for digits, pattern in ((8, "%Y%m%d"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S")):
-            if 19 * 10 ** (digits - 2) <= low and high < 21 * 10 ** (digits - 2):
-                return f"try_strptime({cell}, '{pattern}')"
-        if low >= 30_000 and high < 60_000:  # the years 1982 to 2064, or hours of 1 January 1970
-            raise RecgraphError(
-                f"{where(0)}: times such as {low:g} may be spreadsheet days or epoch seconds. "
-                "Say which with --time-format excel or --time-format seconds."
-            )
+    low, high = span
+    if form is not None and not form.endswith("first"):
+        return _from_epoch(number, form)
+    if low >= 30_000 and high < 60_000:  # the years 1982 to 2064, or hours of 1 January 1970
+        raise InputError(
+            f"{where(0)}: times such as {low:g} may be spreadsheet days or epoch seconds. Say "
+            f"which with {option('time_format', 'excel')} or {option('time_format', 'seconds')}."
+        )
+    moment = _from_epoch(number, None)
+    for pattern, digits in DATE_DIGITS.items():
+        if low >= digits.stop or high < digits.start:
+            continue
+        # Seconds that are counted from some start pass through this range too. Then most
+        # numbers of this length lie outside it.
+        length = len(str(digits.start))
+        is_date = f"{number} >= {digits.start} AND {number} < {digits.stop} AND {number} % 1 = 0"
+        [(mostly_dates,)] = connection.execute(
+            f"""SELECT 2 * count(*) FILTER ({is_date}) >= count(*) FROM raw
+            WHERE {number} >= 1e{length - 1} AND {number} < 1e{length}"""
+        ).fetchall()
+        if mostly_dates:
+            date = f"try_strptime({number}::BIGINT::VARCHAR, '{pattern}')"
+            moment = f"CASE WHEN {is_date} THEN {date} ELSE {moment} END"
+    return moment
+
+
+def _from_epoch(number: str, form: str | None) -> str:
     if form == "excel":
         microseconds = f"round(({number} - 25569) * 86400) * 1e6"
     else:
@@ -74,7 +91,7 @@ def _from_words(
     iso = f"CASE WHEN regexp_matches({cell}, '^\\d{{4}}-') THEN try_cast({cell} AS TIMESTAMP) END"
     zoned = f"regexp_matches({cell}, ':\\d\\d(\\.\\d+)? ?[-+A-Ya-y]')"
     iso = f"CASE WHEN NOT {zoned} THEN {iso} END"
-    day = f"trim(regexp_replace({cell}, '{_CLOCK}', ''))"
+    day = f"trim(regexp_replace({cell}, '{CLOCK}', ''))"
     days = connection.execute(
         f"""SELECT {day}, min(rowid) FROM raw
         WHERE {iso} IS NULL AND try_cast({cell} AS DOUBLE) IS NULL AND {cell} IS NOT NULL
@@ -88,7 +105,7 @@ def _from_words(
     connection.register("days", pa.table({"written": texts, "midnight": read}))
 
     def group(number: int) -> str:
-        return f"regexp_extract({cell}, '{_CLOCK}', {number})"
+        return f"regexp_extract({cell}, '{CLOCK}', {number})"
 
     def amount(text: str) -> str:
         return f"coalesce(try_cast({text} AS DOUBLE), 0)"
@@ -105,32 +122,21 @@ def _from_words(
 
 def _day_first(days: list[tuple[str, int]], where: Callable[[int], str]) -> bool:
     """Whether the day comes before the month, going by the first date that settles it."""
-    undecided = []
-    for text, rowid in days:
-        if match := _NUMERIC_DATE.fullmatch(text):
-            first, second = int(match[1]), int(match[2])
-            if max(first, second) > 12:
-                return first > 12
-            undecided += [(text, rowid)] * (first != second)
-    for text, rowid in undecided[:1]:
-        raise RecgraphError(
+    for text, _ in days:
+        if (settled := is_day_first(text)) is not None:
+            return settled
+    if undecided := [(text, rowid) for text, rowid in days if is_ambiguous(text)]:
+        text, rowid = undecided[0]
+        raise InputError(
             f"{where(rowid)}: in {text!r} and the other dates, day and month cannot be told apart. "
-            "Use --time-format day-first or --time-format month-first."
+            f"Use {option('time_format', 'day-first')} or {option('time_format', 'month-first')}."
         )
     return False
 
 
 def _day(text: str, day_first: bool) -> datetime | None:
-    from dateutil.parser import parse
-
+    """A day, or a whole time in one of ISO 8601's forms that have no colon."""
     try:
-        if match := _NUMERIC_DATE.fullmatch(text):
-            day, month = (match[1], match[2]) if day_first else (match[2], match[1])
-            year = "%Y" if len(match[3]) == 4 else "%y"
-            return datetime.strptime(f"{day} {month} {match[3]}", f"%d %m {year}")
-        text = re.sub("[年月日]", " ", text)
-        # dateutil fills what is missing from its default, so two defaults expose a partial date.
-        one, other = (parse(text, default=datetime(2000 + n, n, n)) for n in (1, 3))
-    except (ValueError, OverflowError):
-        return None
-    return one if one == other and not one.tzinfo else None
+        return to_datetime(parse_instant(text)) if text[:4].isdigit() else read_day(text, day_first)
+    except UsageError:
+        return read_day(text, day_first)

@@ -6,11 +6,12 @@ import secrets
 import zipfile
 import zlib
 from contextlib import nullcontext
+from importlib.resources.abc import Traversable
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from ..errors import RecgraphError, UsageError
+from ..errors import InputError, UsageError, option
 from ..support import limits
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -26,28 +27,31 @@ def check_unpacked(size: int, packed: int, label: str) -> None:
     """Refuse an archive that unpacks to far more than any data does."""
     swollen = size > max(limits.UNPACK_RATIO_FROM_BYTES, limits.UNPACK_RATIO * packed)
     if swollen or size > limits.UNPACKED_BYTES:
-        raise RecgraphError(
+        raise InputError(
             f"{label} unpacks to more than the limit: {limits.UNPACKED_BYTES // 2**30} GiB, or "
             f"{limits.UNPACK_RATIO} times its size. If it is sound, unpack it yourself."
         )
 
 
-def local_copy(source: Any, label: str, scratch: Path) -> Path:
+def local_copy(source: Traversable | IO[bytes], label: str, scratch: Path) -> Path:
     """A file, a member of a zip or a stream as an ordinary file, un-gzipped.
 
     Copies get names of our own, so nothing in an archive can choose where it is written.
     """
     try:
-        if not (isinstance(source, Path) and source.is_file()):
-            with source.open("rb") if hasattr(source, "open") else nullcontext(source) as stream:
-                source = _copy(stream, limits.UNPACKED_BYTES, label, scratch)
-        with source.open("rb") as file:
+        if isinstance(source, Path) and source.is_file():
+            path = source
+        else:
+            opened = source.open("rb") if isinstance(source, Traversable) else nullcontext(source)
+            with opened as stream:
+                path = _copy(stream, limits.UNPACKED_BYTES, label, scratch)
+        with path.open("rb") as file:
             if file.read(2) != b"\x1f\x8b":
-                return source
-        with gzip.open(source) as stream:
-            return _copy(stream, source.stat().st_size, label, scratch)
+                return path
+        with gzip.open(path) as packed:
+            return _copy(packed, path.stat().st_size, label, scratch)
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError) as error:
-        raise RecgraphError(f"{label} cannot be unpacked: {error}") from None
+        raise InputError(f"{label} cannot be unpacked: {error}") from None
 
 
 def as_utf8(path: Path, label: str, encoding: str | None, scratch: Path) -> tuple[Path, str]:
@@ -56,7 +60,7 @@ def as_utf8(path: Path, label: str, encoding: str | None, scratch: Path) -> tupl
 
     encoding = encoding or chardet.detect(_evidence(path), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise RecgraphError(f"{label} is not text, nor any format that recgraph reads.")
+        raise InputError(f"{label} is not text, nor any format that recgraph reads.")
     try:
         name = codecs.lookup(encoding).name
         reader = path.open(encoding="utf-8-sig" if name in ("utf-8", "ascii") else name)
@@ -71,15 +75,15 @@ def as_utf8(path: Path, label: str, encoding: str | None, scratch: Path) -> tupl
                     and "\n" not in chunk
                     and _is_table(target, chunk)
                 ):
-                    raise RecgraphError(
+                    raise InputError(
                         f"{label} has a line longer than the limit of {limits.LINE_BYTES:,} bytes."
                     )
                 writer.write(chunk)
         except UnicodeError:
             with path.open(encoding=name, errors="replace") as lenient:
                 lines = next((n for n, line in enumerate(lenient, 1) if "\ufffd" in line), 1)
-            raise RecgraphError(
-                f"{label}, line {lines}: this is not {name} text. Name its --encoding."
+            raise InputError(
+                f"{label}, line {lines}: this is not {name} text. Name its {option('encoding')}."
             ) from None
     return target, name
 

@@ -52,7 +52,9 @@ EVENTS = {
     "lastfm-2k": lambda place: lines(place / "user_artists.dat", skip=1),
     "movietweetings-100k": lambda place: lines(place / "ratings.dat", "::"),
     "online-retail": lambda place: [
-        (row[6], row[1], row[4]) for path in place.iterdir() for row in table(path)
+        (row[6] or f"(guest) {row[0]}", row[1], row[4], row[0])
+        for path in place.iterdir()
+        for row in table(path)
     ],
     "amazon-fashion": lambda place: list(amazon(place)),
 }
@@ -61,10 +63,10 @@ EVENTS = {
 @pytest.mark.parametrize("name", EVENTS)
 def test_every_public_dataset_loads_with_the_right_counts(data, name):
     rows, rec = EVENTS[name](data(name)), Recommender()
-    sound = {tuple(row) for row in rows if row[0]}
-    [report] = rec.load(data(name), skip_bad_rows=name == "online-retail")
+    sound = set(map(tuple, rows))
+    [report] = rec.load(data(name))
     assert (report.rows_read, report.events) == (len(rows), len(sound))
-    assert report.rows_skipped == sum(not row[0] for row in rows)
+    assert report.rows_skipped == 0
     assert report.rows_read == report.events_stored + report.repeats_merged + report.rows_skipped
     events = rec._store.read()[0].events
     found = zip(events["user"].to_pylist(), events["item"].to_pylist(), strict=True)

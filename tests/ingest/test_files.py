@@ -174,7 +174,7 @@ def test_a_customer_saved_as_a_float_is_found():
     rec.load([{"user": 17850, "age": 30}], as_="users")
     assert rec.add("17850.0", "b")[0].user == "17850"
     assert rec.stats()[0].users == 2
-    assert column(contents(loaded([("1.0", "a"), ("1", "a")])), "user") == ["1", "1.0"]
+    assert column(contents(loaded([("1.0", "a"), ("1", "a")])), "user") == ["1"]
 
 
 @pytest.mark.parametrize(
@@ -182,14 +182,14 @@ def test_a_customer_saved_as_a_float_is_found():
     [
         (
             "user,item,time\nu,a,01/02/2024",
-            "--time-format day-first",
+            "time_format='day-first'",
             {"time_format": "day-first"},
             "time",
             datetime(2024, 2, 1),
         ),
         (
             "user,item,time\nu,a,45323.5",
-            "--time-format excel",
+            "time_format='excel'",
             {"time_format": "excel"},
             "time",
             datetime(2024, 2, 1, 12),
@@ -201,12 +201,12 @@ def test_a_customer_saved_as_a_float_is_found():
             "time",
             datetime(2024, 2, 1),
         ),
-        ('user,item,count\nu,a,"1,234"', "--decimal", {"decimal": "."}, "count", 1234),
-        ("user;item;count\nu;a;1.234", "--decimal", {"decimal": ","}, "count", 1234),
-        ("ann,apple\nbob,pear", "--no-header", {"header": False}, "user", "ann"),
+        ('user,item,count\nu,a,"1,234"', "decimal=", {"decimal": "."}, "count", 1234),
+        ("user;item;count\nu;a;1.234", "decimal=", {"decimal": ","}, "count", 1234),
+        ("ann,apple\nbob,pear", "header=False", {"header": False}, "user", "ann"),
         (
             "who,what,n\n1,2,3",
-            "'who', 'what', 'n'.*--column user=",
+            "'who', 'what', 'n'.*columns={'user'",
             {"columns": {"user": "what", "item": 3}},
             "item",
             "3",
@@ -237,7 +237,7 @@ def test_a_file_with_no_header_says_what_was_assumed(read):
     assert column(read("ann\tapple\nbob\tpear"), "user") == ["ann", "bob"]
     assert "no header, so assumed user=column 1, item=column 2" in read.report.notices[0]
     assert column(read("1,2,1700000000"), "rating") == [None]
-    with pytest.raises(RecgraphError, match="--loader adjacency"):
+    with pytest.raises(RecgraphError, match="loader='adjacency'"):
         read("u 1\nv 1\nw 1 2 3")
     assert len(read("u 1\nv\nw 1 2 3", loader="adjacency")["events"]) == 4
 
@@ -352,11 +352,6 @@ def test_a_zip_cannot_write_outside_its_folder(read, tmp_path):
 def test_what_is_broken_or_past_a_limit_is_refused(read, content, words):
     with pytest.raises(RecgraphError, match=words):
         read(content)
-
-
-def test_comments_are_read_as_likes_and_dislikes(read):
-    text = "user,item,rating,comment\nu,a,,I love it\nu,b,,Terrible\nu,c,,It came on Monday\nu,d,5,Awful"
-    assert column(read(text, sentiment=True), "kind") == ["like", "dislike", "interacted", "rated"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,96 @@
+"""Merging the staged events that have one identity.
+
+Within a table, their counts add up and the last rating wins. Between the tables of one load the
+rules are those of a store, so that loading several at once equals loading them in turn.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ..data.change import Counts
+from ..data.schema import KEYS, SCHEMAS
+from ..data.sql import Connection, quoted
+from ..errors import InputError, option
+
+_KEYS = quoted(KEYS["events"])
+# An event is bare if it has no basket and no position. These are the rest of its identity.
+_BARE = "(basket IS NULL AND position IS NULL)"
+_BARE_KEYS = quoted([key for key in KEYS["events"] if key not in ("basket", "position")])
+_COLUMNS = quoted(SCHEMAS["events"].names)
+
+
+class Turn(NamedTuple):
+    """A table of the load, and the rowid of its first staged event."""
+
+    label: str
+    start: int
+
+
+def merged_events(connection: Connection, turns: list[Turn], counts: Counts | None) -> str:
+    """A query for the staged events, each identity once."""
+    [(bare, total)] = connection.execute(
+        f"SELECT count(*) FILTER {_BARE}, count(*) FROM events"
+    ).fetchall()
+    digest = f"hash({_BARE_KEYS if bare else _KEYS})"
+    # Grouping costs far more than sorting hashes, so only rows that share one are grouped.
+    hashes = np.asarray(connection.execute(f"SELECT {digest} AS h FROM events").fetchnumpy()["h"])
+    hashes.sort()
+    repeated = hashes[1:][hashes[1:] == hashes[:-1]]
+    if not len(repeated):
+        return "FROM events"
+    connection.register("shared", pa.table({"h": pa.array(np.unique(repeated))}))
+    rows = f"SELECT *, rowid AS place FROM events WHERE {digest} IN (FROM shared)"
+    if len(turns) > 1:
+        starts = [turn.start for turn in turns]
+        connection.register("turns", pa.table({"turn": range(len(turns)), "start": starts}))
+        rows = f"FROM ({rows}) ASOF JOIN turns ON place >= start"
+    else:
+        rows = f"SELECT *, 0 AS turn FROM ({rows})"
+    merged = f"""SELECT {_KEYS}, turn, arg_max(rating, place) AS rating, sum(count) AS count
+        FROM ({rows}) GROUP BY {_KEYS}, turn"""
+    if 0 < bare < total:
+        merged = _without_replaced(merged)
+    if len(turns) > 1:
+        connection.execute(f"CREATE TABLE repeats AS {merged}")
+        merged = _in_turn(connection, turns, counts)
+    return f"""FROM events WHERE {digest} NOT IN (FROM shared)
+        UNION ALL SELECT {_COLUMNS} FROM ({merged})"""
+
+
+def _without_replaced(events: str) -> str:
+    """A bare event gives way to fuller ones. The first of those get its rating if they lack one."""
+    return f"""
+        SELECT * REPLACE (coalesce(rating, if(turn = first_fuller, arg_max(rating, turn)
+            FILTER ({_BARE} AND turn <= first_fuller) OVER alike, NULL)) AS rating)
+        FROM (SELECT *, min(turn) FILTER (NOT {_BARE}) OVER (PARTITION BY {_BARE_KEYS})
+            AS first_fuller FROM ({events}))
+        WINDOW alike AS (PARTITION BY {_BARE_KEYS})
+        QUALIFY first_fuller IS NULL OR NOT {_BARE}"""
+
+
+def _in_turn(connection: Connection, turns: list[Turn], counts: Counts | None) -> str:
+    """A query for `repeats`, in which a later table's values take the place of an earlier's."""
+    untimed = f"time IS NULL AND {_BARE}"
+    if counts is None and (
+        found := connection.execute(
+            f"""SELECT "user", item, list(count ORDER BY turn), list(turn ORDER BY turn)
+            FROM repeats WHERE {untimed} GROUP BY {_KEYS} HAVING min(count) <> max(count)
+            ORDER BY ALL LIMIT 1"""
+        ).fetchone()
+    ):
+        user, item, values, places = found
+        other = next(n for n, value in enumerate(values) if value != values[0])
+        raise InputError(
+            f"The user {user!r} and the item {item!r} have the count {values[0]:g} in "
+            f"{turns[places[0]].label} and {values[other]:g} in {turns[places[other]].label}, "
+            "with no time to tell the events apart. Nothing was written. "
+            f"Use {option('counts', 'add')} to add such counts up, or "
+            f"{option('counts', 'replace')} to keep the last."
+        )
+    count = "arg_max(count, turn)"
+    if counts == "add":
+        count = f"if({untimed}, sum(count), {count})"
+    return f"""SELECT {_KEYS}, arg_max(rating, turn) AS rating, {count} AS count
+        FROM repeats GROUP BY {_KEYS}"""
