@@ -1,34 +1,36 @@
-"""The one public entry point. Its methods are the command line's verbs.
+"""The one public entry point. Its methods are the command line's commands, whose work is in `api/`.
 
-Each verb imports what it needs when it is called: a cached query must not wait for DuckDB,
-nor a load for scipy.
+Each imports what it needs when it is called: a cached query must not wait for DuckDB, nor a load
+for scipy.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Self
 
-from .errors import RecgraphError, UsageError, unknown
+from .evaluation.request import TrialRequest
+from .request import Request, Where
 from .rows import Rows
 from .state import State
 from .stores import open_store
-from .support.ids import Id, Ids, as_list
+from .support.clock import Duration, Instant
+from .support.ids import Id, Ids
 
 if TYPE_CHECKING:
-    from .evaluation.setup import TrialOptions
-    from .graph.filters import Where
-    from .graph.weighting import WeightingOptions
+    import networkx as nx
+    from neo4j import Driver
+
+    from .api.asker import Cart
+    from .evaluation.compare import PeerLists, Specs
+    from .graph.bipartite import Graph
     from .methods.base import Method, Predictor
-    from .neo4j.outline import Outline
-    from .request import ListOptions, Request
     from .snapshot import Snapshot
-    from .support.clock import Instant
 
 
 class Recommender:
-    """Recommendations from one store.
+    """Recommendations from one store. It may be shared between threads, and across a fork.
 
     `db` is the path of a DuckDB or GraphML file, a Neo4j URI or driver, a networkx graph (which is
     copied), or nothing, for an empty graph in memory. `schema` describes a Neo4j graph that
@@ -40,7 +42,11 @@ class Recommender:
     'b'
     """
 
-    def __init__(self, db: Any = None, schema: str | Path | None = None) -> None:
+    def __init__(
+        self,
+        db: str | Path | Driver | nx.Graph[Id] | None = None,
+        schema: str | Path | None = None,
+    ) -> None:
         self._store = open_store(db, schema)
         self._state = State(self._store)
 
@@ -56,7 +62,7 @@ class Recommender:
 
     def load(
         self,
-        *sources: Any,
+        *sources: object,
         loader: str | Path | None = None,
         columns: Mapping[str, str | int] | None = None,
         as_: str | None = None,
@@ -65,6 +71,8 @@ class Recommender:
         skip_bad_rows: bool = False,
         scale: tuple[float, float] | str | None = None,
         kind: str | None = None,
+        counts: str | None = None,
+        nodes: str | Iterable[str] | None = None,
         separator: str | None = None,
         encoding: str | None = None,
         header: bool | None = None,
@@ -73,13 +81,28 @@ class Recommender:
         sheet: str | None = None,
         sentiment: bool = False,
         schema: str | Path | None = None,
-        counts: str | None = None,
-        nodes: str | Iterable[str] | None = None,
     ) -> Rows:
-        """Add dataset names, folders, zips, files, other stores, data frames or lists of rows.
+        """Add data to the store. The result is one row, a report.
 
-        `columns` maps a role to a column's name or position (from 1), and `as_` says what the
-        tables hold. `schema` describes a source in Neo4j. The result is one row, a report.
+        sources: Dataset names, folders, zips, files, other stores, data frames or lists of rows.
+        loader: A description of the dataset, by name or as a TOML file.
+        columns: For a role, its column's name or position (from 1): {"user": "buyer"}.
+        as_: What the tables hold: events, items, users, friends or links.
+        replace: Drop what the store holds.
+        dry_run: Show how the sources are read, and write nothing.
+        skip_bad_rows: Load the rest, and count the bad rows.
+        scale: The rating scale, as (1, 5) or "1:5".
+        kind: The kind of the events that name none.
+        counts: Whether an untimed count is to "add" to a stored one, or "replace" it.
+        nodes: Attributes whose values Neo4j keeps as nodes, as it does genres.
+        separator: Such as ";", "::", "tab" or "space".
+        encoding: Such as "utf-8" or "cp1250".
+        header: Whether the first row names the columns.
+        decimal: The decimal mark, "." or ",".
+        time_format: day-first, month-first, seconds, milliseconds, excel, or like "%d.%m.%Y".
+        sheet: The sheet of a workbook.
+        sentiment: Read unrated comments as likes or dislikes.
+        schema: The names in a source that is someone else's Neo4j graph.
         """
         from .api.load import load
 
@@ -119,13 +142,64 @@ class Recommender:
         basket: Id | None = None,
         position: float | None = None,
     ) -> Rows:
-        """Record one event, at the present time unless it has one. New ids become new nodes."""
+        """Record one event between `user` and `item`. New ids become new nodes.
+
+        rating: On the store's scale.
+        kind: Such as "view" or "purchase"; by default "rated", or "interacted".
+        time: ISO 8601, a datetime or an epoch number; by default now.
+        count: How many, or how long.
+        text: A tag or a comment.
+        basket: The order or session that it belongs to.
+        position: Its place among the user's events of the same time.
+        """
         from .api.add import add
 
         return add(self._state, user, item, rating, kind, time, count, text, basket, position)
 
+    def remove(self, user: Ids = None, item: Ids = None) -> Rows:
+        """Erase each `user` or each `item` or, given both, the events between them."""
+        from .api.remove import remove
+
+        return remove(self._state, user, item)
+
+    def merge(self, source: Id, into: Id) -> Rows:
+        """Make two users one: `into` gets the events, friends and attributes of `source`."""
+        from .api.merge import merge
+
+        return merge(self._state, source, into)
+
+    def config(
+        self,
+        *,
+        method: str | Method | None = None,
+        similar: str | Method | None = None,
+        predictor: str | Predictor | None = None,
+        min_rating: float | None = None,
+        kind_weight: Mapping[str, float] | None = None,
+        min_count: Mapping[str, float] | None = None,
+        weight_by: str | None = None,
+        half_life: Duration | None = None,
+        where: Where = None,
+        exclude: Ids = None,
+        unset: str | Iterable[str] | None = None,
+    ) -> Rows:
+        """Save the store's defaults that are given, and show them all.
+
+        method, similar, predictor: The method of lists, of `similar`, and of `predict`.
+        min_rating, kind_weight, min_count, weight_by, half_life: The weighting.
+        where, exclude: Filters that every list of items passes, besides its own.
+        unset: The keys to clear.
+        """
+        from .api.config import config
+
+        settings = {"method": method, "similar": similar, "predictor": predictor}
+        weighting = {"min_rating": min_rating, "kind_weight": kind_weight, "min_count": min_count}
+        edges = {"weight_by": weight_by, "half_life": half_life}
+        filters = {"where": where, "exclude": exclude}
+        return config(self._state, {**settings, **weighting, **edges, **filters}, unset)
+
     def export(self, dest: str | Path, to: str | None = None) -> Rows:
-        """Write everything to `FILE.csv`, `FILE.parquet`, `FILE.graphml` or a folder.
+        """Write everything to `dest`: `FILE.csv`, `FILE.parquet`, `FILE.graphml` or a folder.
 
         For a folder, `to` is `csv`, `parquet`, or `neo4j` for `neo4j-admin database import`.
         """
@@ -135,128 +209,108 @@ class Recommender:
         with progress("Exporting"):
             return export(self._store.read()[0], Path(dest).expanduser(), to)
 
-    def remove(self, user: Id | None = None, item: Id | None = None) -> Rows:
-        """Erase a user or an item or, given both, the events between them."""
-        from .api.remove import remove
-
-        return remove(self._state, user, item)
-
+    @Request.keywords_of("recommend")
     def recommend(
         self,
         user: Id | None = None,
         n: int = 10,
         method: str | Method | None = None,
         *,
-        items: Ids = None,
+        items: Cart = None,
         new_user: bool = False,
         profile: Where = None,
         interests: Ids = None,
         friends: Ids = None,
         html: str | Path | None = None,
-        **options: Unpack[ListOptions],
+        **options: object,
     ) -> Rows:
-        """The best `n` items for a user, for a basket of `items`, or for both together.
+        """The best items for a `user`, for a basket, or for both together.
 
-        An unknown user is an error, unless `new_user` asks for the cold-start answer, which
-        goes by their `profile` (`{"age": 25}`), `interests` or `friends`, or else is `popular`.
-        """
-        from .api.cold_start import stated_by, suited
-        from .api.lists import one_list
-        from .graph.lookup import find, find_id
-        from .ranking.query import UserProfile
+        items: The basket, as ids or titles, or as a dict that gives each a weight.
+        new_user: Give an unknown user the cold-start answer, and not an error.
+        profile: A new user's attributes: {"age": 25}.
+        interests: A new user's genres or tags.
+        friends: A new user's friends.
+        html: Also write a page with pictures to this file."""
+        from .api.recommend import recommend
 
-        request = self._request(n, method, options | {"explain": True} if html else options)
-        log = request.snapshot.log
-        basket = [find(log.items, item) for item in as_list(items)]
-        stated = stated_by(log, profile, interests, friends)
-        if user is None and not basket and not new_user and stated == UserProfile():
-            raise UsageError("Say who this is for: a user, --item, --all or --new-user.")
-        if request.save and (user is None or basket or new_user):
-            raise UsageError("--save needs a known user and no basket, or --all.")
-        number = None if user is None else (find_id if new_user else find)(log.users, user)
-        request = suited(request, number, basket, stated, new_user)
-        return one_list(request, number, basket, stated, html)
+        if html:
+            options["explain"] = True
+        request = Request.of("recommend", {"n": n, "method": method, **options})
+        return recommend(
+            self._state, request, user, items, new_user, profile, interests, friends, html
+        )
 
+    @Request.keywords_of("recommend_all")
     def recommend_all(
-        self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
+        self, n: int = 10, method: str | Method | None = None, **options: object
     ) -> Rows:
         """Every user's list, as columns."""
         return Rows.join(self.recommend_blocks(n, method, **options))
 
+    @Request.keywords_of("recommend_all")
     def recommend_blocks(
-        self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
+        self, n: int = 10, method: str | Method | None = None, **options: object
     ) -> Iterator[Rows]:
         """Every user's list, a block of rows at a time, in bounded memory."""
-        from .api.lists import all_lists
+        from .api.recommend import recommend_all
 
-        return all_lists(self._request(n, method, options))
+        request = Request.of("recommend_all", {"n": n, "method": method, **options})
+        return recommend_all(self._state, request)
 
+    @Request.keywords_of("similar")
     def similar(
         self,
         item: Id | None = None,
         user: Id | None = None,
         n: int = 10,
         method: str | Method | None = None,
-        **options: Unpack[ListOptions],
+        **options: object,
     ) -> Rows:
-        """The items most like an item, or the users most like a user. It is never filled."""
-        from .api.cold_start import suited
-        from .api.lists import one_list
-        from .graph.lookup import find
-        from .ranking.query import UserProfile
+        """The items most like an `item`, or the users most like a `user`. It is never filled."""
+        from .api.similar import similar
 
-        one = item if user is None else user
-        if one is None or (item is not None and user is not None):
-            raise UsageError("Give either an item or a user.")
-        request = self._request(n, method, options | {"fallback": False}, of_users=item is None)
-        basket = [find(request.listed, one)]
-        return one_list(suited(request, None, basket, UserProfile()), None, basket, UserProfile())
+        request = Request.of("similar", {"n": n, "method": method, **_never_filled(options)})
+        return similar(self._state, request, item, user)
 
+    @Request.keywords_of("similar_all")
     def similar_blocks(
-        self, n: int = 10, method: str | Method | None = None, **options: Unpack[ListOptions]
+        self, n: int = 10, method: str | Method | None = None, **options: object
     ) -> Iterator[Rows]:
         """The items most like each item, which is the rows' `source`, a block at a time."""
-        from .api.lists import all_lists
+        from .api.similar import similar_all
 
-        return all_lists(self._request(n, method, options | {"fallback": False}), similar=True)
+        request = Request.of("similar_all", {"n": n, "method": method, **_never_filled(options)})
+        return similar_all(self._state, request)
 
+    @Request.keywords_of("audience")
     def audience(
-        self,
-        item: Id,
-        n: int = 10,
-        method: str | Method | None = None,
-        *,
-        where: Where = None,
-        **weighting: Unpack[WeightingOptions],
+        self, item: Id, n: int = 10, method: str | Method | None = None, **options: object
     ) -> Rows:
-        """The users who would most want an item. One that nobody likes yet goes by its content."""
+        """The users who would most want an `item`. One that nobody likes goes by its content."""
         from .api.audience import audience
 
-        return audience(self._snapshot(), item, n, method, {"where": where, **weighting})
+        request = Request.of("audience", {"n": n, "method": method, **options})
+        return audience(self._state, request, item)
 
-    def factors(
-        self, n: int = 5, method: str | Method | None = None, **weighting: Unpack[WeightingOptions]
-    ) -> Rows:
+    @Request.keywords_of("factors")
+    def factors(self, n: int = 5, method: str | Method | None = None, **options: object) -> Rows:
         """The top `n` items of each latent factor of the method `factors`."""
         from .api.factors import factors
 
-        return factors(self._request(n, method or "factors", weighting))
+        return factors(self._state, Request.of("factors", {"method": method, **options}), n)
 
+    @Request.keywords_of("predict")
     def predict(
-        self,
-        user: Id,
-        items: Ids,
-        method: str | Predictor | None = None,
-        *,
-        engine: str = "arrays",
-        timeout: float | None = None,
-        **weighting: Unpack[WeightingOptions],
+        self, user: Id, items: Ids, method: str | Predictor | None = None, **options: object
     ) -> Rows:
-        """The rating that a user would give each item, and how many ratings support it."""
+        """The rating that a `user` would give each of the `items`, and how many support it."""
         from .api.predict import predict
 
-        return predict(self._source(engine), user, items, method, engine, timeout, weighting)
+        request = Request.of("predict", {"method": method, **options})
+        return predict(self._state, request, user, items)
 
+    @Request.keywords_of("explain")
     def explain(
         self,
         user: Id,
@@ -265,172 +319,130 @@ class Recommender:
         *,
         n: int | None = None,
         html: str | Path | None = None,
-        **options: Unpack[ListOptions],
+        **options: object,
     ) -> Rows:
-        """The parts of an item's score, largest first. Past the first `n`, they share one row.
+        """The parts of an `item`'s score for a `user`, largest first.
 
         The notice gives the item's rank, or says why it is not on the list.
-        """
+
+        n: Past this many parts, the rest share one row.
+        html: Also write a page with pictures to this file."""
         from .api.explain import explain
 
-        return explain(self._snapshot(), user, item, method, n, options, html)
+        request = Request.of("explain", {"method": method, **options})
+        return explain(self._state, request, user, item, n, html)
 
-    def paths(self, user: Id, item: Id, n: int = 5, **weighting: Unpack[WeightingOptions]) -> Rows:
-        """The distance over likes, the paths of each length, and the `n` strongest of them."""
-        from .api.paths import connections
+    @Request.keywords_of("paths")
+    def paths(self, user: Id, item: Id, n: int = 5, **options: object) -> Rows:
+        """The distance from `user` to `item`, the paths of each length, and the `n` strongest."""
+        from .api.paths import paths
 
-        snapshot = self._snapshot()
-        return connections(snapshot.graph(snapshot.weighting(weighting)), user, item, n)
+        return paths(self._graph(Request.of("paths", options)), user, item, n)
 
+    @Request.keywords_of("cypher")
     def cypher(
         self,
         query: str | None = None,
-        parameters: Mapping[str, Any] | None = None,
+        parameters: Mapping[str, object] | None = None,
         *,
         write: bool = False,
-        timeout: float | None = None,
-        **weighting: Unpack[WeightingOptions],
+        **options: object,
     ) -> Rows:
-        """Run a statement, a named exploration or a method's SPEC. With none, list the names.
+        """Run Cypher on the graph in Neo4j.
 
-        It is read-only unless `write` is set, and is stopped after `timeout` seconds.
-        """
-        from .neo4j.explorations import catalogue, prepare, run
-        from .support.checks import time_limit
+        query: A statement, a named exploration or a method's SPEC. With none, the names are listed.
+        parameters: The values of its parameters.
+        write: Allow it to change the database."""
+        from .api.cypher import cypher
 
-        if query is None:
-            return catalogue()
-        database = self._store.as_neo4j("Cypher").database
-        prepared = prepare(query, parameters or {}, weighting, database.layout, self._outline)
-        return run(database, prepared, time_limit(timeout), write)
+        return cypher(self._state, Request.of("cypher", options), query, parameters, write)
 
+    @Request.keywords_of("cypher")
     def show_cypher(
-        self,
-        query: str,
-        parameters: Mapping[str, Any] | None = None,
-        **weighting: Unpack[WeightingOptions],
+        self, query: str, parameters: Mapping[str, object] | None = None, **options: object
     ) -> str:
-        """What `cypher` would run, ready for Neo4j Browser. A local store gets the plain form."""
-        from .neo4j.explorations import plain_layout, prepare
+        """What `cypher` would run for a `query` and its `parameters`, ready for Neo4j Browser."""
+        from .api.cypher import show_cypher
 
-        layout: Any
-        try:
-            layout, outline = self._store.as_neo4j("Cypher").database.layout, self._outline
-        except RecgraphError:
-            layout, outline = plain_layout, None
-        return prepare(query, parameters or {}, weighting, layout, outline).for_browser()
+        return show_cypher(self._state, Request.of("cypher", options), query, parameters)
 
+    @TrialRequest.keywords_of("evaluate")
     def evaluate(
         self,
-        methods: Any = None,
+        methods: Specs = None,
         n: int = 10,
         *,
-        lists: Mapping[str, Any] | Iterable[str | Path] | None = None,
-        diversity: float = 0.0,
-        novelty: float = 0.0,
+        lists: PeerLists = None,
         html: str | Path | None = None,
-        **options: Unpack[TrialOptions],
+        **options: object,
     ) -> Rows:
-        """Measure one method or several on held-out events, beside `popular`, best first.
+        """Measure some `methods` on held-out events, beside `popular`, best first.
 
-        `lists` holds other systems' lists: files, or names for frames or `{user: [items]}`.
         With `diversity` or `novelty`, each method gets a second row, re-ranked.
-        """
-        from .evaluation.compare import evaluate
-        from .evaluation.setup import Setup
 
-        if html:  # a missing extra is reported before the work, not after it
-            from .output.html.charts import evaluation_page
-        setup = Setup(lambda: self._snapshot().log, n, options)
-        rows = evaluate(setup, methods, lists, {"diversity": diversity, "novelty": novelty})
-        if html:
-            evaluation_page(html, n, rows)
-        return rows
+        lists: Other systems' lists: files, or names for frames or for {user: [items]}.
+        html: Also write a page with pictures to this file."""
+        from .api.evaluate import evaluate
 
+        request = TrialRequest.of("evaluate", {"n": n, **options})
+        return evaluate(self._state, request, methods, lists, html)
+
+    @TrialRequest.keywords_of("tune")
     def tune(
         self,
-        methods: Any = None,
+        methods: Specs = None,
         n: int = 10,
         *,
-        budget: float = 60,
+        budget: float | None = None,
         trials: int | None = None,
         weights: bool = False,
         save: bool = False,
-        **options: Unpack[TrialOptions],
+        **options: object,
     ) -> Rows:
-        """Search parameters for `budget` seconds, or `trials` trials a method. The winner is first.
+        """Search the parameters of some `methods`, and test the winner, whose row is first.
 
-        `weights` searches the weighting too, and `save` makes the winner the store's default.
-        """
-        from .data.change import Change
-        from .data.metadata import Metadata
-        from .data.schema import Dataset
-        from .evaluation.setup import Setup
-        from .evaluation.tuning import tune
+        budget: The seconds that the methods share, by default 60.
+        trials: The number of trials for each method, in the place of a time.
+        weights: Search the weighting too.
+        save: Make the winner the store's default."""
+        from .api.tune import tune
 
-        if save:
-            self._store.check_writable()
-        setup = Setup(lambda: self._snapshot().log, n, options)
-        rows, defaults = tune(setup, methods, budget, trials, weights)
-        if save:
-            self._state.apply(
-                Change(Dataset(metadata=Metadata(defaults=defaults, insists=("defaults",))))
-            )
-            rows.notices.append("Saved as this store's default.")
-        return rows
+        request = TrialRequest.of("tune", {"n": n, **options})
+        return tune(self._state, request, methods, budget, trials, weights, save)
 
-    def stats(self, html: str | Path | None = None, **weighting: Unpack[WeightingOptions]) -> Rows:
-        """One row that describes the data."""
-        from .api.stats import describe
+    @Request.keywords_of("stats")
+    def stats(self, html: str | Path | None = None, **options: object) -> Rows:
+        """One row that describes the data. `html` names a file for a page with pictures."""
+        from .api.stats import stats
 
-        snapshot = self._snapshot()
-        rule = snapshot.weighting(weighting)
-        rows = Rows.of([describe(snapshot.graph(rule), rule)])
-        if html:
-            from .output.html.charts import stats_page
-
-            stats_page(html, snapshot.graph(rule), rule.min_rating, rows)
-        return rows
+        return stats(self._state, Request.of("stats", options), html)
 
     @staticmethod
     def methods(name: str | None = None) -> Rows:
-        """Every method, or one method's parameters."""
+        """Every method, or the parameters of the one with this `name`."""
         from .methods.specs import describe_methods, describe_parameters
 
         return describe_parameters(name) if name else describe_methods()
 
+    @Request.keywords_of("to_networkx")
     def to_networkx(
-        self, extra: Mapping[str, float] | None = None, **weighting: Unpack[WeightingOptions]
-    ) -> Any:
+        self, extra: Mapping[str, float] | None = None, **options: object
+    ) -> nx.Graph[tuple[str, str]]:
         """The liked edges as a networkx graph, with nodes `("user", id)` and `("item", id)`.
 
-        `extra` adds `genre`, `tag`, `friend` or `link` edges, with PersonalRank's weights for them.
-        """
+        extra: Relations to add, such as {"genre": 1}, with PersonalRank's weights for them."""
         from .api.to_networkx import to_networkx
 
-        snapshot = self._snapshot()
-        return to_networkx(snapshot.graph(snapshot.weighting(weighting)), extra or {})
+        return to_networkx(self._graph(Request.of("to_networkx", options)), extra or {})
 
     def _snapshot(self) -> Snapshot:
         return self._state.snapshot()
 
-    def _outline(self) -> Outline:
-        return self._state.outline()
+    def _graph(self, request: Request) -> Graph:
+        snapshot = self._snapshot()
+        return snapshot.graph(snapshot.weighting(request.weighting))
 
-    def _source(self, engine: str) -> Snapshot:
-        if engine not in ("arrays", "cypher"):
-            raise UsageError(unknown("engine", engine, ("arrays", "cypher")))
-        return self._outline() if engine == "cypher" else self._snapshot()
 
-    def _request(
-        self,
-        n: int,
-        method: str | Method | None,
-        options: Mapping[str, Any],
-        of_users: bool = False,
-    ) -> Request:
-        from .request import Request
-
-        return Request.of(
-            self._source(options.get("engine", "arrays")), n, method, options, of_users
-        )
+def _never_filled(options: Mapping[str, object]) -> dict[str, object]:
+    """The options of `similar`, less a `fallback=False` that asks for what it does anyway."""
+    return {name: value for name, value in options.items() if name != "fallback" or value}

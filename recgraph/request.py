@@ -1,100 +1,131 @@
-"""A caller's options for a list, checked and resolved against one snapshot."""
+"""The options of every command that reads the graph. Each is declared here, and nowhere else.
 
-from collections.abc import Mapping
+The click options and the Python keywords are made from these fields.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from numbers import Real
+from typing import TYPE_CHECKING, TypeAlias
 
-from .errors import UsageError, unknown
-from .graph.bipartite import Graph
-from .graph.filters import Where, allowed_items
-from .graph.nodes import Nodes
-from .graph.weighting import Weighting, WeightingOptions
-from .methods import DEFAULT_METHOD, ranking_method
-from .methods.base import Method, Model
-from .ranking.ranker import Ranker
-from .snapshot import Snapshot
-from .support.arrays import Array
-from .support.checks import list_length
+from .errors import UsageError, option
+from .options import Options, declare
+from .support.checks import list_length, time_limit
+from .support.clock import Duration, Instant, parse_duration
 from .support.ids import Ids
 
-_ARRAYS_ONLY = ("explain", "diversity", "novelty", "reuse_model", "cluster")
+if TYPE_CHECKING:
+    from distributed import Client
 
+    from .methods.base import Method, Predictor
 
-class ListOptions(WeightingOptions, total=False):
-    """The keywords that every call for a list accepts, besides the weighting's."""
+#: Conditions such as "genre=Comedy", or a mapping from an attribute to its allowed values.
+Where: TypeAlias = Mapping[str, object] | Iterable[str] | str | None
+WEIGHT_BY = ("binary", "count", "log-count", "rating")
+WEIGHTING = ("min_rating", "kind_weight", "min_count", "weight_by", "half_life", "as_of")
 
-    where: Where
-    exclude: Ids
-    only: Ids
-    include_seen: bool
-    fallback: bool
-    diversity: float
-    novelty: float
-    explain: bool
-    reuse_model: bool
-    engine: str
-    timeout: float | None
-    save: bool
-    cluster: Any
+FOR_USERS = ("recommend", "recommend_all")
+LISTS = (*FOR_USERS, "similar", "similar_all")
+TRIALS = ("evaluate", "tune")
+_RANKED = (*LISTS, "explain", "audience")
+# A predictor reads ratings, and not edges, so only the options that leave events out reach it.
+_ON_EDGES = (*_RANKED, *TRIALS, "factors", "paths", "stats", "cypher", "to_networkx")
+_ON_EVENTS = (*_ON_EDGES, "predict")
+_ARRAYS_ONLY = ("explain", "diversity", "novelty", "max_age", "reuse_model", "cluster")
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
-    """With `of_users` the list holds users, and the graph is transposed.
+class Request(Options):
+    """What a caller asks for, before it meets any data."""
 
-    `chosen` is None where the caller left the method to the store's default.
-    """
+    method: "str | Method | Predictor | None" = declare(
+        None,
+        "The method, as name:parameter=value,… (see `recgraph methods`).",
+        (*_RANKED, "factors", "predict"),
+        metavar="SPEC",
+    )
+    n: int = declare(10, "The length of a list.", (*LISTS, "audience", *TRIALS), int, "N")
+    where: Where = declare(
+        None,
+        "Keep what has this attribute: genre=Comedy, year>=1990, genre!=Horror.",
+        _RANKED,
+        metavar="K=V",
+        repeats=True,
+    )
+    exclude: Ids = declare(None, "Leave this out.", _RANKED, metavar="ID", repeats=True)
+    only: Ids = declare(None, "Choose among these alone.", _RANKED, metavar="ID", repeats=True)
+    include_seen: bool = declare(
+        False, "Allow seen items, though never disliked ones.", (*FOR_USERS, "explain")
+    )
+    fallback: bool = declare(
+        True, "Fill a short list from popular.", (*FOR_USERS, "explain", *TRIALS)
+    )
+    diversity: float = declare(
+        0.0, "From 0 to 1: prefer unlike items.", (*LISTS, "explain", "evaluate"), float, "X"
+    )
+    novelty: float = declare(
+        0.0, "From 0 to 1: prefer little-known items.", (*LISTS, "explain", "evaluate"), float, "X"
+    )
+    explain: bool = declare(False, "Give each row its main reason.", LISTS)
+    max_age: Duration | None = declare(
+        None,
+        "Accept a graph and a model this old, such as 10m. The asker's own events are current.",
+        _RANKED,
+        metavar="SPAN",
+    )
+    reuse_model: bool = declare(False, "Accept a graph and a model of any age.", _RANKED)
+    cluster: "str | Client | None" = declare(
+        None,
+        "Rank on this Dask scheduler's workers.",
+        ("recommend_all", "similar_all", *TRIALS),
+        metavar="ADDRESS",
+    )
+    engine: str = declare(
+        "arrays",
+        "Score from cached arrays, or inside Neo4j.",
+        (*LISTS, "predict"),
+        ("arrays", "cypher"),
+    )
+    timeout: float | None = declare(
+        None,
+        "The limit for a Cypher query, by default 120.",
+        (*LISTS, "predict", "cypher"),
+        float,
+        "SECONDS",
+    )
+    save: bool = declare(False, "Write the lists to Neo4j as relationships.", LISTS)
 
-    snapshot: Snapshot
-    weighting: Weighting
-    chosen: Method | None
-    n: int
-    allowed: Array | None
-    of_users: bool
-    include_seen: bool = False
-    fallback: bool = True
-    diversity: float = 0.0
-    novelty: float = 0.0
-    explain: bool = False
-    reuse_model: bool = False
-    engine: str = "arrays"
-    timeout: float | None = None
-    save: bool = False
-    cluster: Any = None
+    min_rating: float | None = declare(
+        None, "A lower rating is a dislike; by default 3 of 5, or 5 of 10.", _ON_EDGES, float, "R"
+    )
+    kind_weight: Mapping[str, float] | None = declare(
+        None, "Below 0 dislikes; 0 is only seen.", _ON_EVENTS, float, "KIND=W", pairs=True
+    )
+    min_count: Mapping[str, float] | None = declare(
+        None, "A smaller count is only seen.", _ON_EVENTS, float, "KIND=N", pairs=True
+    )
+    weight_by: str | None = declare(
+        None, "What an edge weighs; by default binary.", _ON_EDGES, WEIGHT_BY
+    )
+    half_life: Duration | None = declare(
+        None, "Halve weights with age: 12h, 30d, 1y, or none.", _ON_EDGES, metavar="SPAN"
+    )
+    as_of: Instant | None = declare(
+        None, "Count age from then, and ignore later events.", _ON_EVENTS, metavar="TIME"
+    )
 
-    @classmethod
-    def of(
-        cls,
-        snapshot: Snapshot,
-        n: int,
-        method: str | Method | None,
-        options: Mapping[str, Any],
-        of_users: bool = False,
-    ) -> "Request":
-        """Refuse what is wrong before any work is done."""
-        known, log = ListOptions.__annotations__, snapshot.log
-        for name in options.keys() - known.keys():
-            raise UsageError(unknown("option", name, known))
-        rest = {name: value for name, value in options.items() if value is not None}
-        weighting = {
-            name: rest.pop(name) for name in WeightingOptions.__annotations__ if name in rest
-        }
-        filters = [rest.pop(name, None) for name in ("where", "exclude", "only")]
-        for name in _ARRAYS_ONLY if rest.get("engine") == "cypher" else ():
-            if rest.get(name):
-                raise UsageError(f"--{name.replace('_', '-')} does not go with --engine cypher.")
-        if rest.get("save"):
-            snapshot.store.as_neo4j("--save")
-        return cls(
-            snapshot,
-            snapshot.weighting(weighting),
-            ranking_method(method) if method else None,
-            list_length(n),
-            allowed_items(log.users if of_users else log.items, *filters),
-            of_users,
-            **rest,
-        )
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "n", list_length(self.n))
+        time_limit(self.timeout)
+        for name in ("diversity", "novelty"):
+            amount = getattr(self, name)
+            if not isinstance(amount, Real) or not 0 <= float(amount) <= 1:
+                raise UsageError(f"{option(name)} must be a number from 0 to 1, not {amount!r}.")
+        if self.in_database:
+            self.refuse(_ARRAYS_ONLY, f"does not go with {option('engine', 'cypher')}.")
+        if self.reuse_model and self.max_age is not None:
+            raise UsageError(f"Give {option('max_age')} or {option('reuse_model')}, not both.")
 
     @property
     def in_database(self) -> bool:
@@ -102,32 +133,14 @@ class Request:
         return self.engine == "cypher"
 
     @property
-    def listed(self) -> Nodes:
-        """The nodes that the list is drawn from."""
-        return self.snapshot.log.users if self.of_users else self.snapshot.log.items
+    def allowed_age(self) -> float | None:
+        """How many seconds old the graph and the model may be. None asks for the present."""
+        if self.reuse_model:
+            return math.inf
+        return None if self.max_age is None else parse_duration(self.max_age)
 
-    @cached_property
-    def method(self) -> Method:
-        """The chosen method, or the one that `tune` saved, or the usual one."""
-        saved = self.snapshot.log.metadata.defaults.get("method", DEFAULT_METHOD)
-        return self.chosen or ranking_method(saved)
-
-    @cached_property
-    def graph(self) -> Graph:
-        """The graph under the weighting."""
-        return self.snapshot.graph(self.weighting, self.of_users)
-
-    @cached_property
-    def model(self) -> Model:
-        """The fitted method."""
-        method = self.method.for_users() if self.of_users else self.method
-        if self.reuse_model and not self.of_users:
-            return self.snapshot.kept_model(self.weighting, method)
-        return self.snapshot.model(self.weighting, method, self.of_users)
-
-    @cached_property
-    def ranker(self) -> Ranker:
-        """What turns queries into lists."""
-        fallback = self.graph.item_degree if self.fallback else None
-        rules = self.n, self.allowed, fallback, self.include_seen, self.diversity, self.novelty
-        return Ranker(self.graph, self.model, *rules)
+    @property
+    def weighting(self) -> dict[str, object]:
+        """The weighting options that are given."""
+        values = {name: getattr(self, name) for name in WEIGHTING}
+        return {name: value for name, value in values.items() if value is not None}

@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from types import SimpleNamespace
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
+
+from .output.tables import Columns, table_html, table_text, values_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+    import pyarrow as pa
 
 
 class Row(SimpleNamespace):
@@ -21,14 +28,14 @@ class Rows(Sequence[Row]):
     (2, 'a', [2.0, 1.0])
     """
 
-    def __init__(self, columns: Mapping[str, Any], notices: Iterable[str] = ()) -> None:
+    def __init__(self, columns: Columns, notices: Iterable[str] = ()) -> None:
         self.columns = dict(columns)
         self.notices = list(notices)
 
     @classmethod
     def of(
         cls,
-        records: Iterable[Mapping[str, Any]],
+        records: Iterable[Mapping[str, object]],
         notices: Iterable[str] = (),
         fields: Iterable[str] = (),
     ) -> "Rows":
@@ -69,40 +76,38 @@ class Rows(Sequence[Row]):
         return isinstance(other, Sequence) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        from .output.tables import table_text
-
-        more = [f"… and {len(self) - 30:,} more rows"] * (len(self) > 30)
-        return "\n".join([table_text(self[:30]).rstrip(), *more, *self.notices])
+        return "\n".join([table_text(self[:30].columns).rstrip(), *self._notes_after(30)])
 
     def _repr_html_(self) -> str:
-        from .output.tables import table_html
+        return table_html(self[:60].columns, self._notes_after(60))
 
-        more = [f"… and {len(self) - 60:,} more rows"] * (len(self) > 60)
-        return table_html(self[:60], [*more, *self.notices])
+    def _notes_after(self, shown: int) -> list[str]:
+        if len(self) > shown:
+            return [f"… and {len(self) - shown:,} more rows", *self.notices]
+        return self.notices
 
     def tuples(self) -> Iterator[tuple[Any, ...]]:
         """Each row's values, as plain Python objects."""
-        lists = (c.tolist() if hasattr(c, "tolist") else c for c in self.columns.values())
-        return zip(*lists, strict=True)
+        return zip(*map(values_of, self.columns.values()), strict=True)
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """One dict a row."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.tuples()]
 
-    def to_arrow(self) -> Any:
+    def to_arrow(self) -> "pa.Table":
         """A pyarrow Table."""
         import pyarrow as pa
 
-        return pa.table(self.columns)
+        return pa.table({name: pa.array(column) for name, column in self.columns.items()})
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> "pd.DataFrame":
         """A pandas DataFrame."""
         import pandas as pd
 
         return pd.DataFrame(self.columns)
 
-    def to_polars(self) -> Any:
+    def to_polars(self) -> "pl.DataFrame":
         """A polars DataFrame."""
         import polars as pl
 
-        return pl.from_arrow(self.to_arrow())
+        return pl.DataFrame(self.to_arrow())

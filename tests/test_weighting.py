@@ -100,7 +100,9 @@ def test_events_are_sorted_by_every_key_in_turn(seed):
     chance = np.random.default_rng(seed)
     user, item, kind, text, count = chance.integers(3, size=(5, 200))
     rating, time = chance.choice([1, 4.5, np.nan], 200), chance.choice([NO_TIME, -5, 7], 200)
-    events = Events(user, item, kind, rating, count, time, text - 1)
+    events = Events(
+        user, item, kind, rating, count, time, text - 1, np.full(200, -1), np.full(200, np.nan)
+    )
     found = events[event_order(events, 3)]
     falling = np.nan_to_num(-found.rating, nan=np.inf)
     keys = list(

@@ -1,13 +1,14 @@
 // Item-based collaborative filtering in which each candidate keeps its best neighbours.
 // That needs every pair of items with a fan in common, so it suits small graphs alone.
-:param {user: "196", items: [], n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, neighbors: 100, damp: false, hot: 0.5, normalize: false};
+:param {user: "196", items: [], cart: {}, n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, neighbors: 100, damp: false, hot: 0.5, normalize: false};
 // The history is the user's likes and the basket. A pair weighs above 0 if it is a like, 0 if it
 // is only seen, and below 0 if it is a dislike.
 CALL () {
   MATCH (:User {id: $user})-[e:RATED]->(item:Item)
   RETURN item,
     /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-  UNION ALL MATCH (item:Item) WHERE item.id IN $items RETURN item, 1.0 AS w
+  UNION ALL MATCH (item:Item) WHERE item.id IN $items
+  RETURN item, coalesce($cart[toString(item.id)], 1.0) AS w
 }
 WITH item, max(w) AS w, min(w) AS worst WHERE w IS NOT NULL
 WITH collect(CASE WHEN w > 0 THEN {item: item, value: w} END) AS history,

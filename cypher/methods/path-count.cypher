@@ -1,14 +1,15 @@
 // The number of paths from a user or a basket to each item.
 // Walks are summed after each hop: matching them one by one is a thousand times slower.
 // For each two hops of length past 3, `recgraph cypher --show` repeats the marked block.
-:param {user: "196", items: [], n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, decay: 0.1};
+:param {user: "196", items: [], cart: {}, n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, decay: 0.1};
 // The history is the user's likes and the basket. A pair weighs above 0 if it is a like, 0 if it
 // is only seen, and below 0 if it is a dislike.
 CALL () {
   MATCH (:User {id: $user})-[e:RATED]->(item:Item)
   RETURN item,
     /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-  UNION ALL MATCH (item:Item) WHERE item.id IN $items RETURN item, 1.0 AS w
+  UNION ALL MATCH (item:Item) WHERE item.id IN $items
+  RETURN item, coalesce($cart[toString(item.id)], 1.0) AS w
 }
 WITH item, max(w) AS w, min(w) AS worst WHERE w IS NOT NULL
 WITH collect(CASE WHEN w > 0 THEN {item: item, value: w} END) AS history,

@@ -1,7 +1,7 @@
 // PersonalRank: a random walk that keeps restarting at the user or the basket.
 // The graph is read once into lists of positions, and the walk is solved on those by conjugate
 // gradients, round for round as the array engine does. It needs no plugin.
-:param {user: "196", items: [], n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, alpha: 0.8, beta: 0.0, tol: 1e-6, steps: null};
+:param {user: "196", items: [], cart: {}, n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, alpha: 0.8, beta: 0.0, tol: 1e-6, steps: null};
 // Number the items, list each user's likes, and turn those lists round for each item's fans.
 // recgraph takes the "else" of each "if weighted" where every like weighs 1.
 // Numbers are objects, and are read far faster when they lie side by side on the heap. So the
@@ -48,7 +48,8 @@ CALL () {
     MATCH (:User {id: $user})-[e:RATED]->(item:Item)
     RETURN item,
       /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-    UNION ALL MATCH (item:Item) WHERE item.id IN $items RETURN item, 1.0 AS w
+    UNION ALL MATCH (item:Item) WHERE item.id IN $items
+    RETURN item, coalesce($cart[toString(item.id)], 1.0) AS w
   }
   WITH item, max(w) AS w, min(w) AS worst WHERE w IS NOT NULL
   RETURN collect(CASE WHEN w > 0 THEN {item: item, value: w} END) AS history,

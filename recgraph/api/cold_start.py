@@ -1,72 +1,92 @@
 """Which method answers when the caller names none and there are no likes to start from."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-from ..errors import UsageError
-from ..graph.filters import Where, parse_conditions
-from ..graph.log import Log
-from ..graph.lookup import find
+import numpy as np
+
+from ..errors import UsageError, option
+from ..graph.bipartite import Graph
 from ..methods import ranking_method
 from ..methods.base import Method
 from ..methods.hybrid import Hybrid
-from ..ranking.query import UserProfile
-from ..request import Request
-from ..support.arrays import row
-from ..support.ids import Ids, as_list
-
-_ANSWERED_BY = {"attributes": "demographic", "interests": "interests", "friends": "friends"}
+from ..support.arrays import Array, row
+from .asker import Asker
+from .plan import Plan
 
 
-def stated_by(log: Log, profile: Where, interests: Ids, friends: Ids) -> UserProfile:
-    """What a caller says of a new user, checked."""
-    conditions = parse_conditions(profile)
-    if any(sign != "=" for _, sign, _ in conditions):
-        raise UsageError("A profile is given as ATTRIBUTE=VALUE, as in age=25.")
-    return UserProfile(
-        tuple((name, value) for name, _, value in conditions),
-        tuple(map(str, as_list(interests))),
-        tuple(find(log.users, friend) for friend in as_list(friends)),
-    )
+def plan_for(plan: Plan, asker: Asker, new_user: bool = False) -> Plan:
+    """The plan, with a method that can use what is known of the asker. A chosen method stands."""
+    profile = asker.profile
+    stated = {
+        "profile": ("demographic", profile.attributes),
+        "interests": ("interests", profile.interests),
+        "friends": ("friends", profile.friends),
+    }
+    needed = {name: spec for name, (spec, values) in stated.items() if values}
+    if plan.request.in_database or plan.request.method:
+        _check_uses(plan, needed)
+        return plan
+    graph, history, cart = plan.graph, asker.history, list(asker.cart)
+    methods = [ranking_method(spec) for spec in needed.values()]
+    if graph.item_degree[cart].any() or (history and history.likes.nnz):
+        methods = [plan.method, *methods]
+    elif spec := _for_unliked(graph, cart):
+        methods.append(ranking_method(spec))
+    elif new_user and history and history.user >= 0 and not methods:
+        if len(row(graph.friends, history.user)[0]):
+            methods = [ranking_method("friends")]
+        elif graph.users.attributes[history.user]:
+            methods = [ranking_method("demographic")]
+    if not methods or methods == [plan.method]:
+        return plan
+    return replace(plan, method=_evenly_blended(methods))
 
 
-def suited(
-    request: Request,
-    user: int | None,
-    basket: list[int],
-    stated: UserProfile,
-    new_user: bool = False,
-) -> Request:
-    """The request with a method that has something to go on. A chosen method stands."""
-    needed = {name: spec for name, spec in _ANSWERED_BY.items() if getattr(stated, name)}
-    if request.in_database:
-        if needed:
-            raise UsageError("A profile, interests and friends do not go with --engine cypher.")
-        return request
-    if chosen := request.chosen:
-        names = [each.name for each, _ in getattr(chosen, "parts", [(chosen, 1)])]
-        for name, spec in needed.items():
-            if spec not in names:
-                raise UsageError(
-                    f"{chosen.name} does not use the {name}. Leave out -m, or use {spec}."
-                )
-        return request
-    graph, specs = request.graph, list(needed.values())
-    liked = graph.item_degree[basket].any() or (user is not None and graph.user_degree[user] > 0)
-    if liked:
-        specs = [request.method.spec, *specs] if specs else []
-    elif basket and graph.links[basket].nnz:
-        specs.append("links")
-    elif any(graph.items.attributes[item] for item in basket):
-        specs.append("content")
-    elif new_user and user is not None and not specs:
-        specs += ["friends"] * bool(len(row(graph.friends, user)[0]))
-        specs = specs or ["demographic"] * bool(graph.users.attributes[user])
-    return replace(request, chosen=_blended(specs)) if specs else request
+def plans_for_items(plan: Plan) -> tuple[list[Plan], Array]:
+    """What `plan_for` gives for each item alone: some plans, and each item's place among them."""
+    which = np.zeros(len(plan.listed), np.int8)
+    plans = [plan]
+    if plan.request.in_database or plan.request.method:
+        return plans, which
+    places: dict[str | None, int] = {None: 0}
+    for item in np.flatnonzero(plan.graph.item_degree == 0).tolist():
+        spec = _for_unliked(plan.graph, [item])
+        if spec and spec not in places:
+            places[spec] = len(plans)
+            plans.append(replace(plan, method=ranking_method(spec)))
+        which[item] = places[spec]
+    return plans, which
 
 
-def _blended(specs: list[str]) -> Method:
-    methods = list(map(ranking_method, specs))
+def _for_unliked(graph: Graph, items: Iterable[int]) -> str | None:
+    """Items that nobody likes go by their links, or else by their content."""
+    if any(len(row(graph.links, item)[0]) for item in items):
+        return "links"
+    return "content" if any(graph.items.attributes[item] for item in items) else None
+
+
+def _check_uses(plan: Plan, needed: dict[str, str]) -> None:
+    names = [method.name for method, _ in _parts(plan.method)]
+    for name, spec in needed.items():
+        if plan.request.in_database:
+            raise UsageError(f"{option(name)} does not go with {option('engine', 'cypher')}.")
+        if spec not in names:
+            raise UsageError(
+                f"{plan.method.name} does not use the {name}. "
+                f"Leave out {option('method')}, or use {spec}."
+            )
+
+
+def _evenly_blended(methods: list[Method]) -> Method:
     if len(methods) == 1:
         return methods[0]
-    parts = (getattr(method, "parts", [(method, 1)]) for method in methods)
-    return Hybrid([(each, w / sum(w for _, w in some)) for some in parts for each, w in some])
+    shares = []
+    for parts in map(_parts, methods):
+        total = sum(weight for _, weight in parts)
+        shares += [(method, weight / total) for method, weight in parts]
+    return Hybrid(shares)
+
+
+def _parts(method: Method) -> list[tuple[Method, float]]:
+    return list(method.parts) if isinstance(method, Hybrid) else [(method, 1.0)]

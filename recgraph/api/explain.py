@@ -1,9 +1,7 @@
-"""The `explain` verb: an item's score in parts, and its place in the list."""
+"""The `explain` command: an item's score in parts, and its place in the list."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,90 +9,116 @@ from scipy.sparse import csr_array
 from ..graph.bipartite import Graph
 from ..graph.lookup import find
 from ..methods import parse_spec
-from ..methods.base import Contributions, Method, Predictor
+from ..methods.base import Contributions, Predictor
 from ..ranking.query import Queries, dense
+from ..ranking.ranker import fill
 from ..ranking.reasons import Part, in_words, parts_of
-from ..ranking.top_k import best
+from ..ranking.rerank import pool_size, rerank
+from ..ranking.top_k import Best, best
 from ..request import Request
 from ..rows import Rows
 from ..snapshot import Snapshot
+from ..state import State
 from ..support.arrays import Array, row
 from ..support.checks import list_length
 from ..support.ids import Id
+from .asker import Asker, known_user
+from .plan import Plan, answer_from
 
 _FIELDS = ("source", "title", "contribution", "path")
 
 
 def explain(
-    snapshot: Snapshot,
-    user: Id,
-    item: Id,
-    spec: str | Method | Predictor | None,
-    n: int | None,
-    options: Mapping[str, Any],
-    html: str | Path | None,
+    state: State, request: Request, user: Id, item: Id, n: int | None, html: str | Path | None
 ) -> Rows:
-    """A row a contribution."""
-    method = parse_spec(spec) if spec else None
-    request = Request.of(snapshot, 1, method if isinstance(method, Method) else None, options)
-    graph, shown = request.graph, None if n is None else list_length(n)
-    who, what = find(graph.users, user), find(graph.items, item)
+    """A row a contribution. Past the first `n`, they share one row."""
+    shown = None if n is None else list_length(n)
+    method = parse_spec(request.method) if request.method else None
     if isinstance(method, Predictor):
-        shares = snapshot.model(request.weighting, method).explain(who, what)
-        total = np.array([sum(each.values.sum() for each in shares)])
-        rating = graph.log.clipped(total)
-        shares.append(Contributions("clipped", np.array([-1]), rating - total))
-        notice = f"{method.spec} predicts {rating[0]:.3g} for {graph.items.label(what)}."
+        for_lists = Request.taken_by("explain").keys() - Request.taken_by("predict").keys()
+        request.refuse(sorted(for_lists), f"does not apply to the ratings of {method.name}.")
+
+    def answer(snapshot: Snapshot) -> Rows:
+        plan = Plan.of(snapshot, replace(request, method=None) if predictor else request)
+        graph, asker, number = plan.graph, known_user(plan, user), find(plan.listed, item)
+        query = asker.query(plan)
+        if predictor:
+            contributions, notice = _of_rating(plan, predictor, int(query.users[0]), number)
+        else:
+            contributions, notice = _of_score(plan, asker, query, number)
+        parts = parts_of(graph, contributions)
+        records = [_record(graph, query.history.indices, number, part) for part in parts[:shown]]
+        if rest := parts[len(records) :]:
+            others = "1 smaller part" if len(rest) == 1 else f"{len(rest)} smaller parts"
+            records.append({"contribution": sum(part.value for part in rest), "path": others})
+        rows = Rows.of(records, [notice, *plan.notices], _FIELDS)
+        if html:
+            from ..output.html.lists import list_page
+
+            who = asker.label(graph.users)
+            title = f"Why {graph.items.label(number)} for {who}"
+            list_page(html, title, who, graph, {number: parts}, rows)
+        return rows
+
+    predictor = method if isinstance(method, Predictor) else None
+    return answer_from(state, request, answer)
+
+
+def _of_rating(
+    plan: Plan, method: Predictor, user: int, item: int
+) -> tuple[list[Contributions], str]:
+    contributions = plan.snapshot.model(plan.weighting, method).explain(user, item)
+    total = np.array([sum(each.values.sum() for each in contributions)])
+    rating = plan.graph.log.clipped(total)
+    contributions.append(Contributions("clipped", np.array([-1]), rating - total))
+    return contributions, f"{method.spec} predicts {rating[0]:.3g} for {plan.listed.label(item)}."
+
+
+def _of_score(
+    plan: Plan, asker: Asker, query: Queries, item: int
+) -> tuple[list[Contributions], str]:
+    model = plan.model
+    if item in query.hidden.indices:  # A model may leave hidden items without a score.
+        scores = dense(model.score(replace(query, hidden=csr_array(query.hidden.shape))), 1)
     else:
-        query = Queries.of_users(graph, np.array([who]), request.include_seen)
-        scores = dense(request.model.score(replace(query, hidden=csr_array(query.hidden.shape))), 1)
-        [shares] = request.model.explain_each(query, np.array([what]), scores[0, [what]])
-        notice = _standing(request, query, what, scores)
-    parts = parts_of(graph, shares)
-    records = [_record(graph, who, what, part) for part in parts[:shown]]
-    if rest := parts[len(records) :]:
-        others = f"{len(rest)} smaller part" + "s" * (len(rest) > 1)
-        records.append({"contribution": sum(part.value for part in rest), "path": others})
-    rows = Rows.of(records, [notice], _FIELDS)
-    if html:
-        from ..output.html.lists import list_page
-
-        name = graph.users.label(who)
-        list_page(
-            html, f"Why {graph.items.label(what)} for {name}", name, graph, {what: parts}, rows
-        )
-    return rows
+        scores = dense(model.score(query), 1)
+    score, name = float(scores[0, item]), plan.listed.label(item)
+    [contributions] = model.explain_each(query, np.array([item]), scores[0, [item]])
+    start = f"{name} scores {score:.4g}" if score > model.min_score else f"{name} has no score"
+    standing = _standing(plan, asker, query, item, scores)
+    return contributions, f"{start} under {plan.method.spec}. {standing}"
 
 
-def _record(graph: Graph, user: int, item: int, part: Part) -> dict[str, Any]:
-    path = in_words(graph, row(graph.likes, user)[0], item, part)
-    record: dict[str, Any] = {"contribution": part.value, "path": path}
+def _record(graph: Graph, history: Array, item: int, part: Part) -> dict[str, object]:
+    path = in_words(graph, history, item, part)
+    record: dict[str, object] = {"contribution": part.value, "path": path}
     if part.nodes is not None and part.source is not None:
         record["source"] = part.nodes.ids[part.source]
         record["title"] = part.nodes.titles[part.source] or None
     return record
 
 
-def _standing(request: Request, query: Queries, item: int, scores: Array) -> str:
-    """The item's score and rank, or why it is not on the list."""
-    graph, model, user = request.graph, request.model, int(query.users[0])
-    score, name, who = float(scores[0, item]), graph.items.label(item), graph.users.label(user)
-    scored = score > model.min_score
-    start = f"{name} scores {score:.4g}" if scored else f"{name} has no score"
-    start += f" under {request.method.spec}"
-    seen, disliked = row(graph.seen, user)
-    if item in query.hidden.indices:
+def _standing(plan: Plan, asker: Asker, query: Queries, item: int, scores: Array) -> str:
+    """The item's rank in the list that `recommend` gives, or why it is not on it."""
+    who, request = asker.label(plan.graph.users), plan.request
+    if asker.history and item in query.hidden.indices:
+        seen, disliked = row(asker.history.seen, 0)
         verb = "disliked" if disliked[seen == item][0] else "has already seen"
-        return f"{start}. It is not on the list because {who} {verb} it."
-    if request.allowed is not None and not request.allowed[item]:
-        return f"{start}. It is not on the list because it is filtered out."
-    if not scored:
-        return (
-            f"{start}: it is unreachable from the likes of {who} by this method, and can be "
-            "listed only as a fallback."
-        )
-    ranked = best(scores, len(graph.items), query.hidden, request.allowed, model.min_score).columns[
-        0
-    ]
-    rank = int(np.flatnonzero(ranked == item)[0]) + 1
-    return f"{start}. Its rank for {who} is {rank:,} of {(ranked >= 0).sum():,}."
+        return f"It is not on the list because {who} {verb} it."
+    if plan.allowed is not None and not plan.allowed[item]:
+        return "It is not on the list because it is filtered out."
+    found = best(scores, len(plan.listed), query.hidden, plan.allowed, plan.model.min_score)
+    scored = int((found.columns >= 0).sum())
+    if request.diversity or request.novelty:
+        size = pool_size(request.n)
+        pool = Best(found.columns[:, :size], found.scores[:, :size])
+        varied = rerank(pool, size, plan.graph, request.diversity, request.novelty)
+        found.columns[:, :size] = varied.columns
+    lists = fill(found, query, plan.allowed, plan.ranker.fallback)
+    places = np.flatnonzero(lists.items[0] == item)
+    unreachable = f"It is unreachable from the likes of {who} by this method"
+    if not len(places):
+        return f"{unreachable}, and is not listed."
+    if places[0] >= scored:
+        return f"{unreachable}, and is listed only as a fallback, at rank {places[0] + 1:,}."
+    return f"Its rank for {who} is {places[0] + 1:,} of {scored:,}."

@@ -1,207 +1,118 @@
-"""Answering a request: from external ids to queries, and from lists to rows and notices."""
+"""One list, from its query to its rows and notices."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, cast
 
 import numpy as np
 
 from ..graph.nodes import Nodes
-from ..ranking.query import Queries, UserProfile
-from ..ranking.ranker import Lists, Ranker
+from ..ranking.query import Queries
+from ..ranking.ranker import Lists
 from ..ranking.reasons import parts_for, reasons_for
-from ..request import Request
 from ..rows import Rows
 from ..support.arrays import Array
-from ..support.parallel import in_threads
-from ..support.progress import progress
-from ..support.workers import workers_at
-
-_ROWS_A_BLOCK = 100_000
+from .asker import Asker
+from .plan import Plan
 
 
-def query_for(request: Request, user: int | None, basket: list[int]) -> Queries:
-    """The query of a known user, a basket, or both."""
-    if user is not None and not basket:
-        return Queries.of_users(request.graph, np.array([user]), request.include_seen)
-    return Queries.of_basket(request.graph, basket, user, request.include_seen)
-
-
-def one_list(
-    request: Request,
-    user: int | None,
-    basket: list[int],
-    stated: UserProfile,
-    html: str | Path | None = None,
-) -> Rows:
-    """The list for one query, with a notice if it is filled or short."""
+def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
+    """The list for one asker, with a notice if it is filled or short."""
+    request = plan.request
     if request.in_database:
-        lists, hidden = _engine(request).rank(user, basket), None
-    else:
-        query = replace(query_for(request, user, basket), profile=stated)
-        lists, hidden = request.ranker.rank(query), query.hidden.indices
-    rows = as_rows(request, lists)
-    if request.explain:
-        parts = parts_for(request.graph, request.model, query, *(part[0] for part in lists))
-        rows.columns["reason"] = reasons_for(request.graph, query, parts)
-    rows.notices = notices_for(request, lists, hidden)
-    if html:
-        from ..output.html.lists import MOST_ITEMS, list_page
+        from .in_database import Engine
 
-        graph = request.graph
-        who = (
-            graph.users.label(user) if user is not None else "a basket" if basket else "a new user"
-        )
-        if not request.explain:
-            parts = parts_for(graph, request.model, query, *(p[0, :MOST_ITEMS] for p in lists))
-        parts = dict(islice(parts.items(), MOST_ITEMS))
-        shown = Rows({k: v for k, v in rows.columns.items() if k != "method"}, rows.notices)
-        shown.notices.insert(0, f"The method is {request.method.spec}.")
-        list_page(html, f"Recommendations for {who}", who, graph, parts, shown)
+        lists = Engine(plan).rank(asker.user, asker.cart)
+        rows = Rows(as_columns(plan, lists), plan.notices + _notices(plan, lists, None))
+    else:
+        query = asker.query(plan)
+        lists = plan.ranker.rank(query)
+        notices = plan.notices + _notices(plan, lists, query.hidden.indices)
+        rows = Rows(as_columns(plan, lists), notices)
+        if request.explain or html:
+            parts = parts_for(plan.graph, plan.model, query, *(part[0] for part in lists))
+            rows.columns["reason"] = reasons_for(plan.graph, query, parts)
+        if html:
+            from ..output.html.lists import MOST_ITEMS, list_page
+
+            who, drawn = asker.label(plan.graph.users), dict(islice(parts.items(), MOST_ITEMS))
+            columns = {name: values for name, values in rows.columns.items() if name != "method"}
+            shown = Rows(columns, [f"The method is {plan.method.spec}.", *rows.notices])
+            list_page(html, f"Recommendations for {who}", who, plan.graph, drawn, shown)
     if request.save:
-        owners = request.listed if user is None else request.snapshot.log.users
-        _save(request, owners, np.array(basket if user is None else [user]), lists)
+        if asker.user is None:
+            save(plan, plan.listed, [plan.listed.ids[item] for item in asker.cart], lists)
+        else:
+            save(plan, plan.snapshot.log.users, [asker.user], lists)
         rows.notices.append(f"Saved {len(rows)} relationships.")
     return rows
 
 
-def all_lists(request: Request, similar: bool = False) -> Iterator[Rows]:
-    """A list for every user, or the items similar to every item, in blocks of rows.
-
-    The last block carries the notices.
-    """
-    owners = request.listed if similar else request.snapshot.log.users
-    short = filled = 0
-    with progress("Ranking", len(owners), f"{owners.noun}s") as bar:
-        for block, lists in _gathered(request, _each_block(request, len(owners), similar), bar):
-            present = lists.items >= 0
-            short += int((present.sum(axis=1) < request.n).sum())
-            filled += int((lists.filled & present).any(axis=1).sum())
-            if request.save:
-                _save(request, owners, block, lists)
-            names = owners.ids.take(np.repeat(block, present.sum(axis=1)))
-            rows = Rows({"source" if similar else "user": names} | as_rows(request, lists).columns)
-            if request.explain:
-                rows.columns["reason"] = _reasons(request, block, lists, similar)
-            yield rows
-    of_all = f"of {len(owners):,} lists"
-    notices = [f"{filled:,} {of_all} were filled from popular."] * bool(filled)
-    notices += [
-        f"{short:,} {of_all} are shorter than {request.n}: the other items are seen, filtered "
-        "out or have no score."
-    ] * bool(short)
-    notices += [f"Saved {len(owners):,} lists."] * request.save
-    yield Rows(rows[:0].columns, notices)
+def reasons(plan: Plan, query: Queries, items: Array, scores: Array, filled: Array) -> Array:
+    """The main reason for each item of one list."""
+    parts = parts_for(plan.graph, plan.model, query, items, scores, filled)
+    return reasons_for(plan.graph, query, parts)
 
 
-def _reasons(request: Request, owners: Array, lists: Lists, similar: bool) -> Array:
-    graph, reasons = request.graph, [np.zeros(0, object)]
-    for owner, *one in zip(owners[:, None], *lists, strict=True):
-        query = (Queries.of_items if similar else Queries.of_users)(graph, owner)
-        reasons.append(reasons_for(graph, query, parts_for(graph, request.model, query, *one)))
-    return np.concatenate(reasons)
+def as_columns(plan: Plan, lists: Lists) -> dict[str, Array]:
+    """Lists with external ids and titles."""
+    nodes, present = plan.listed, lists.items >= 0
+    numbers = lists.items[present]
+    labels = np.array([plan.method.spec, "popular"], object)
+    return {
+        "rank": np.nonzero(present)[1] + 1,
+        nodes.noun: nodes.ids.take(numbers),
+        "title": nodes.titles_of(numbers),
+        "score": lists.scores[present],
+        "method": labels[lists.filled[present].astype(int)],
+    }
 
 
-def _each_block(request: Request, count: int, similar: bool) -> Iterator[tuple[Array, Lists]]:
-    if request.in_database:
-        engine, parts = _engine(request), list(np.arange(count)[:, None])
-
-        def rank(one: Array) -> Lists:
-            return engine.rank(None, [one[0]]) if similar else engine.rank(one[0], [])
-
-        yield from zip(parts, in_threads(rank, parts), strict=True)
-        return
-    ranker = request.ranker
-    parts = ranker.blocks(np.arange(count))
-    work = Ranker.rank_items if similar else Ranker.rank_users
-    with workers_at(request.cluster) as workers:
-        yield from zip(parts, workers.map(work, ranker, parts), strict=True)
-
-
-def _gathered(
-    request: Request, blocks: Iterator[tuple[Array, Lists]], bar: Any
-) -> Iterator[tuple[Array, Lists]]:
-    """Small blocks joined into large ones, of which there is at least one."""
-    waiting = [(np.zeros(0, int), Lists.empty(min(request.n, len(request.listed))))]
-
-    def joined() -> tuple[Array, Lists]:
-        owners, lists = zip(*waiting, strict=True)
-        return np.concatenate(owners), Lists(*map(np.concatenate, zip(*lists, strict=True)))
-
-    held = 0
-    for block, lists in blocks:
-        if held >= _ROWS_A_BLOCK:
-            yield joined()
-            waiting, held = [], 0
-        waiting.append((block, lists))
-        held += lists.items.size
-        bar.update(len(block))
-    yield joined()
-
-
-def _engine(request: Request) -> Any:
-    from ..neo4j.engine import Engine
-
-    return Engine(request, cast(Any, request.snapshot))
-
-
-def _save(request: Request, owners: Nodes, block: Array, lists: Lists) -> None:
-    store, listed = request.snapshot.store.as_neo4j("--save"), request.listed
+def save(plan: Plan, owners: Nodes, names: list[str], lists: Lists) -> None:
+    """Write into Neo4j the lists of the owners with these ids."""
+    store, listed = plan.snapshot.store.as_neo4j("Saving lists"), plan.listed
     entries = {
         name: [
             [listed.ids[item], place, score, filled]
             for place, (item, score, filled) in enumerate(zip(*parts, strict=True), 1)
             if item >= 0
         ]
-        for name, *parts in zip(owners.ids.take(block), *(p.tolist() for p in lists), strict=True)
+        for name, *parts in zip(names, *(part.tolist() for part in lists), strict=True)
     }
-    store.save(owners.noun, listed.noun, request.method.spec, entries)
+    store.save(owners.noun, listed.noun, plan.method.spec, entries)
 
 
-def as_rows(request: Request, lists: Lists) -> Rows:
-    """Lists with external ids and titles."""
-    nodes, present = request.listed, lists.items >= 0
-    numbers = lists.items[present]
-    labels = np.array([request.method.spec, "popular"], object)
-    return Rows(
-        {
-            "rank": np.nonzero(present)[1] + 1,
-            nodes.noun: nodes.ids.take(numbers),
-            "title": nodes.titles_of(numbers),
-            "score": lists.scores[present],
-            "method": labels[lists.filled[present].astype(int)],
-        }
-    )
-
-
-def notices_for(request: Request, lists: Lists, hidden: Array | None) -> list[str]:
-    """Why one list holds rows from the fallback, and why it is short.
+def _notices(plan: Plan, lists: Lists, hidden: Array | None) -> list[str]:
+    """Why a list holds rows from the fallback, and why it is short.
 
     `hidden` is None where only the database knows what the user has seen.
     """
-    present, nodes, notices = lists.items >= 0, request.listed, []
+    present, name, notices = lists.items >= 0, plan.method.name, []
     found, filled = int(present.sum()), int((lists.filled & present).sum())
     if filled and filled < found:
         notices.append(
-            f"{request.method.name} has a score for only {found - filled} of these; "
-            "the rest come from popular."
+            f"{name} has a score for only {found - filled} of these; the rest come from popular."
         )
     elif filled:
-        notices.append(f"{request.method.name} has nothing to go on, so these come from popular.")
-    if found < request.n:
-        allowed = len(nodes) if request.allowed is None else int(request.allowed.sum())
-        seen = 0
-        if hidden is not None:
-            seen = len(hidden) if request.allowed is None else int(request.allowed[hidden].sum())
-        unscored = (
-            "liked by nobody" if request.fallback else f"not reached by {request.method.name}"
-        )
-        causes = {"filtered out": len(nodes) - allowed, "already seen or given": seen}
-        causes["seen or " * (hidden is None) + unscored] = allowed - seen - found
-        why = "".join(f", {count:,} {cause}" for cause, count in causes.items() if count)
-        notices.append(
-            f"Only {found} of the {request.n} asked for: {len(nodes):,} {nodes.noun}s in all{why}."
-        )
+        notices.append(f"{name} has nothing to go on, so these come from popular.")
+    if found < plan.request.n:
+        notices.append(_why_short(plan, found, hidden))
     return notices
+
+
+def _why_short(plan: Plan, found: int, hidden: Array | None) -> str:
+    nodes, mask = plan.listed, plan.allowed
+    allowed = len(nodes) if mask is None else int(mask.sum())
+    unscored = "liked by nobody" if plan.fills else f"not reached by {plan.method.name}"
+    if hidden is None:
+        seen, unscored = 0, f"seen or {unscored}"
+    else:
+        seen = len(hidden) if mask is None else int(mask[hidden].sum())
+    causes = {
+        "filtered out": len(nodes) - allowed,
+        "already seen or given": seen,
+        unscored: allowed - seen - found,
+    }
+    why = "".join(f", {count:,} {cause}" for cause, count in causes.items() if count)
+    return (
+        f"Only {found} of the {plan.request.n} asked for: {len(nodes):,} {nodes.noun}s in all{why}."
+    )

@@ -1,6 +1,4 @@
-"""The `paths` verb: how a user and an item are joined by likes."""
-
-from typing import Any
+"""The `paths` command: how a user and an item are joined by likes."""
 
 import numpy as np
 
@@ -18,7 +16,7 @@ _FIELDS = ("distance", "length", "count", "strength", "path")
 _MOST_PATHS = 1000
 
 
-def connections(graph: Graph, user: Id, item: Id, n: int) -> Rows:
+def paths(graph: Graph, user: Id, item: Id, n: int) -> Rows:
     """The `n` strongest simple paths, and a row for each counted length that has none of them.
 
     A path's strength is the product of its edges' weights over that of its inner degrees.
@@ -43,14 +41,18 @@ def connections(graph: Graph, user: Id, item: Id, n: int) -> Rows:
             [], [f"No path of likes leads {between}." if np.isinf(hops) else far], _FIELDS
         )
     distance = min(counts)
-    records: list[dict[str, Any]] = [
-        {"length": len(path) - 1, "strength": strength, "path": " → ".join(map(with_degree, path))}
-        for path, strength in routes.strongest_paths(graph, start, end, n)
+    strongest = routes.strongest_paths(graph, start, end, n)
+    strongest.sort(key=lambda found: -rounded(found[1]))
+    listed = [
+        (len(path) - 1, worth, " → ".join(map(with_degree, path))) for path, worth in strongest
     ]
-    records.sort(key=lambda record: -rounded(record["strength"]))
-    listed = {record["length"] for record in records}
-    records += [{"length": length} for length in counts if length not in listed]
-    records = [{"distance": distance, "count": counts.get(r["length"])} | r for r in records]
+    unlisted = [
+        (length, None, None) for length in sorted(counts.keys() - {each[0] for each in listed})
+    ]
+    records = [
+        dict(zip(_FIELDS, (distance, length, counts.get(length), strength, path), strict=True))
+        for length, strength, path in [*listed, *unlisted]
+    ]
     tally = ", ".join(f"{count:,} of length {length}" for length, count in counts.items())
     notice = f"The distance {between} is {distance}. Paths: {tally}. Degrees are in brackets."
     return Rows.of(records, [notice], _FIELDS)
@@ -60,7 +62,8 @@ def _exact_counts(graph: Graph, user: int, item: int) -> dict[int, int]:
     """The numbers of paths up to length 5 or the distance + 2. None is counted past the limit."""
     counts: dict[int, int] = {}
     for length, number in routes.path_counts(graph, user, item):
-        counts |= {length: number} if number else {}
+        if number:
+            counts[length] = number
         if length >= (max(5, min(counts) + 2) if counts else limits.PATH_LENGTH):
             break
     return counts

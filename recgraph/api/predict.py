@@ -1,51 +1,41 @@
-"""The `predict` verb."""
-
-from collections.abc import Mapping
-from typing import Any, cast
+"""The `predict` command."""
 
 import numpy as np
 
 from ..errors import RecgraphError, UsageError
 from ..graph.lookup import find
 from ..methods import DEFAULT_PREDICTOR, rating_method
-from ..methods.base import Predictor
+from ..request import Request
 from ..rows import Rows
-from ..snapshot import Snapshot
-from ..support.checks import time_limit
+from ..state import State
 from ..support.ids import Id, Ids, as_list
+from .plan import snapshot_for
 
 
-def predict(
-    snapshot: Snapshot,
-    user: Id,
-    items: Ids,
-    spec: str | Predictor | None,
-    engine: str,
-    timeout: float | None,
-    options: Mapping[str, Any],
-) -> Rows:
+def predict(state: State, request: Request, user: Id, items: Ids) -> Rows:
     """A row an item."""
-    log, weighting = snapshot.log, snapshot.weighting(options)
-    method = rating_method(spec or log.metadata.defaults.get("predictor", DEFAULT_PREDICTOR))
+    snapshot = snapshot_for(state, request)
+    log, weighting = snapshot.log, snapshot.weighting(request.weighting)
+    method = rating_method(
+        request.method or log.metadata.defaults.get("predictor", DEFAULT_PREDICTOR)
+    )
     number = find(log.users, user)
     numbers = np.array([find(log.items, item) for item in as_list(items)], int)
     if not len(numbers):
         raise UsageError("Give at least one item.")
     if not log.metadata.scale:
         raise RecgraphError("There are no ratings here, so none can be predicted.")
-    user, ids = log.users.ids[number], log.items.ids.take(numbers)
-    if engine == "cypher":
-        from ..neo4j.engine import predict_in_database
+    name, ids = log.users.ids[number], log.items.ids.take(numbers)
+    if request.in_database:
+        from .in_database import predict_in_database
 
-        ratings, support = predict_in_database(
-            cast(Any, snapshot), weighting, method, user, list(ids), time_limit(timeout)
-        )
+        ratings, support = predict_in_database(snapshot, request, method, name, list(ids))
     else:
         model = snapshot.model(weighting, method)
         ratings, support = model.predict(np.full(len(numbers), number), numbers)
     return Rows(
         {
-            "user": [user] * len(ids),
+            "user": [name] * len(ids),
             "item": ids,
             "title": log.items.titles_of(numbers),
             "rating": log.clipped(ratings),

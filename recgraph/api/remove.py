@@ -2,7 +2,7 @@
 
 from ..data.change import Change
 from ..errors import RecgraphError, UsageError, option
-from ..graph.lookup import find
+from ..graph.lookup import find, spellings
 from ..graph.nodes import Nodes
 from ..rows import Rows
 from ..state import State
@@ -41,4 +41,5 @@ def _stored_ids(nodes: Nodes, given: Ids) -> tuple[str, ...]:
     if given is not None and not names:
         # Taken for no option at all, an empty list of items would erase the users whole.
         raise UsageError(f"{option(nodes.noun)} is empty, so nothing was removed.")
-    return tuple(dict.fromkeys(nodes.ids[find(nodes, name)] for name in names))
+    numbers = (n for name in names for n in spellings(nodes, name) or [find(nodes, name)])
+    return tuple(dict.fromkeys(nodes.ids[number] for number in numbers))

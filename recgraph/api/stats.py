@@ -1,18 +1,35 @@
-"""A description of the data: its size, its events, and its long tail."""
+"""The `stats` command, which describes the data: its size, its events, and its long tail."""
 
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
 from ..data.metadata import spell, spell_threshold
 from ..graph.bipartite import Graph, components
+from ..graph.lookup import guests
 from ..graph.nodes import Nodes
 from ..graph.weighting import Weighting
+from ..request import Request
+from ..rows import Rows
+from ..state import State
 from ..support.arrays import Array, gini
 from ..support.clock import NO_TIME, iso
 
 
-def describe(graph: Graph, weighting: Weighting) -> dict[str, Any]:
+def stats(state: State, request: Request, html: str | Path | None) -> Rows:
+    """One row, and perhaps a page."""
+    snapshot = state.snapshot()
+    weighting = snapshot.weighting(request.weighting)
+    graph = snapshot.graph(weighting)
+    rows = Rows.of([_describe(graph, weighting)])
+    if html:
+        from ..output.html.charts import stats_page
+
+        stats_page(html, graph, weighting.min_rating, rows)
+    return rows
+
+
+def _describe(graph: Graph, weighting: Weighting) -> dict[str, object]:
     """One flat record. Degrees count liked pairs, and components are those of the liked edges."""
     log, events = graph.log, graph.log.events
     users, items, scale = len(graph.users), len(graph.items), log.metadata.scale
@@ -21,11 +38,13 @@ def describe(graph: Graph, weighting: Weighting) -> dict[str, Any]:
     per_kind = np.bincount(events.kind, minlength=len(log.kinds))
     sizes = np.bincount(components(graph.likes)) if users + items else np.zeros(0, int)
     per_item = np.sort(np.bincount(events.item, minlength=items))[::-1]
-    record = {
+    record: dict[str, object] = {
         "dataset": log.metadata.name,
-        "users": users,
+        "users": users - len(guests(graph.users)),
+        "guests": len(guests(graph.users)) or None,
         "items": items,
         "events": len(events),
+        "baskets": int(events.basket.max(initial=-1)) + 1 or None,
         "kinds": ", ".join(
             f"{kind} {count} (weight {weighting.weight_of(kind):g})"
             for kind, count in zip(log.kinds, per_kind, strict=True)
@@ -33,6 +52,7 @@ def describe(graph: Graph, weighting: Weighting) -> dict[str, Any]:
         ),
         "pairs": graph.seen.nnz,
         "edges": graph.likes.nnz,
+        "total_weight": float(graph.user_degree.sum()),
         "disliked_pairs": int(graph.seen.data.sum()),
         "density": graph.seen.nnz / max(1, users * items),
         "ratings": len(ratings),
@@ -72,9 +92,9 @@ def power_law(degrees: Array) -> tuple[float, int] | None:
     return min(fits)[1:] if fits else None
 
 
-def _tail(nodes: Nodes, degrees: Array) -> dict[str, Any]:
+def _tail(nodes: Nodes, degrees: Array) -> dict[str, object]:
     quantiles = {"min": 0, "median": 0.5, "p90": 0.9, "p99": 0.99, "max": 1}
-    record: dict[str, Any] = {
+    record: dict[str, object] = {
         f"degree_{name}": int(np.quantile(degrees, q, method="lower")) if len(degrees) else None
         for name, q in quantiles.items()
     }

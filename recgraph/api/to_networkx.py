@@ -1,4 +1,4 @@
-"""The `to_networkx` verb."""
+"""The `to_networkx` command."""
 
 from collections.abc import Mapping
 from typing import Any

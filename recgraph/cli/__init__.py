@@ -1,13 +1,12 @@
-"""The `recgraph` command. It calls only the public API, and imports it only to run a verb."""
+"""The `recgraph` command. It calls only the public API."""
 
 import atexit
 import gc
-from typing import Any
 
 import click
 
 from ..errors import RecgraphError, UsageError, on_command_line
-from . import cypher, data, evaluation, lists, pairs
+from . import config, cypher, data, evaluation, lists, pairs
 from .output import safe_lines
 
 
@@ -23,7 +22,7 @@ class _Group(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         try:
             with on_command_line():
                 return super().invoke(ctx)
@@ -68,6 +67,8 @@ for _command in (
     lists.factors,
     data.add,
     data.remove,
+    data.merge,
+    config.config,
     data.export,
 ):
     main.add_command(_command)

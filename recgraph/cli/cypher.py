@@ -1,34 +1,28 @@
 """The command for analysts."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
-from . import options
-from .options import verb
-
-if TYPE_CHECKING:
-    from .. import Recommender, Rows
+from ..recommender import Recommender
+from ..rows import Rows
+from .options import command, is_given, options_of, output, pairs
 
 
-@verb()
+@command()
 @click.argument("query", required=False, metavar="[NAME | QUERY]")
 @click.option("-f", "--file", type=click.File("rb"), help="Read the query from a file.")
-@options.pairs("-P", "--param", "parameters", metavar="K=V", help="A parameter of the query.")
+@pairs("-P", "--param", "parameters", metavar="K=V", help="A parameter of the query.")
 @click.option("--show", is_flag=True, help="Print the query for Neo4j Browser, and do not run it.")
 @click.option("--write", is_flag=True, help="Allow the query to change the database.")
-@options.timeout
-@options.weighting
-@options.output
+@options_of("cypher")
+@output
 def cypher(
     rec: Recommender,
     query: str | None,
     file: BinaryIO | None,
     show: bool,
     write: bool,
-    timeout: float | None,
     **settings: Any,
 ) -> Rows | str:
     """Run Cypher on the graph in Neo4j. With no query, list the explorations.
@@ -42,13 +36,23 @@ def cypher(
     if file and query:
         raise click.UsageError("Give a name, a query or a file, not two of them.")
     if file:
-        import chardet
-
-        saved = file.read()
-        query = saved.decode(chardet.detect(saved)["encoding"] or "utf-8", "replace")
-        query = query.replace("\r\n", "\n")
+        query = _decoded(file.read())
     if not show:
-        return rec.cypher(query, write=write, timeout=timeout, **settings)
+        return rec.cypher(query, write=write, **settings)
     if query is None:
         raise click.UsageError("--show needs a name. `recgraph cypher` lists them.")
+    if write or is_given("form") or is_given("output"):
+        raise click.UsageError("--show prints the query, so it takes no --write, --format or -o.")
     return rec.show_cypher(query, **settings)
+
+
+def _decoded(saved: bytes) -> str:
+    """A query is too short to tell many encodings apart, so only the likely ones are tried."""
+    import chardet
+
+    likely = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+    encoding = chardet.detect(saved, include_encodings=likely)["encoding"]
+    try:
+        return saved.decode(encoding or "utf-8").replace("\r\n", "\n")
+    except UnicodeError:
+        raise click.UsageError("That file is not in UTF-8, UTF-16 or Windows-1252.") from None

@@ -1,22 +1,18 @@
 """The commands that change or describe the data."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from . import options
-from .options import verb
-
-if TYPE_CHECKING:
-    from .. import Recommender, Rows
+from ..recommender import Recommender
+from ..rows import Rows
+from .options import command, html, options_of, pairs, repeated
 
 
-@verb("record", reads_others=True)
+@command("record", reads_others=True)
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", type=click.Path())
 @click.option("--loader", metavar="NAME|FILE.toml", help="A description of the dataset.")
-@options.pairs(
+@pairs(
     "--column", "columns", metavar="ROLE=NAME", help="A column by name or position: user=userId."
 )
 @click.option(
@@ -30,6 +26,12 @@ if TYPE_CHECKING:
 @click.option("--skip-bad-rows", is_flag=True, help="Load the rest, and count the bad rows.")
 @click.option("--scale", metavar="LOW:HIGH", help="The rating scale.")
 @click.option("--kind", help="The kind of the events that name none.")
+@click.option(
+    "--counts",
+    type=click.Choice(["add", "replace"]),
+    help="What a count with no time does to a stored one.",
+)
+@repeated("--nodes", metavar="ATTRIBUTE", help="Have Neo4j keep an attribute's values as nodes.")
 @click.option("--separator", help="Such as ';', '::', tab or space.")
 @click.option("--encoding", help="Such as utf-8 or cp1250.")
 @click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
@@ -54,7 +56,7 @@ def load(rec: Recommender, sources: tuple[str, ...], **settings: Any) -> Rows:
     return rec.load(*sources, **settings)
 
 
-@verb()
+@command()
 @click.argument("user")
 @click.argument("item")
 @click.option("--rating", type=float, metavar="R", help="On the store's scale.")
@@ -62,6 +64,8 @@ def load(rec: Recommender, sources: tuple[str, ...], **settings: Any) -> Rows:
 @click.option("--time", metavar="TIME", help="ISO 8601 or epoch seconds.  [default: now]")
 @click.option("--count", type=float, default=1, help="How many, or how long.  [default: 1]")
 @click.option("--text", help="A tag or a comment.")
+@click.option("--basket", metavar="ID", help="The order or session that it belongs to.")
+@click.option("--position", type=float, help="Its place among the user's events of one time.")
 def add(rec: Recommender, **event: Any) -> Rows:
     """Record one event. The next answer reflects it.
 
@@ -72,11 +76,11 @@ def add(rec: Recommender, **event: Any) -> Rows:
     return rec.add(**event)
 
 
-@verb()
-@click.option("--user", help="Erase this user and all that they did.")
-@click.option("--item", help="Erase this item. With --user, only the events between the two.")
-def remove(rec: Recommender, user: str | None, item: str | None) -> Rows:
-    """Erase a user, an item, or the events between the two.
+@command()
+@repeated("--user", metavar="USER", help="Erase this user and all that they did.")
+@repeated("--item", metavar="ITEM", help="Erase this item. With --user, only the events between.")
+def remove(rec: Recommender, user: tuple[str, ...] | None, item: tuple[str, ...] | None) -> Rows:
+    """Erase users, items, or the events between the two.
 
     \b
     Example:
@@ -85,7 +89,20 @@ def remove(rec: Recommender, user: str | None, item: str | None) -> Rows:
     return rec.remove(user, item)
 
 
-@verb()
+@command()
+@click.argument("source", metavar="FROM")
+@click.argument("into")
+def merge(rec: Recommender, source: str, into: str) -> Rows:
+    """Make two users one. INTO gets all that FROM had, and FROM is erased.
+
+    \b
+    Example:
+      recgraph merge horror-fan-9 horror-fan-1
+    """
+    return rec.merge(source, into)
+
+
+@command()
 @click.argument("dest", type=click.Path())
 @click.option(
     "--to",
@@ -104,9 +121,9 @@ def export(rec: Recommender, dest: str, to: str | None) -> Rows:
     return rec.export(dest, to)
 
 
-@verb("record")
-@options.weighting
-@options.html
+@command("record")
+@options_of("stats")
+@html
 def stats(rec: Recommender, **settings: Any) -> Rows:
     """Describe the data: counts, kinds, ratings, hubs and the long tail.
 

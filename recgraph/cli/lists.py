@@ -1,43 +1,28 @@
 """The commands that answer with lists."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from . import options
-from .options import verb
-
-if TYPE_CHECKING:
-    from .. import Recommender, Rows
+from ..recommender import Recommender
+from ..rows import Rows
+from .options import command, html, is_given, options_of, output, repeated
 
 _PERSONAL = ("user", "items", "new_user", "profile", "interests", "friends", "html")
 
 
-@verb()
+@command()
 @click.argument("user", required=False)
-@click.option("--item", "items", multiple=True, metavar="ITEM", help="An item of a basket.")
+@repeated("--item", "items", metavar="ITEM", help="An item of a basket.")
 @click.option("--all", "everyone", is_flag=True, help="A list for every user.")
-@options.method
-@options.length
-@options.filters
-@click.option("--include-seen", is_flag=True, help="Allow seen items, though never disliked ones.")
-@options.no_fallback
-@options.reranking
 @click.option("--new-user", is_flag=True, help="Answer for someone whom the store does not know.")
-@click.option("--profile", multiple=True, metavar="K=V", help="A new user's attribute: age=25.")
-@click.option("--interest", "interests", multiple=True, metavar="TOPIC", help="A genre or a tag.")
-@click.option("--friend", "friends", multiple=True, metavar="USER", help="A new user's friend.")
-@click.option("--explain", is_flag=True, help="Give each row its main reason.")
-@options.reuse
-@options.cluster
-@options.engine
-@options.save
-@options.weighting
-@options.output
-@options.html
+@repeated("--profile", metavar="K=V", help="A new user's attribute: age=25.")
+@repeated("--interest", "interests", metavar="TOPIC", help="A new user's genre or tag.")
+@repeated("--friend", "friends", metavar="USER", help="A new user's friend.")
+@options_of("recommend", "recommend_all")
+@output
+@html
 def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Iterable[Rows]:
     """The best items for a user, for a basket, or for everyone.
 
@@ -60,19 +45,12 @@ def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Itera
     return rec.recommend_blocks(**settings)
 
 
-@verb()
+@command()
 @click.option("--item", help="Find items like this one.")
 @click.option("--user", help="Find users like this one.")
 @click.option("--all", "everything", is_flag=True, help="A list for every item.")
-@options.method
-@options.length
-@options.filters
-@options.reuse
-@options.cluster
-@options.engine
-@options.save
-@options.weighting
-@options.output
+@options_of("similar", "similar_all")
+@output
 def similar(rec: Recommender, everything: bool, **settings: Any) -> Rows | Iterable[Rows]:
     """The items most like an item, or the users most like a user.
 
@@ -87,15 +65,14 @@ def similar(rec: Recommender, everything: bool, **settings: Any) -> Rows | Itera
     return rec.similar_blocks(**settings)
 
 
-@verb()
+@command()
 @click.argument("item")
-@options.method
-@options.length
-@click.option("--where", multiple=True, metavar="K=V", help="Keep users with this attribute.")
-@options.weighting
-@options.output
+@options_of("audience")
+@output
 def audience(rec: Recommender, **settings: Any) -> Rows:
     """The users who would most want an item, also one that nobody has seen yet.
+
+    The filters apply to users.
 
     \b
     Example:
@@ -104,10 +81,9 @@ def audience(rec: Recommender, **settings: Any) -> Rows:
     return rec.audience(**settings)
 
 
-@verb()
-@options.method
+@command()
 @click.option("-n", type=click.IntRange(1), default=5, help="Items a factor.  [default: 5]")
-@options.weighting
+@options_of("factors")
 def factors(rec: Recommender, **settings: Any) -> Rows:
     """The top items of each latent factor.
 
@@ -118,7 +94,7 @@ def factors(rec: Recommender, **settings: Any) -> Rows:
     return rec.factors(**settings)
 
 
-@verb()
+@command()
 @click.argument("name", required=False)
 def methods(rec: Recommender, name: str | None) -> Rows:
     """List the methods, or explain one method's parameters.
@@ -127,4 +103,7 @@ def methods(rec: Recommender, name: str | None) -> Rows:
     Example:
       recgraph methods personal-rank
     """
-    return rec.methods(name)
+    rows = rec.methods(name)
+    if is_given("db") or is_given("schema"):
+        rows.notices.append(f"The default in that store is {rec.config()[0].value}.")
+    return rows

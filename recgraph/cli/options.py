@@ -1,54 +1,55 @@
-"""Options that several commands share. Each has the name of the Python keyword it feeds."""
+"""Making commands, and their options from those that `Request` declares."""
 
 import functools
 import os
 import re
-from collections.abc import Callable
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeAlias
 
 import click
 
+from ..options import Option, Options
+from ..recommender import Recommender
+from ..request import Request
+from ..rows import Rows
 from .output import show
 
-Command = Callable[..., Any]
+Answer: TypeAlias = Rows | Iterable[Rows] | str
+Handler: TypeAlias = Callable[..., Answer]
+Decorator: TypeAlias = Callable[[Handler], Handler]
 _SERVER = r"neo4j$|[\w+]+://"
+_FLAGS = {"method": ("-m", "--method"), "n": ("-n",), "columns": ("--column",)}
 
 
-def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    """Several options as one decorator, in the order given."""
-    return lambda command: functools.reduce(lambda f, option: option(f), options[::-1], command)
+class _Command(click.Command):
+    """A command that refuses an option given twice, where click would keep only the last value."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        given = Counter(self.make_parser(ctx).parse_args(list(args))[2])
+        for each, times in given.items():
+            if isinstance(each, click.Option) and times > 1 and not each.multiple:
+                has_one_meaning = each.is_flag and not each.secondary_opts
+                if not (has_one_meaning or ctx.resilient_parsing):
+                    names = " / ".join(each.opts + each.secondary_opts)
+                    raise click.UsageError(f"{names} takes one value, and was given {times}.", ctx)
+        return super().parse_args(ctx, args)
 
 
-def pairs(*names: str, value: Any = str, **settings: Any) -> Callable[[Command], Command]:
-    """A repeatable KEY=VALUE option, which arrives as a dict."""
-
-    def parse(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
-        found = {}
-        for text in given:
-            key, equals, rest = text.partition("=")
-            if not equals or not key.strip():
-                raise click.BadParameter(f"{text!r} is not {option.metavar}.")
-            found[key.strip()] = click.types.convert_type(value).convert(rest, option, ctx)
-        return found or None
-
-    return click.option(*names, multiple=True, callback=parse, **settings)
-
-
-def verb(shape: str = "rows", reads_others: bool = False) -> Callable[[Command], click.Command]:
+def command(shape: str = "rows", reads_others: bool = False) -> Callable[[Handler], click.Command]:
     """Make a command of a function that takes a Recommender and returns rows.
 
-    It gets `--db` and `--format`. A table of the shape `record` gives each field a line, and
-    one of the shape `wide` is printed in parts.
-    With `reads_others`, `--schema` is for the sources.
+    It gets `--db`, `--schema` and `--format`. A table of the shape `record` gives each field a
+    line, and one of the shape `wide` is printed in parts. With `reads_others`, `--schema` is for
+    the sources.
     """
 
-    def decorate(function: Command) -> click.Command:
+    def decorate(function: Handler) -> click.Command:
         @functools.wraps(function)
         def run(
-            db: str, schema: str | None, form: str, output: str | None = None, **arguments: Any
+            db: str, schema: str | None, form: str, output: str | None = None, **arguments: object
         ) -> None:
-            from .. import Recommender
-
             if reads_others and schema and not re.match(_SERVER, db):
                 arguments["schema"], schema = schema, None
             elif schema is None and re.match(_SERVER, db):
@@ -56,124 +57,121 @@ def verb(shape: str = "rows", reads_others: bool = False) -> Callable[[Command],
             with Recommender(db, schema) as rec:
                 show(function(rec, **arguments), form, shape, output)
 
-        command = click.command()(run)
-        _store_options(command)
-        return command
+        made = click.command(cls=_Command)(run)
+        made.params += _store_options()
+        return made
 
     return decorate
 
 
-_store_options = together(
-    click.option(
-        "--format",
-        "form",
-        type=click.Choice(["table", "json", "jsonl", "csv"], case_sensitive=False),
-        help="How to print rows.  [default: table]",
-    ),
-    click.option(
-        "--db",
-        metavar="STORE",
-        envvar="RECGRAPH_DB",
-        default="recgraph.duckdb",
-        help="A file, bolt://HOST, or `neo4j` for $NEO4J_URI.  "
-        "[default: $RECGRAPH_DB, then recgraph.duckdb]",
-    ),
-    click.option(
-        "--schema",
-        metavar="FILE.toml",
-        help="The names in someone else's Neo4j graph.  [default: $RECGRAPH_SCHEMA]",
-    ),
-)
+def options_of(*commands: str, request: type[Options] = Request) -> Decorator:
+    """The click options of all that is declared for these commands."""
+
+    def decorate(function: Handler) -> Handler:
+        for name, (field, declared) in reversed(request.taken_by(*commands).items()):
+            function = _click_option(name, field.default, declared)(function)
+        return function
+
+    return decorate
 
 
-def method_names(ctx: click.Context, option: click.Parameter, start: str) -> list[str]:
-    """Complete a method's name in the shell."""
-    from .. import Recommender
+def pairs(*names: str, metavar: str, help: str, reads: type = str) -> Decorator:
+    """A repeatable KEY=VALUE option, which arrives as a dict."""
 
+    def parse(
+        ctx: click.Context, option: click.Parameter, given: tuple[str, ...]
+    ) -> dict[str, object] | None:
+        found = {}
+        for text in given:
+            key, equals, rest = text.partition("=")
+            if not equals or not key.strip():
+                raise click.BadParameter(f"{text!r} is not {metavar}.")
+            if key.strip() in found:
+                raise click.BadParameter(f"{key.strip()!r} is given twice.")
+            found[key.strip()] = click.types.convert_type(reads).convert(rest, option, ctx)
+        return found or None
+
+    return click.option(*names, multiple=True, callback=parse, metavar=metavar, help=help)
+
+
+def repeated(*names: str, metavar: str | None, help: str, is_path: bool = False) -> Decorator:
+    """An option that may be given several times, and is None if it is not given at all."""
+    return click.option(
+        *names,
+        multiple=True,
+        callback=lambda ctx, option, given: given or None,
+        type=click.Path() if is_path else str,
+        shell_complete=_method_names if "--method" in names else None,
+        metavar=metavar,
+        help=help,
+    )
+
+
+def is_given(name: str) -> bool:
+    """Whether the command line has an option, by the name of its value."""
+    source = click.get_current_context().get_parameter_source(name)
+    return source is click.core.ParameterSource.COMMANDLINE
+
+
+def _click_option(name: str, default: object, declared: Option) -> Decorator:
+    flags, about = _FLAGS.get(name, ("--" + name.replace("_", "-"),)), declared.about
+    if default is True:
+        about = f"Do not {about[0].lower()}{about[1:]}"
+        return click.option(
+            f"--no-{flags[0][2:]}", name, flag_value=False, default=True, help=about
+        )
+    if default is False:
+        return click.option(*flags, name, is_flag=True, help=about)
+    reads, metavar = declared.reads, declared.metavar
+    if declared.repeats:
+        return repeated(*flags, name, metavar=metavar, help=about, is_path=reads is Path)
+    if declared.pairs and isinstance(reads, type):
+        return pairs(*flags, name, metavar=metavar or "K=V", help=about, reads=reads)
+    return click.option(
+        *flags,
+        name,
+        type=click.Choice(reads) if isinstance(reads, tuple) else reads,
+        default=default,
+        show_default=bool(default),
+        shell_complete=_method_names if name == "method" else None,
+        metavar=metavar,
+        help=about,
+    )
+
+
+def _store_options() -> list[click.Parameter]:
+    return [
+        click.Option(
+            ["--format", "form"],
+            type=click.Choice(["table", "json", "jsonl", "csv"], case_sensitive=False),
+            help="How to print rows.  [default: table]",
+        ),
+        click.Option(
+            ["--db"],
+            metavar="STORE",
+            envvar="RECGRAPH_DB",
+            default="recgraph.duckdb",
+            help="A file, bolt://HOST, or `neo4j` for $NEO4J_URI.  "
+            "[default: $RECGRAPH_DB, then recgraph.duckdb]",
+        ),
+        click.Option(
+            ["--schema"],
+            metavar="FILE.toml",
+            help="The names in someone else's Neo4j graph.  [default: $RECGRAPH_SCHEMA]",
+        ),
+    ]
+
+
+def _method_names(ctx: click.Context, option: click.Parameter, start: str) -> list[str]:
     return [row.method for row in Recommender.methods() if row.method.startswith(start)]
 
 
-method = click.option(
-    "-m",
-    "--method",
-    metavar="SPEC",
-    shell_complete=method_names,
-    help="name:parameter=value,… (see `recgraph methods`).",
-)
-length = click.option(
-    "-n",
-    type=click.IntRange(1),
-    default=10,
-    metavar="N",
-    help="The length of a list.  [default: 10]",
-)
-output = click.option(
+output: Decorator = click.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False),
     help="Write to a .csv, .json, .jsonl or .parquet file.",
 )
-timeout = click.option(
-    "--timeout", type=float, metavar="SECONDS", help="The limit for a Cypher query.  [default: 120]"
-)
-engine = together(
-    click.option(
-        "--engine",
-        type=click.Choice(["arrays", "cypher"]),
-        default="arrays",
-        help="Score from cached arrays, or inside Neo4j.  [default: arrays]",
-    ),
-    timeout,
-)
-save = click.option("--save", is_flag=True, help="Write the lists to Neo4j as relationships.")
-no_fallback = click.option(
-    "--no-fallback", "fallback", flag_value=False, default=True, help="Do not fill from popular."
-)
-reuse = click.option(
-    "--reuse-model", is_flag=True, help="Do not refit after a change; histories are still current."
-)
-cluster = click.option(
-    "--cluster", metavar="ADDRESS", help="Rank on this Dask scheduler's workers."
-)
-reranking = together(
-    click.option("--diversity", default=0.0, metavar="X", help="From 0 to 1: prefer unlike items."),
-    click.option(
-        "--novelty", default=0.0, metavar="X", help="From 0 to 1: prefer little-known items."
-    ),
-)
-html = click.option(
+html: Decorator = click.option(
     "--html", type=click.Path(dir_okay=False), help="Also write a page with pictures."
-)
-filters = together(
-    click.option(
-        "--where",
-        multiple=True,
-        metavar="K=V",
-        help="Keep what has this attribute: genre=Comedy, year>=1990, genre!=Horror.",
-    ),
-    click.option("--exclude", multiple=True, metavar="ITEM", help="Leave this out."),
-    click.option(
-        "--only",
-        multiple=True,
-        metavar="ITEM",
-        callback=lambda ctx, option, given: given or None,
-        help="Choose among these alone.",
-    ),
-)
-weighting = together(
-    click.option(
-        "--min-rating",
-        type=float,
-        metavar="R",
-        help="A lower rating is a dislike.  [default: 3 of 5, 5 of 10]",
-    ),
-    pairs("--kind-weight", value=float, metavar="KIND=W", help="Below 0 dislikes; 0 is only seen."),
-    pairs("--min-count", value=float, metavar="KIND=N", help="A smaller count is only seen."),
-    click.option(
-        "--weight-by",
-        type=click.Choice(["binary", "count", "log-count", "rating"]),
-        help="What an edge weighs.  [default: binary]",
-    ),
-    click.option("--half-life", metavar="SPAN", help="Halve weights with age: 12h, 30d, 1y."),
-    click.option("--as-of", metavar="TIME", help="Count age from then, and ignore later events."),
 )

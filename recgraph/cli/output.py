@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from ..errors import UsageError
-from ..output.tables import in_parts, printable, sideways, write
+from ..output.tables import in_parts, printable, sideways
+from ..output.writing import write
 from ..rows import Rows
 from ..support.files import replacing
 
@@ -21,7 +22,7 @@ def safe_lines(message: str) -> str:
 def show(
     result: Rows | Iterable[Rows] | str, form: str | None, shape: str, output: str | None
 ) -> None:
-    """Print a verb's result. Blocks of rows are written as they come."""
+    """Print a command's result. Blocks of rows are written as they come."""
     if isinstance(result, str):
         click.echo(safe_lines(result) if sys.stdout.isatty() else result)
         return
@@ -37,9 +38,13 @@ def show(
     elif form in (None, "table"):
         fits = sys.stdout.isatty() or shutil.get_terminal_size((0, 0)).columns
         width = shutil.get_terminal_size().columns if fits else None
-        shaped: Iterable[Rows] = map(sideways, blocks()) if shape == "record" else blocks()
-        if shape == "wide":
-            shaped = (part for rows in shaped for part in in_parts(rows, width or 110))
+        shaped: Iterable[Rows] = blocks()
+        if shape == "record":
+            shaped = (Rows(sideways(rows.columns)) for rows in shaped)
+        elif shape == "wide":
+            shaped = (
+                Rows(part) for rows in shaped for part in in_parts(rows.columns, width or 110)
+            )
         _to_stdout(shaped, "table", width)
     else:
         _to_stdout(blocks(), str(form), None)
@@ -56,6 +61,8 @@ def _to_stdout(blocks: Iterable[Rows], form: str, width: int | None) -> None:
 
 
 def _to_file(blocks: Iterator[Rows], path: Path, form: str | None) -> None:
+    if form and path.suffix.lower() == ".parquet":
+        raise UsageError(f"--format {form} does not go with a .parquet file.")
     form = form or path.suffix.lower()[1:]
     if form not in ("table", "csv", "json", "jsonl", "parquet"):
         raise UsageError(

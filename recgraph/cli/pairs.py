@@ -1,26 +1,20 @@
 """The commands about one user and one item."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from . import options
-from .options import verb
-
-if TYPE_CHECKING:
-    from .. import Recommender, Rows
+from ..recommender import Recommender
+from ..rows import Rows
+from .options import command, html, options_of
 
 _ROWS_IN_A_TABLE = 10
 
 
-@verb()
+@command()
 @click.argument("user")
 @click.argument("items", nargs=-1, required=True, metavar="ITEM...")
-@options.method
-@options.engine
-@options.weighting
+@options_of("predict")
 def predict(rec: Recommender, **settings: Any) -> Rows:
     """The rating that a user would give, and how many ratings support it.
 
@@ -31,19 +25,17 @@ def predict(rec: Recommender, **settings: Any) -> Rows:
     return rec.predict(**settings)
 
 
-@verb()
+@command()
 @click.argument("user")
 @click.argument("item")
-@options.method
 @click.option(
     "-n",
     type=click.IntRange(1),
     metavar="N",
     help="Sum up all but N parts in one row.  [default: 10 in a table, otherwise none]",
 )
-@options.filters
-@options.weighting
-@options.html
+@options_of("explain")
+@html
 def explain(rec: Recommender, n: int | None, **settings: Any) -> Rows:
     """Split an item's score into its reasons, or say why it is not on a user's list.
 
@@ -55,11 +47,11 @@ def explain(rec: Recommender, n: int | None, **settings: Any) -> Rows:
     return rec.explain(n=n or (_ROWS_IN_A_TABLE if table else None), **settings)
 
 
-@verb()
+@command()
 @click.argument("user")
 @click.argument("item")
 @click.option("-n", type=click.IntRange(1), default=5, help="Paths to show.  [default: 5]")
-@options.weighting
+@options_of("paths")
 def paths(rec: Recommender, **settings: Any) -> Rows:
     """The distance from a user to an item, the paths of each length, and the strongest ones.
 

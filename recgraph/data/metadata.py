@@ -47,13 +47,14 @@ class Metadata:
         if self.name and incoming.name and self.name != incoming.name:
             raise InputError(
                 f"This store holds {self.name}, whose ids are not those of {incoming.name}. "
-                f"Use {option('replace', True)} to drop it, or {option('db')} to load into another store."
+                f"Use {option('replace', True)} to drop it, or load into another store."
             )
         wanted = incoming.scale if "scale" in incoming.insists else None
         if self.scale and wanted and not _within(self.scale, wanted):
             raise InputError(
                 f"This store's ratings run from {spell(self.scale)}, and a scale of "
-                f"{spell(wanted)} would leave some out. Use {option('replace', True)} or another {option('db')}."
+                f"{spell(wanted)} would leave some out. "
+                f"Use {option('replace', True)}, or another store."
             )
         scale = wanted or self.scale or incoming.scale or (ratings and usual_scale(ratings, count))
         if ratings and scale and not _within(ratings, scale):
@@ -73,7 +74,7 @@ class Metadata:
 def usual_scale(ratings: Scale, count: int = 1) -> Scale:
     """The smallest customary scale that holds `count` ratings, whose range is `ratings`.
 
-    A few ratings of 1 and 2 are taken for stars. Many, or a 0 beside them, show a scale of their own.
+    A few ratings of 1 and 2 are taken for stars. Many, or a 0, show another scale.
 
     >>> usual_scale((2, 4)), usual_scale((0.5, 7)), usual_scale((0, 2)), usual_scale((-9, 8))
     ((1.0, 5.0), (0.0, 10.0), (0.0, 2.0), (-10.0, 10.0))

@@ -1,23 +1,29 @@
-"""The `evaluate` verb: several methods on the same splits, and which of them is best."""
+"""Several methods on the same splits, and which of them is best."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
-from ..errors import UsageError
+from ..errors import UsageError, option
 from ..methods import DEFAULT_METHOD, parse_spec
 from ..methods.base import Method, Predictor
+from ..methods.parameters import Parameterized
 from ..rows import Rows
 from ..support.arrays import Array
 from ..support.ids import as_list
 from ..support.workers import workers_at
-from .metrics import ACCURACY, interval, paired_p_value
+from .metrics import ACCURACY, Figures, interval, paired_p_value
 from .peers import numbered, read_lists
 from .setup import Setup
 from .trial import Outcome, Trial
 
+Spec: TypeAlias = str | Parameterized
+Specs: TypeAlias = Spec | Iterable[Spec] | None
+#: Files, or names for files, frames or mappings from a user to their items.
+PeerLists: TypeAlias = Mapping[str, object] | Iterable[str | Path] | None
 _TRAVERSALS = ("path-count", "short-path", "low-degree", "paths", "user-cf", "item-cf")
 _ORDER = (
     *("method", *ACCURACY[:3], "ndcg_low", "ndcg_high", "rmse", "rmse_low", "rmse_high", "mae"),
@@ -28,59 +34,54 @@ _ORDER = (
 Entrants = dict[str, Callable[[Trial], Outcome]]
 
 
-def evaluate(setup: Setup, specs: Any, lists: Any, reranking: Mapping[str, float]) -> Rows:
+def compare(setup: Setup, specs: Specs, lists: PeerLists) -> Rows:
     """A row a method, best first."""
-    lists = lists if isinstance(lists, Mapping) else {str(path): path for path in as_list(lists)}
-    entrants = entrants_for(as_list(specs) or ([] if lists else usual_methods(setup)), reranking)
-    if setup.kind == "cold-items":
-        entrants |= entrants_for(["random"], {})
-    if lists and not setup.given:
-        raise UsageError("Another system's lists need the --train and --test that it was given.")
-    for name, source in lists.items():
-        found = read_lists(source)
-        entrants[name] = partial(
-            lambda n, f, trial: trial.judge(numbered(f, trial, n)), name, found
+    request = setup.request
+    peers = lists if isinstance(lists, Mapping) else {str(path): path for path in as_list(lists)}
+    if peers and not setup.given:
+        raise UsageError(
+            f"Another system's lists need the {option('train')} and {option('test')} "
+            "that it was given."
         )
-    with workers_at(setup.options.get("cluster")) as workers:
-        trials = (setup.trial(split, workers) for split in setup.splits())
-        outcomes = [{name: run(trial) for name, run in entrants.items()} for trial in trials]
-    return report(setup, {name: [each[name] for each in outcomes] for name in entrants})
-
-
-def usual_methods(setup: Setup) -> list[str]:
-    """The methods that can work under a split: the traversals, unless it is a cold start."""
-    log = setup.log
-    if setup.kind == "cold-users":
-        return ["friends"] * bool(log.friends.nnz) + ["demographic"] * bool(
-            log.users.attribute_names
-        )
+    methods = [parse_spec(spec) for spec in as_list(specs) or ([] if peers else _usual(setup))]
+    if not any(isinstance(method, Method) for method in methods):
+        request.refuse(("diversity", "novelty"), "needs a method that ranks.")
+    entrants = entrants_for(methods, request.diversity, request.novelty)
     if setup.kind == "cold-items":
-        return ["content"] + ["links"] * bool(log.links.nnz)
-    return [log.metadata.defaults.get("method", DEFAULT_METHOD), *_TRAVERSALS]
+        entrants |= entrants_for([parse_spec("random")])
+    for name, source in peers.items():
+        entrants[name] = partial(_judge_peer, name, read_lists(source))
+    outcomes: dict[str, list[Outcome]] = {name: [] for name in entrants}
+    with workers_at(request.cluster) as workers:
+        for split in setup.splits():
+            trial = setup.trial(split, workers)
+            for name, run in entrants.items():
+                outcomes[name].append(run(trial))
+    return report(setup, outcomes, trial.repeats)
 
 
-def entrants_for(specs: list[Any], reranking: Mapping[str, Any]) -> Entrants:
+def entrants_for(
+    methods: list[Parameterized], diversity: float = 0, novelty: float = 0
+) -> Entrants:
     """The methods by label, beside `popular`, and beside `baseline` if any is a predictor."""
-    methods = [parse_spec(spec) for spec in specs]
-    methods += [parse_spec("baseline")] * any(isinstance(each, Predictor) for each in methods)
-    reranking = {name: amount for name, amount in reranking.items() if amount}
-    flags = "".join(f" --{name} {amount:g}" for name, amount in reranking.items())
+    if any(isinstance(method, Predictor) for method in methods):
+        methods = [*methods, parse_spec("baseline")]
+    amounts = {"diversity": diversity, "novelty": novelty}
+    varied = "".join(f" --{name} {amount:g}" for name, amount in amounts.items() if amount)
     entrants: Entrants = {}
     for method in [*methods, parse_spec("popular")]:
         if isinstance(method, Predictor):
             entrants[method.spec] = partial(Trial.predict, method=method)
         elif isinstance(method, Method):
             entrants[method.spec] = partial(Trial.rank, method=method)
-            if method in methods:
-                entrants[method.spec + flags] = partial(Trial.rank, method=method, **reranking)
+            if varied and method in methods:
+                entrants[method.spec + varied] = partial(Trial.rank, method=method, **amounts)
     return entrants
 
 
-def report(setup: Setup, outcomes: Mapping[str, list[Outcome]]) -> Rows:
+def report(setup: Setup, outcomes: Mapping[str, list[Outcome]], repeats: int) -> Rows:
     """Means over the splits, with intervals, and a paired test of each method against the best."""
-    records: dict[str, dict[str, Any]] = {
-        name: {"method": name} | _mean(each) for name, each in outcomes.items()
-    }
+    records = {name: _mean(each) for name, each in outcomes.items()}
     ordered, notices = [], []
     for measure, sign in (("ndcg", -1), ("rmse", 1)):
         names = [name for name, record in records.items() if measure in record]
@@ -89,24 +90,45 @@ def report(setup: Setup, outcomes: Mapping[str, list[Outcome]]) -> Rows:
         for name in names:
             record, reach = records[name], interval(by_user[name])
             if reach is not None:
-                value = record[measure]
-                reach /= 1 if measure == "ndcg" else 2 * (value or 1)  # from the squared error's
-                record |= {
-                    f"{measure}_low": max(0, value - reach),
-                    f"{measure}_high": value + reach,
-                }
+                value = record[measure] or 0
+                if measure == "rmse":  # The interval is that of the squared error.
+                    reach /= 2 * (value or 1)
+                record[f"{measure}_low"] = max(0, value - reach)
+                record[f"{measure}_high"] = value + reach
             if name != names[0]:
                 record["p_value"] = paired_p_value(by_user[name], by_user[names[0]])
-        ordered += [records[name] for name in names]
+        ordered += names
         if len(names) > 1 and records[names[0]]["users"]:
-            what = f"NDCG@{setup.n}" if measure == "ndcg" else "RMSE"
+            what = f"NDCG@{setup.request.n}" if measure == "ndcg" else "RMSE"
             notices.append(_verdict(what, names[0], names[1], records[names[1]]["p_value"]))
-    fields = [name for name in _ORDER if any(name in record for record in ordered)]
-    return Rows.of(ordered, [_about_users(setup.kind, ordered[0]), *notices], fields)
+    if repeats:
+        notices.append(
+            f"{repeats:,} test pairs are in the training events too. They were left out, but for "
+            "ratings of pairs that training has no rating of."
+        )
+    rows = [{"method": name, **records[name]} for name in ordered]
+    fields = [name for name in _ORDER if any(name in row for row in rows)]
+    return Rows.of(rows, [_about_users(setup.kind, records[ordered[0]]), *notices], fields)
 
 
-def _mean(outcomes: list[Outcome]) -> dict[str, Any]:
-    record: dict[str, Any] = {}
+def _usual(setup: Setup) -> list[str]:
+    """The methods that can work under a split: the traversals, unless it is a cold start."""
+    log = setup.log
+    if setup.kind == "cold-users":
+        has_data = {"friends": log.friends.nnz, "demographic": len(log.users.attribute_names)}
+    elif setup.kind == "cold-items":
+        has_data = {"content": 1, "links": log.links.nnz}
+    else:
+        return [log.metadata.defaults.get("method", DEFAULT_METHOD), *_TRAVERSALS]
+    return [name for name, amount in has_data.items() if amount]
+
+
+def _judge_peer(name: str, lists: Mapping[str, list[str]], trial: Trial) -> Outcome:
+    return trial.judge(numbered(lists, trial, name))
+
+
+def _mean(outcomes: list[Outcome]) -> Figures:
+    record: Figures = {}
     for name in outcomes[0].record:
         values = [v for each in outcomes if (v := each.record.get(name)) is not None]
         mean = float(np.mean(values)) if values else None
@@ -132,12 +154,13 @@ def _verdict(measure: str, best: str, second: str, p_value: float | None) -> str
     return f"{start}, but its lead over {second} may be chance ({test})."
 
 
-def _about_users(kind: str, record: Mapping[str, Any]) -> str:
-    start, users, cold = f"Split: {kind}.", record["users"], record["cold_users"]
+def _about_users(kind: str, record: Figures) -> str:
+    sentences, users, cold = [f"Split: {kind}."], record["users"], record["cold_users"]
     if kind == "cold-users":
-        return f"{start} The figures are for {users:,} users whose events were hidden."
-    hidden = " Only the items whose events were hidden are ranked." * (kind == "cold-items")
-    others = f" {cold:,} more have no history in training, and are in the cold_ fields." * bool(
-        cold
-    )
-    return f"{start}{hidden} The figures are for {users:,} users with a history.{others}"
+        return f"{sentences[0]} The figures are for {users:,} users whose events were hidden."
+    if kind == "cold-items":
+        sentences.append("Only the items whose events were hidden are ranked.")
+    sentences.append(f"The figures are for {users:,} users with a history.")
+    if cold:
+        sentences.append(f"{cold:,} more have no history in training, and are in the cold_ fields.")
+    return " ".join(sentences)

@@ -1,15 +1,23 @@
 """Measures of lists. docs/evaluation.md defines each one."""
 
-from typing import Any
-
 import numpy as np
 
 from ..graph.bipartite import Graph
 from ..support.arrays import Array, Sparse, from_sorted, gini, row_numbers, row_sums
 
+Figures = dict[str, float | None]
 ACCURACY = ("precision", "recall", "ndcg", "map", "mrr", "hit_rate")
 _HEAD = 0.2  # the share of items, by popularity, that is not the long tail
 _LISTS_FOR_DIVERSITY = 500
+
+
+def has_entries(matrix: Sparse, rows: Array, columns: Array) -> Array:
+    """Whether a matrix with sorted indices stores each (row, column), whatever its value."""
+    width = matrix.shape[1]
+    keys = np.append(row_numbers(matrix).astype(np.int64) * width + matrix.indices, -1)
+    asked = rows.astype(np.int64) * width + columns
+    stored: Array = keys[np.searchsorted(keys[:-1], asked)] == asked
+    return stored
 
 
 def accuracy(lists: Array, relevant: Sparse, n: int) -> dict[str, Array]:
@@ -20,10 +28,8 @@ def accuracy(lists: Array, relevant: Sparse, n: int) -> dict[str, Array]:
     >>> [round(found[name].item(), 3) for name in ACCURACY]
     [0.5, 0.5, 0.387, 0.25, 0.5, 1.0]
     """
-    width, wanted = relevant.shape[1], np.diff(relevant.indptr)
-    keys = np.append(row_numbers(relevant).astype(np.int64) * width + relevant.indices, -1)
-    asked = np.arange(len(lists))[:, None] * width + lists
-    hit = (keys[np.searchsorted(keys[:-1], asked)] == asked) & (lists >= 0)
+    wanted = np.diff(relevant.indptr)
+    hit = has_entries(relevant, np.arange(len(lists))[:, None], lists) & (lists >= 0)
     ranks = np.arange(1, lists.shape[1] + 1)
     hits, ideal = hit.sum(axis=1), np.minimum(wanted, n)
     gains = 1 / np.log2(np.arange(2, max(len(ranks), ideal.max(initial=0)) + 2))
@@ -37,7 +43,7 @@ def accuracy(lists: Array, relevant: Sparse, n: int) -> dict[str, Array]:
     }
 
 
-def beyond_accuracy(lists: Array, graph: Graph) -> dict[str, Any]:
+def beyond_accuracy(lists: Array, graph: Graph) -> Figures:
     """How the lists spread over the catalogue. Popularity counts fans in the training graph."""
     fans, listed = np.diff(graph.liked_by.indptr), lists[lists >= 0]
     if not len(listed):

@@ -1,17 +1,17 @@
 """Lists that another system made, in the form that a trial judges."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from ..errors import RecgraphError
+from ..rows import Rows
 from ..support.arrays import Array
 from ..support.ids import id_text
 from .trial import Trial
 
 
-def read_lists(source: Any) -> dict[str, list[str]]:
+def read_lists(source: object) -> dict[str, list[str]]:
     """Each user's items, best first: from a mapping, or from a table of users and items.
 
     A table is ordered by its `rank` column, or else by its score, or else by its rows.
@@ -20,12 +20,12 @@ def read_lists(source: Any) -> dict[str, list[str]]:
         return {id_text(user): list(map(id_text, items)) for user, items in source.items()}
     from ..ingest import read_sources
 
-    source = source.to_arrow() if hasattr(source, "notices") else source
+    source = source.to_arrow() if isinstance(source, Rows) else source
     reading, sign = read_sources([source]), -1
     if any("rank" in map(str.lower, tally.unused) for tally in reading.tallies):
         reading, sign = read_sources([source], options={"columns": {"rating": "rank"}}), 1
     events = reading.dataset.events
-    order = np.argsort(sign * events["rating"].fill_null(0).to_numpy(), kind="stable")
+    order = np.argsort(sign * np.nan_to_num(events["rating"].to_numpy()), kind="stable")
     lists: dict[str, list[str]] = {}
     for row in events.select(["user", "item"]).take(order).to_pylist():
         lists.setdefault(row["user"], []).append(row["item"])

@@ -1,64 +1,29 @@
-"""The options that `evaluate` and `tune` share, and the trials that they describe."""
+"""The events that `evaluate` and `tune` work on, and the trials that a request makes of them."""
 
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
-from typing import Any
 
 from ..data.metadata import parse_scale
-from ..errors import UsageError, unknown
 from ..graph.log import Log
-from ..graph.weighting import Weighting, WeightingOptions
-from ..support.checks import list_length
+from ..graph.weighting import Weighting
 from ..support.clock import parse_instant
 from ..support.workers import Workers
+from .request import TrialRequest
 from .splits import Split, divide, given, usual_split
 from .trial import Trial
 
 
-class TrialOptions(WeightingOptions, total=False):
-    """How to split and measure. With `train` and `test`, the store is not used."""
-
-    split: str | None
-    test_share: float
-    folds: int
-    seed: int
-    train: Any
-    test: Any
-    loader: str | Path | None
-    columns: Mapping[str, str | int] | None
-    scale: tuple[float, float] | str | None
-    pooled: bool
-    fallback: bool
-    sample: int | None
-    cluster: Any
-
-
 class Setup:
-    """Checked options."""
+    """`stored` gives the store's events, and is called only where the request brings none."""
 
-    def __init__(self, stored: Callable[[], Log], n: int, options: Mapping[str, Any]) -> None:
-        for name in options.keys() - TrialOptions.__annotations__.keys():
-            raise UsageError(unknown("option", name, TrialOptions.__annotations__))
-        self.n, self.options = list_length(n), {k: v for k, v in options.items() if v is not None}
-        self.weighting = {
-            k: v for k, v in self.options.items() if k in WeightingOptions.__annotations__
-        }
-        options, self.given = self.options, None
-        if ("train" in options) != ("test" in options) or (
-            "train" in options and "split" in options
-        ):
-            raise UsageError("Give --train and --test together, and then no --split.")
-        if "train" in options:
-            reading = {
-                "loader": options.get("loader"),
-                "options": {"columns": options.get("columns", {})},
-            }
-            scale = options.get("scale") and parse_scale(options["scale"])
-            self.given = given(options["train"], options["test"], scale=scale, **reading)
+    def __init__(self, stored: Callable[[], Log], request: TrialRequest) -> None:
+        self.request, self.given = request, None
+        if request.has_files:
+            scale = parse_scale(request.scale) if request.scale else None
+            self.given = given(request.train, request.test, request.loader, request.columns, scale)
         self.log = self.given.train if self.given else stored()
-        if "as_of" in options:
-            self.log = self.log.keeping(self.log.events.time <= parse_instant(options["as_of"]))
-        self.kind = "given" if self.given else options.get("split") or usual_split(self.log)
+        if request.as_of is not None:
+            self.log = self.log.keeping(self.log.events.time <= parse_instant(request.as_of))
+        self.kind = "given" if self.given else request.split or usual_split(self.log)
 
     def splits(self) -> Iterator[Split]:
         """The training and test events."""
@@ -66,17 +31,16 @@ class Setup:
 
     def divide(self, log: Log, kind: str) -> Iterator[Split]:
         """Split some events with the chosen share, folds and seed."""
-        get = self.options.get
-        return divide(log, kind, get("test_share", 0.2), get("folds", 5), get("seed", 0))
+        return divide(log, kind, self.request.test_share, self.request.folds, self.request.seed)
 
-    def resolve(self, split: Split, **changes: Any) -> Weighting:
-        """The weighting, for the kinds on both sides of a split."""
+    def weighting(self, split: Split, changes: Mapping[str, object] | None = None) -> Weighting:
+        """The request's weighting with some changes, for the kinds on both sides of a split."""
         kinds = tuple(dict.fromkeys(split.train.kinds + split.test.kinds))
-        return Weighting.resolve(self.weighting | changes, split.train.metadata, kinds)
+        options = {**self.request.weighting, **(changes or {})}
+        return Weighting.resolve(options, split.train.metadata, kinds)
 
     def trial(self, split: Split, workers: Workers, sample: int | None = None) -> Trial:
-        """A split made ready. `sample` holds unless the options give one."""
-        get = self.options.get
-        sample = list_length(get("sample")) if "sample" in self.options else sample
-        settings = get("pooled", False), get("fallback", True), sample
-        return Trial(split, self.resolve(split), self.n, *settings, workers)
+        """A split made ready. `sample` holds unless the request gives one."""
+        request = self.request
+        settings = request.pooled, request.fallback, request.sample or sample, request.seed
+        return Trial(split, self.weighting(split), request.n, *settings, workers)

@@ -1,19 +1,21 @@
 """Dividing events into training and test. They are split first and folded afterwards."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..errors import RecgraphError, UsageError, unknown
+from ..data.metadata import Metadata, Scale
+from ..errors import RecgraphError, UsageError, option
 from ..graph.log import Log, build_log
 from ..support.arrays import Array
 from ..support.clock import NO_TIME
 from ..support.ids import as_list
 
-SPLITS = ("time", "last", "random", "folds", "cold-users", "cold-items")
+if TYPE_CHECKING:
+    from ..data.schema import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +35,6 @@ def usual_split(log: Log) -> str:
 
 def divide(log: Log, kind: str, share: float, folds: int, seed: int) -> Iterator[Split]:
     """One split, or one for each fold. Except by time, a pair's events stay together."""
-    if kind not in SPLITS:
-        raise UsageError(unknown("split", kind, SPLITS))
     if not 0 < share < 1 or folds < 2 or seed < 0:
         raise UsageError("The test share lies between 0 and 1, folds from 2, and the seed from 0.")
     if not len(log.events):
@@ -47,37 +47,46 @@ def divide(log: Log, kind: str, share: float, folds: int, seed: int) -> Iterator
         yield Split(kind, log.keeping(~held), log.keeping(held))
 
 
-def given(train: Any, test: Any, **reading: Any) -> Split:
+def given(
+    train: object,
+    test: object,
+    loader: str | Path | None,
+    columns: Mapping[str, str | int] | None,
+    scale: Scale | None,
+) -> Split:
     """A split from two sets of files. The rating scale comes from the training events alone."""
+    import pyarrow as pa
+
     from ..api.load import as_readable
-    from ..data.metadata import Metadata
     from ..ingest import read_sources
 
-    def read(sources: Any) -> Any:
+    def read(sources: object) -> "Dataset":
         several = isinstance(sources, list | tuple) and all(
-            isinstance(s, str | Path) for s in sources
+            isinstance(each, str | Path) for each in sources
         )
-        return read_sources(
-            as_readable(as_list(sources) if several else [sources]), **reading
-        ).dataset
+        readable = as_readable(as_list(sources) if several else [sources])
+        return read_sources(readable, loader, {"columns": columns or {}}, scale).dataset
 
     training, testing = read(train).admitted_to(Metadata()), read(test)
-    bare = {side: _without_attributes(getattr(testing, side)) for side in ("users", "items")}
-    nodes = replace(testing, events=testing.events[:0], metadata=training.metadata, **bare)
-    training = read_sources([training, nodes]).dataset
+    users, items = (
+        nodes.set_column(1, "attributes", pa.nulls(len(nodes), pa.string()))
+        for nodes in (testing.users, testing.items)
+    )
+    bare = replace(
+        testing, events=testing.events[:0], users=users, items=items, metadata=training.metadata
+    )
+    training = read_sources([training, bare]).dataset
     return Split("given", build_log(training), build_log(replace(training, events=testing.events)))
 
 
-def _without_attributes(nodes: Any) -> Any:
-    import pyarrow as pa
-
-    return nodes.set_column(1, "attributes", pa.nulls(len(nodes), pa.string()))
-
-
-def _held_out(log: Log, kind: str, share: float, folds: int, chance: Any) -> Iterator[Array]:
+def _held_out(
+    log: Log, kind: str, share: float, folds: int, chance: np.random.Generator
+) -> Iterator[Array]:
     events = log.events
     if kind in ("time", "last") and (events.time == NO_TIME).all():
-        raise RecgraphError(f"The events have no times, so use --split random instead of {kind}.")
+        raise RecgraphError(
+            f"The events have no times, so use {option('split', 'random')} instead of {kind}."
+        )
     if kind == "time":
         times = events.time[events.time != NO_TIME]
         first = np.quantile(times, 1 - share, method="higher")

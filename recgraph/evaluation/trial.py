@@ -3,20 +3,20 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 
 from ..errors import RecgraphError
 from ..graph.bipartite import Graph
+from ..graph.lookup import guests
 from ..graph.weighting import Weighting
 from ..methods.base import Method, Predictor
 from ..methods.ratings.baseline import rated
 from ..ranking.ranker import Ranker
-from ..support.arrays import Array, Sparse, row_numbers, with_values
+from ..support.arrays import Array, Sparse, keeping, row_numbers
 from ..support.progress import progress
 from ..support.workers import Workers
-from .metrics import accuracy, beyond_accuracy
+from .metrics import Figures, accuracy, beyond_accuracy, has_entries
 from .splits import Split
 
 _FOR_COLD_USERS = ("precision", "recall", "ndcg")
@@ -26,7 +26,7 @@ _FOR_COLD_USERS = ("precision", "recall", "ndcg")
 class Outcome:
     """A method's figures on one split, and its NDCG or squared error for each of `users`."""
 
-    record: dict[str, Any]
+    record: Figures
     users: Array
     values: Array
 
@@ -44,6 +44,7 @@ class Trial:
     pooled: bool = False
     fallback: bool = True
     sample: int | None = None
+    seed: int = 0
     workers: Workers = field(default_factory=Workers)
     judging: Weighting | None = None
 
@@ -64,18 +65,27 @@ class Trial:
     @cached_property
     def relevant(self) -> Sparse:
         """The test likes that could be recommended, which are those not seen in training."""
-        likes, seen = (with_values(m, np.ones(m.nnz)) for m in (self.truth.likes, self.graph.seen))
-        return ((likes - seen) > 0).tocsr().sorted_indices()
+        return self._unseen(self.truth.likes).sorted_indices()
+
+    @cached_property
+    def repeats(self) -> int:
+        """How many test pairs are in the training events too, and so are left out."""
+        return int(self.truth.seen.nnz - self._unseen(self.truth.seen).nnz)
+
+    def _unseen(self, test: Sparse) -> Sparse:
+        """The entries of a matrix of test pairs that training has no event of."""
+        return keeping(test, ~has_entries(self.graph.seen, row_numbers(test), test.indices))
 
     @cached_property
     def users(self) -> Array:
-        """The users with something to find, or a sample of them."""
+        """The users with something to find, or a sample of them. Guests get no lists."""
         users = np.flatnonzero(np.diff(self.relevant.indptr))
+        users = users[~np.isin(users, guests(self.graph.users))]
         if not len(users):
             raise RecgraphError(
                 "No test event is a like of an unseen item, so nothing can be found."
             )
-        return np.sort(np.random.default_rng(0).permutation(users)[: self.sample])
+        return np.sort(np.random.default_rng(self.seed).permutation(users)[: self.sample])
 
     def rank(self, method: Method, diversity: float = 0, novelty: float = 0) -> Outcome:
         """Fit a method, and rank for every test user through the code that serves users."""
@@ -100,7 +110,7 @@ class Trial:
             "query_ms": 1e3 * (perf_counter() - fitted) / len(users),
         }
         outcome = self.judge(np.concatenate(lists))
-        outcome.record |= times
+        outcome.record.update(times)
         return outcome
 
     def judge(self, lists: Array) -> Outcome:
@@ -114,15 +124,19 @@ class Trial:
             weights = wanted[who] if self.pooled and name == "recall" else None
             return float(np.average(measures[name][who], weights=weights)) if who.any() else None
 
-        record: dict[str, Any] = {name: mean(name, headline) for name in measures}
+        record: Figures = {name: mean(name, headline) for name in measures}
         record |= beyond_accuracy(lists[headline], self.graph)
         record |= {"users": int(headline.sum()), "cold_users": int((~warm).sum())}
         record |= {f"cold_{name}": mean(name, ~warm) for name in _FOR_COLD_USERS}
         return Outcome(record, self.users[headline], measures["ndcg"][headline])
 
     def predict(self, method: Predictor) -> Outcome:
-        """Fit a predictor, and measure its error over the test ratings."""
+        """Fit a predictor, and measure its error over the test ratings of pairs that it has none of."""
         ratings, known = rated(self.truth), np.diff(rated(self.graph).indptr) > 0
+        trained = has_entries(rated(self.graph), row_numbers(ratings), ratings.indices)
+        if trained.all():
+            raise RecgraphError("Every test rating is of a pair that training has a rating of.")
+        ratings = keeping(ratings, ~trained)
         users, start = row_numbers(ratings), perf_counter()
         model = method.fit(self.graph)
         fitted = perf_counter()
@@ -138,7 +152,7 @@ class Trial:
             return float(np.sqrt(np.mean(errors[who] ** 2))) if who.any() else None
 
         some, which, counts = np.unique(users[headline], return_inverse=True, return_counts=True)
-        record: dict[str, Any] = {
+        record: Figures = {
             "rmse": root_mean_square(headline),
             "mae": float(np.abs(errors[headline]).mean()) if headline.any() else None,
             "users": len(some),

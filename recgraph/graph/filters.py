@@ -1,92 +1,154 @@
-"""Which items a list may hold: `--where`, `--exclude` and `--only`."""
+"""What a list may hold: `where`, `exclude` and `only`, and the filters that a store has saved."""
 
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import RecgraphError, UsageError, unknown
+from ..request import Request, Where
 from ..support.arrays import Array
-from ..support.ids import Ids, as_list
-from .lookup import find
+from ..support.ids import as_list
+from .lookup import find_id, find_some, guests
 from .nodes import Nodes
 
-Where = Mapping[str, Any] | Iterable[str] | str | None
-_ORDERS: dict[str, Any] = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
-def allowed_items(items: Nodes, where: Where, exclude: Ids, only: Ids) -> Array | None:
-    """A mask over the items, or None where all are allowed."""
-    excluded, conditions = as_list(exclude), parse_conditions(where)
-    if not excluded and not conditions and only is None:
-        return None
-    allowed = np.full(len(items), only is None)
-    allowed[[find(items, item) for item in as_list(only)]] = True
-    allowed[[find(items, item) for item in excluded]] = False
-    # Several `=` on one attribute are alternatives. Everything else must hold together.
-    alternatives: dict[str, Array] = defaultdict(lambda: np.zeros(len(items), bool))
+class Condition(NamedTuple):
+    """Such as year >= 1990."""
+
+    attribute: str
+    sign: str
+    value: str
+
+
+class _NoSuchValueError(RecgraphError):
+    """No node has the attribute, or the value, that a condition names."""
+
+
+def allowed_nodes(
+    nodes: Nodes, request: Request, saved: Mapping[str, Sequence[str]]
+) -> tuple[Array | None, list[str]]:
+    """A mask over the nodes, or None where all are allowed, and notices of unknown ids.
+
+    The `saved` defaults hide items whatever the request says, and guests are never listed.
+    """
+    masks, notices = [], []
+    if conditions := parse_conditions(request.where):
+        masks.append(meeting(nodes, conditions))
+    if request.only is not None:
+        numbers, notices = find_some(nodes, as_list(request.only), "to choose among", True)
+        masks.append(_mask(nodes, numbers))
+    if excluded := as_list(request.exclude):
+        numbers, unknown_ids = find_some(nodes, excluded, "to leave out")
+        masks.append(~_mask(nodes, numbers))
+        notices += unknown_ids
+    if nodes.noun == "user":
+        if guests(nodes):
+            masks.append(~_mask(nodes, guests(nodes)))
+    else:
+        if saved.get("where"):
+            masks.append(meeting(nodes, parse_conditions(saved["where"]), may_match_none=True))
+        if saved.get("exclude"):
+            masks.append(~_mask(nodes, [find_id(nodes, name) for name in saved["exclude"]]))
+    return np.logical_and.reduce(masks) if masks else None, notices
+
+
+def meeting(nodes: Nodes, conditions: list[Condition], may_match_none: bool = False) -> Array:
+    """A mask of the nodes that meet some conditions.
+
+    Several `=` on one attribute are alternatives, and everything else must hold together. A value
+    that no node has is taken for a typo, unless the conditions were checked when they were saved.
+    """
+    allowed = np.ones(len(nodes), bool)
+    alternatives: dict[str, Array] = defaultdict(lambda: np.zeros(len(nodes), bool))
     for name, sign, value in conditions:
+        try:
+            name = attribute_name(nodes, name)
+            mask = matching(nodes, name, sign, value)
+        except _NoSuchValueError:
+            if not may_match_none:
+                raise
+            mask = np.full(len(nodes), sign == "!=")
         if sign == "=":
-            alternatives[attribute_name(items, name)] |= matching(items, name, sign, value)
+            alternatives[name] |= mask
         else:
-            allowed &= matching(items, name, sign, value)
-    return np.logical_and.reduce([allowed, *alternatives.values()])
+            allowed &= mask
+    for mask in alternatives.values():
+        allowed &= mask
+    return allowed
 
 
-def parse_conditions(where: Where) -> list[tuple[str, str, str]]:
-    """(attribute, sign, value) for each of `genre=Comedy`, `year>=1990` or a mapping's pairs."""
+def parse_conditions(where: Where) -> list[Condition]:
+    """The conditions in texts such as `genre=Comedy` and `year>=1990`, or in a mapping's pairs."""
     if isinstance(where, Mapping):
-        return [(name, "=", str(each)) for name, value in where.items() for each in as_list(value)]
+        if empty := [name for name, values in where.items() if not as_list(values)]:
+            raise UsageError(f"The condition on {empty[0]!r} has no value.")
+        pairs = ((name, each) for name, values in where.items() for each in as_list(values))
+        return [Condition(name, "=", str(each)) for name, each in pairs]
     conditions = []
     for text in as_list(where):
         match = re.fullmatch(r"(.+?)(!=|>=|<=|=|>|<)(.+)", str(text), re.DOTALL)
         if not match:
             raise UsageError(f"{text!r} is not a condition like genre=Comedy or year>=1990.")
-        conditions.append((match[1].strip(), match[2], match[3].strip()))
+        conditions.append(Condition(match[1].strip(), match[2], match[3].strip()))
     return conditions
 
 
 def attribute_name(nodes: Nodes, name: str) -> str:
     """The attribute that `name` means, in any letter case, singular or plural."""
-    names = {each.casefold(): each for each in nodes.attribute_names}
     if name in nodes.attribute_names:
         return name
-    for spelling in (name.casefold(), name.casefold() + "s"):
+    names = {each.casefold(): each for each in nodes.attribute_names}
+    word = name.casefold()
+    for spelling in (word, f"{word}s", word.removesuffix("s"), re.sub("y$", "ies", word)):
         if spelling in names:
             return names[spelling]
     if not names:
-        raise RecgraphError(f"No {nodes.noun} has attributes, so none has {name!r}.")
-    raise RecgraphError(unknown(f"{nodes.noun} attribute", name, nodes.attribute_names))
+        raise _NoSuchValueError(f"No {nodes.noun} has attributes, so none has {name!r}.")
+    raise _NoSuchValueError(unknown(f"{nodes.noun} attribute", name, nodes.attribute_names))
 
 
 def matching(nodes: Nodes, name: str, sign: str, value: str) -> Array:
     """A mask of the nodes that meet one condition."""
-    facet = nodes.facet(attribute_name(nodes, name))
-    number = _number(value)
+    facet, number = nodes.facet(attribute_name(nodes, name)), _number(value)
     if sign in _ORDERS:
-        # Against a number every value must be one: as text, 9 would come after 10.
-        keys = {each: str(each) if number is None else _number(each) for each in facet}
-        for each, key in keys.items():
-            if key is None:
-                raise RecgraphError(f"{name} cannot be compared with {value}: one is {each!r}.")
-            if number is None and not isinstance(each, str):
-                raise UsageError(f"{name} is a number, so it cannot be compared with {value!r}.")
-        operand = value if number is None else number
-        hits = [each for each, key in keys.items() if _ORDERS[sign](key, operand)]
+        hits = [each for each in facet if _is_in_order(each, Condition(name, sign, value))]
     else:
         hits = [e for e in facet if str(e).casefold() == value.casefold() or e == number]
         if not hits:
-            raise RecgraphError(unknown(name, value, sorted(map(str, facet))))
+            raise _NoSuchValueError(unknown(name, value, sorted(map(str, facet))))
     mask = np.zeros(len(nodes), bool)
     for hit in hits:
         mask[facet[hit]] = True
     return ~mask if sign == "!=" else mask
 
 
-def _number(text: Any) -> float | None:
+def _is_in_order(held: object, condition: Condition) -> bool:
+    """Against a number every value must be one, since as text 9 would come after 10."""
+    name, sign, value = condition
+    bound = _number(value)
+    if bound is None:
+        if not isinstance(held, str):
+            raise UsageError(f"{name} is a number, so it cannot be compared with {value!r}.")
+        return bool(_ORDERS[sign](held, value))
+    number = _number(str(held)) if isinstance(held, str) else held
+    if not isinstance(number, int | float):
+        raise RecgraphError(f"{name} cannot be compared with {value}: one is {held!r}.")
+    return bool(_ORDERS[sign](number, bound))
+
+
+def _mask(nodes: Nodes, numbers: Sequence[int | None]) -> Array:
+    mask = np.zeros(len(nodes), bool)
+    mask[[number for number in numbers if number is not None]] = True
+    return mask
+
+
+def _number(text: str) -> float | None:
     try:
         return float(text)
     except ValueError:

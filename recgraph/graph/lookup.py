@@ -2,31 +2,55 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 
-from ..errors import RecgraphError, near_matches, unknown
-from ..support.ids import Id, id_text
+from ..errors import RecgraphError, UnknownIdError, near_matches, unknown
+from ..support.ids import GUEST, Id, id_text
 from .nodes import Nodes
 
 _ARTICLE = r"(?:the|an?|l[aeo]s?|el|il|der|die|das|l')"
 _YEAR = re.compile(r"\s*\((\d{4})\)\s*$")
 _ARTICLES = re.compile(rf",\s*{_ARTICLE}\s*$|^{_ARTICLE}(?:\s+|(?<='))")
 _SHOWN = 8
+_LOOKS_THROUGH_TITLES = 20
+
+
+def spellings(nodes: Nodes, value: Id) -> list[int]:
+    """The nodes with this id, the exact one first. Spaces round it, or a last `.0`, mean nothing.
+
+    Loading now gives all of these one node, but a store of format version 1 may hold several.
+    """
+    text = id_text(value)
+    texts = [text, text.strip()]
+    whole = texts[1].removesuffix(".0")
+    if whole.isdigit():
+        texts += [whole, f"{whole}.0"]
+    found = map(nodes.ids.find, dict.fromkeys(texts))
+    return [number for number in found if number is not None]
 
 
 def find_id(nodes: Nodes, value: Id) -> int | None:
-    """The node with this id. `17850` and `17850.0`, as data frames save it, find each other."""
-    text = id_text(value)
-    found, whole = nodes.ids.find(text), text.removesuffix(".0")
-    if found is None and whole.isdigit():
-        return nodes.ids.find(whole if text != whole else f"{text}.0")
-    return found
+    """The node with this id."""
+    exact = nodes.ids.find(id_text(value))
+    return next(iter(spellings(nodes, value)), None) if exact is None else exact
+
+
+def guests(users: Nodes) -> range:
+    """The users who stand for a basket with no user. Their ids start alike, so they lie together."""
+    return range(bisect_left(users.ids, GUEST), bisect_left(users.ids, GUEST + chr(0x10FFFF)))
+
+
+def unknown_user(users: Nodes, value: Id) -> UnknownIdError:
+    """The error for a user who is not there, with near matches."""
+    return UnknownIdError(unknown("user", id_text(value), users.ids.all))
 
 
 def find_user(users: Nodes, value: Id) -> int:
     """The user with this id, or an error with near matches."""
     found = find_id(users, value)
     if found is None:
-        raise RecgraphError(unknown("user", id_text(value), users.ids.all))
+        raise unknown_user(users, value)
     return found
 
 
@@ -37,32 +61,58 @@ def find(nodes: Nodes, value: Id) -> int:
 
 def find_item(items: Nodes, value: Id) -> int:
     """The item with this id or, failing that, this title."""
-    found = find_id(items, value)
+    found, text = find_id(items, value), id_text(value)
+    if found is None:
+        found = _only_match(items, text, title_matches(items, text))
     if found is not None:
         return found
-    text = id_text(value)
-    matches = title_matches(items, text)
-    if len(matches) == 1:
-        return matches[0]
-    if matches:
-        raise RecgraphError(
-            f"{len(matches)} items are called {text!r}. Give one id:{_listed(items, matches)}"
-        )
     if near := _near(items, text):
-        raise RecgraphError(f"Unknown item {text!r}. Did you mean:{_listed(items, near)}")
-    raise RecgraphError(f"Unknown item {text!r}: it is no item's id or title.")
+        raise UnknownIdError(f"Unknown item {text!r}. Did you mean:{_listed(items, near)}")
+    raise UnknownIdError(f"Unknown item {text!r}: it is no item's id or title.")
 
 
-def title_matches(items: Nodes, text: str) -> list[int]:
+def find_some(
+    nodes: Nodes, values: Sequence[Id], role: str, needs_one: bool = False
+) -> tuple[list[int | None], list[str]]:
+    """Each value's node or None, and a notice of those that are unknown.
+
+    `role` says what the values are for. With `needs_one`, it is an error if none is known.
+    """
+    numbers = [find_id(nodes, value) for value in values]
+    absent = [place for place, number in enumerate(numbers) if number is None]
+    if absent and nodes.noun == "item":
+        # A look through all titles for each value would be slow for a long list of stale ids.
+        by_key = _by_title_key(nodes) if len(absent) > _LOOKS_THROUGH_TITLES else None
+        for place in absent:
+            text = id_text(values[place])
+            numbers[place] = _only_match(nodes, text, title_matches(nodes, text, by_key))
+    names = [id_text(values[place]) for place in absent if numbers[place] is None]
+    if not names:
+        return numbers, []
+    if needs_one and len(names) == len(values):
+        find(nodes, values[0])
+    listed = ", ".join(map(repr, names[:_SHOWN]))
+    if len(names) > _SHOWN:
+        listed += f" and {len(names) - _SHOWN:,} more"
+    plural = "s" if len(names) > 1 else ""
+    return numbers, [f"Passed over the unknown {nodes.noun}{plural} {role}: {listed}."]
+
+
+def title_matches(
+    items: Nodes, text: str, by_key: Mapping[str, list[int]] | None = None
+) -> list[int]:
     """The items with this title, whatever its case, accents, article or year."""
     keys = title_keys(text)[:1]
     if not keys:
         return []
-    # A title that matches holds the longest word, which spares most of them the full treatment.
-    word = max(re.findall(r"\w+", _bare(text)), key=len)
-    lines = _plain("\0".join(items.titles.all)).split("\0")
-    holding = [number for number, line in enumerate(lines) if word in line]
-    matches = [number for number in holding if keys[0] in title_keys(items.titles[number])]
+    if by_key is None:
+        # A title that matches holds the longest word, which spares most of them the full treatment.
+        word = max(re.findall(r"\w+", _bare(text)), key=len)
+        lines = _plain("\0".join(items.titles.all)).split("\0")
+        holding = [number for number, line in enumerate(lines) if word in line]
+        matches = [number for number in holding if keys[0] in title_keys(items.titles[number])]
+    else:
+        matches = by_key.get(keys[0], [])
     if year := _YEAR.search(text):
         years = {number: _YEAR.search(items.titles[number]) for number in matches}
         matches = [number for number, found in years.items() if not found or found[1] == year[1]]
@@ -91,12 +141,24 @@ def _plain(text: str) -> str:
     )
 
 
-def _near(items: Nodes, text: str) -> list[int]:
-    key = next(iter(title_keys(text)), text)
+def _only_match(items: Nodes, text: str, matches: list[int]) -> int | None:
+    if len(matches) > 1:
+        raise RecgraphError(
+            f"{len(matches)} items are called {text!r}. Give one id:{_listed(items, matches)}"
+        )
+    return matches[0] if matches else None
+
+
+def _by_title_key(items: Nodes) -> dict[str, list[int]]:
     numbers: dict[str, list[int]] = {}
     for number, title in enumerate(items.titles.all):
-        for each in title_keys(title):
-            numbers.setdefault(each, []).append(number)
+        for key in title_keys(title) if title else ():
+            numbers.setdefault(key, []).append(number)
+    return numbers
+
+
+def _near(items: Nodes, text: str) -> list[int]:
+    key, numbers = next(iter(title_keys(text)), text), _by_title_key(items)
     close = sorted((each for each in numbers if key in each), key=len) or near_matches(key, numbers)
     by_title = [number for each in close for number in numbers[each]]
     by_id = [items.ids.find(each) or 0 for each in near_matches(text, items.ids.all)]

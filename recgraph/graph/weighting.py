@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,26 +11,14 @@ from ..data.kinds import default_kind_weight, is_glance
 from ..data.metadata import Metadata, like_threshold
 from ..errors import RecgraphError, UsageError, option, unknown
 from ..support.arrays import Array
-from ..support.clock import NO_TIME, SECOND, Duration, Instant, parse_duration, parse_instant
+from ..support.clock import NO_TIME, SECOND, parse_duration, parse_instant
 from ..support.parallel import in_threads
 from .fading import TimeSpan, late_at_most, present_of
 from .log import Events
 
-WEIGHT_BY = ("binary", "count", "log-count", "rating")
 # No edge weighs less. Old pairs stay edges under any half-life, and a product of ten such
 # weights still fits a float64.
 LEAST_WEIGHT = 2.0**-100
-
-
-class WeightingOptions(TypedDict, total=False):
-    """The keywords that every scoring call accepts."""
-
-    min_rating: float | None
-    kind_weight: Mapping[str, float] | None
-    min_count: Mapping[str, float] | None
-    weight_by: str | None
-    half_life: Duration | None
-    as_of: Instant | None
 
 
 class Pairs(NamedTuple):
@@ -68,9 +56,6 @@ class Weighting:
         """
         saved = metadata.defaults.get("weighting", {})
         given = saved | {name: value for name, value in options.items() if value is not None}
-        weight_by = given.get("weight_by", "binary")
-        if weight_by not in WEIGHT_BY:
-            raise UsageError(unknown(f"value of {option('weight_by')}:", weight_by, WEIGHT_BY))
 
         def by_kind(name: str) -> dict[str, float]:
             values = saved.get(name, {}) | _numbers_by_kind(name, options.get(name) or {}, kinds)
@@ -83,7 +68,7 @@ class Weighting:
             else like_threshold(metadata.scale),
             by_kind("kind_weight"),
             by_kind("min_count"),
-            weight_by,
+            given.get("weight_by", "binary"),
             None if half_life == "none" else parse_duration(half_life),
             parse_instant(given["as_of"]) if "as_of" in given else None,
         )
@@ -171,8 +156,9 @@ class Weighting:
 
 
 def _taken_back(events: Events, kinds: tuple[str, ...], strength: Array, starts: Array) -> Array:
-    """For each pair, whether more than a glance in its favour follows its last return or dislike."""
-    later = events.time[1:] != events.time[:-1]
+    """For each pair, whether more than a glance follows its last return or dislike."""
+    positions = np.nan_to_num(events.position, nan=-np.inf)
+    later = (events.time[1:] != events.time[:-1]) | (positions[1:] != positions[:-1])
     moment = np.r_[0, later.cumsum()]
     against = (strength < 0) | ((strength > 0) & (events.count <= 0))
     glance = np.array([is_glance(kind) for kind in kinds])[events.kind]

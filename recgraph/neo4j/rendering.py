@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -20,10 +19,12 @@ _REPEATED = re.compile(
 )
 
 
-def statement_of(method: Parameterized) -> tuple[Statement, dict[str, Any]]:
+def statement_of(method: Parameterized) -> tuple[Statement, dict[str, object]]:
     """A method's file, with its hops written out, and the parameters that the method sets."""
     if method.statement is None:
-        raise UsageError(f"{method.name} has no Cypher form. Leave out --engine cypher.")
+        raise UsageError(
+            f"{method.spec} has no Cypher form, so it runs on the default engine alone."
+        )
     statement, parameters = shipped(f"methods/{method.statement}"), method.cypher_values()
     rounds = (parameters.get("length", 3) - 1) // 2
     text = _REPEATED.sub(lambda hops: hops[1] * rounds, statement.text)

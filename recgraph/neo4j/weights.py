@@ -52,6 +52,11 @@ def weighted(text: str, weighting: Weighting, layout: Layout, facts: Facts) -> s
     return _SLOT.sub(lambda slot: rule.weight() if slot[1] == "weight" else rule.rating(), text)
 
 
+def has_rule(text: str) -> bool:
+    """Whether a statement has a slot for the weighting rule."""
+    return bool(_SLOT.search(text))
+
+
 def min_rating(weighting: Weighting) -> float:
     """The like threshold as a number that Cypher can write."""
     threshold = max(weighting.min_rating, -1e300)

@@ -8,7 +8,7 @@ Apostrophes that are already there count as part of a formula, so that the guard
 import re
 
 _SIGNS = r"=+\-@＝＋－＠"
-#: These patterns suit both Python and Arrow. Each has the place for the apostrophe between its groups.
+#: These patterns suit both Python and Arrow. The apostrophe goes between their two groups.
 INNER_FORMULA = rf"""([;\t\r\n])([ "']*[{_SIGNS}])"""
 LEADING_FORMULA = rf"""(^)([ "']*[{_SIGNS}\t\r\n])"""
 _INNER, _LEADING = re.compile(INNER_FORMULA), re.compile(LEADING_FORMULA)

@@ -1,24 +1,22 @@
-"""Rows as text: a table for people, and CSV and JSON for programs. Users' text stays text."""
+"""Columns as a table for people. Users' text stays text."""
 
-from __future__ import annotations
-
-import csv
 import html
 import io
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TextIO
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
-    from ..rows import Rows
+    from numpy.typing import NDArray
 
+Column: TypeAlias = "Sequence[Any] | NDArray[Any]"
+Columns: TypeAlias = Mapping[str, Column]
 # Control characters, and the marks that reverse the direction of what follows them.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # What a spreadsheet would run. Leading apostrophes count, so that the guard can be taken off.
 FORMULA = r"'*[=+\-@\t\r]"
-_FORMULA, _NUMBER = re.compile(FORMULA), re.compile(r"[-+]\d+(\.\d+)?")
 _PROSE = ("title", "reason", "path", "about")
 
 
@@ -31,64 +29,42 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
-def write(
-    blocks: Iterable[Rows], form: str, out: TextIO, width: int | None = None, escape: bool = False
-) -> None:
-    """Write blocks of rows as they come, in `table`, `json`, `jsonl` or `csv`.
-
-    Tables and JSON always spell control characters out. CSV does so only with `escape`.
-    """
-    encode = json.JSONEncoder(allow_nan=False).encode
-    opening = "["
-    for number, rows in enumerate(blocks):
-        if form == "table":
-            out.write("\n" * bool(number and len(rows)) + table_text(rows, width))
-        elif form == "csv":
-            text = io.StringIO()
-            writer = csv.writer(text, lineterminator="\n")
-            writer.writerows([map(_csv_cell, rows.columns)] * (number == 0))
-            writer.writerows(zip(*map(_csv_column, rows.columns.values()), strict=True))
-            lines = text.getvalue()
-            out.write("\n".join(map(printable, lines.split("\n"))) if escape else lines)
-        elif form == "jsonl":
-            out.write("".join(encode(record) + "\n" for record in rows.to_dicts()))
-        elif len(rows):
-            out.write(opening + "\n" + ",\n".join(map(encode, rows.to_dicts())))
-            opening = ","
-    if form == "json":
-        out.write("[]\n" if opening == "[" else "\n]\n")
+def values_of(column: Column) -> Sequence[object]:
+    """A column's values as plain Python objects."""
+    return column if isinstance(column, Sequence) else column.tolist()
 
 
-def table_text(rows: Rows, width: int | None = None) -> str:
+def table_text(columns: Columns, width: int | None = None) -> str:
     """An aligned table. Columns with nothing in them are left out; long text wraps to `width`."""
     from rich.cells import cell_len
 
-    shown = _filled_columns(rows)
+    shown = _filled_columns(columns)
     if not shown:
         return ""
     cells = {name: _cells(values) for name, values in shown.items()}
     widths = {name: max(map(cell_len, [name, *texts])) for name, texts in cells.items()}
     numeric = {name for name, values in shown.items() if _is_numeric(values)}
     if width and sum(widths.values()) + 2 * len(widths) - 2 > width:
-        if len(rows) > 1 and len(set(cells.get("method", ()))) == 1:  # say it once, and gain room
-            rest = {name: column for name, column in rows.columns.items() if name != "method"}
-            return f"{table_text(type(rows)(rest), width)}method: {cells['method'][0]}\n"
+        methods = cells.get("method", [])
+        if len(methods) > 1 and len(set(methods)) == 1:  # Saying it once gains room.
+            rest = {name: column for name, column in columns.items() if name != "method"}
+            return f"{table_text(rest, width)}method: {methods[0]}\n"
         return _wrapped(cells, widths, numeric, width)
 
     def padded(name: str, text: str) -> str:
         gap = " " * (widths[name] - cell_len(text))
         return gap + text if name in numeric else text + gap
 
-    columns = [[padded(n, text) for text in [printable(n), *texts]] for n, texts in cells.items()]
-    return "".join("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
+    aligned = [[padded(n, text) for text in [printable(n), *texts]] for n, texts in cells.items()]
+    return "".join("  ".join(line).rstrip() + "\n" for line in zip(*aligned, strict=True))
 
 
-def table_html(rows: Rows, notices: Iterable[str] = ()) -> str:
+def table_html(columns: Columns, notices: Iterable[str] = ()) -> str:
     """An HTML table, for notebooks and pages."""
-    shown = _filled_columns(rows)
-    styles = [' class="number"' * _is_numeric(values) for values in shown.values()]
+    shown = _filled_columns(columns)
+    styles = [' class="number"' if _is_numeric(values) else "" for values in shown.values()]
 
-    def line(tag: str, values: Iterable[Any]) -> str:
+    def line(tag: str, values: Iterable[str]) -> str:
         texts = (html.escape(printable(value)) for value in values)
         cells = (f"<{tag}{style}>{text}</{tag}>" for style, text in zip(styles, texts, strict=True))
         return f"<tr>{''.join(cells)}</tr>"
@@ -99,29 +75,27 @@ def table_html(rows: Rows, notices: Iterable[str] = ()) -> str:
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>{notes}"
 
 
-def sideways(rows: Rows) -> Rows:
+def sideways(columns: Columns) -> Columns:
     """One row of many fields, turned so that each field has a line."""
-    shown = _filled_columns(rows)
-    return type(rows)(
-        {"field": list(shown), "value": [cell(values[0]) for values in shown.values()]}
-    )
+    shown = _filled_columns(columns)
+    return {"field": list(shown), "value": [cell(values[0]) for values in shown.values()]}
 
 
-def in_parts(rows: Rows, width: int) -> list[Rows]:
+def in_parts(columns: Columns, width: int) -> list[Columns]:
     """A table that is too wide as several that fit, each with the first column."""
-    (key, labels), *others = _filled_columns(rows).items()
-    parts: list[dict[str, Any]] = []
+    (key, labels), *others = _filled_columns(columns).items()
+    parts: list[dict[str, Column]] = []
     room = 0
     for name, values in others:
         needed = 2 + max(map(len, [name, *_cells(values)]))
         if needed > room:
             parts.append({key: labels})
-            room = width - min(max(map(len, labels)), width // 2)
+            room = width - min(max(map(len, _cells(labels))), width // 2)
         parts[-1][name], room = values, room - needed
-    return [type(rows)(part) for part in parts]
+    return list(parts)
 
 
-def cell(value: Any) -> str:
+def cell(value: object) -> str:
     """A value as a person reads it."""
     if isinstance(value, float):
         return f"{value:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
@@ -132,14 +106,23 @@ def cell(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _cells(values: Sequence[Any]) -> list[str]:
+def _cells(values: Sequence[object]) -> list[str]:
     """A column as a person reads it. Fractions share one number of decimals, so that they align."""
     numbers = [value for value in values if isinstance(value, float)]
     largest = max(map(abs, numbers), default=0)
     if not 0 < largest < 1e15 or all(number.is_integer() for number in numbers):
         return [printable(cell(value)) for value in values]
-    form = ".3e" if largest < 1e-3 else f".{max(0, 3 - math.floor(math.log10(largest)))}f"
-    return [format(v, form) if isinstance(v, float) else printable(cell(v)) for v in values]
+    decimals = max(0, 3 - math.floor(math.log10(largest)))
+
+    def written(number: float) -> str:
+        if largest < 1e-3:
+            return f"{number:.3e}"
+        # A number that the shared decimals would leave with fewer than three digits gets its own.
+        return (
+            f"{number:#.3g}" if 0 < abs(number) < 10 ** (2 - decimals) else f"{number:.{decimals}f}"
+        )
+
+    return [written(v) if isinstance(v, float) else printable(cell(v)) for v in values]
 
 
 def _wrapped(
@@ -152,8 +135,12 @@ def _wrapped(
     table = Table(box=None, pad_edge=False)
     for name in cells:
         short = widths[name] <= 12 and name not in _PROSE
-        justify: Any = "right" if name in right else "left"
-        table.add_column(Text(printable(name)), justify=justify, overflow="fold", no_wrap=short)
+        table.add_column(
+            Text(printable(name)),
+            justify="right" if name in right else "left",
+            overflow="fold",
+            no_wrap=short,
+        )
     for line in zip(*cells.values(), strict=True):
         table.add_row(*map(Text, line))
     out = io.StringIO()
@@ -163,27 +150,10 @@ def _wrapped(
     return "".join(line.rstrip() + "\n" for line in out.getvalue().splitlines())
 
 
-def _filled_columns(rows: Rows) -> dict[str, Any]:
-    columns = zip(rows.columns, zip(*rows.tuples(), strict=True), strict=False)
-    return {name: values for name, values in columns if any(v is not None for v in values)}
+def _filled_columns(columns: Columns) -> dict[str, Sequence[object]]:
+    plain = {name: values_of(column) for name, column in columns.items()}
+    return {name: values for name, values in plain.items() if any(v is not None for v in values)}
 
 
-def _is_numeric(values: Iterable[Any]) -> bool:
+def _is_numeric(values: Iterable[object]) -> bool:
     return all(value is None or isinstance(value, int | float) for value in values)
-
-
-def _csv_column(column: Any) -> Any:
-    values = column.tolist() if hasattr(column, "tolist") else column
-    if getattr(column, "dtype", object) != object:  # noqa: E721
-        return values
-    if isinstance(column, list):
-        return map(_csv_cell, values)
-    # Ids and titles repeat in a large block, so each is looked at once.
-    return map({value: _csv_cell(value) for value in set(values)}.__getitem__, values)
-
-
-def _csv_cell(value: Any) -> Any:
-    if value is None or isinstance(value, int | float):
-        return value
-    text = "|".join(map(str, value)) if isinstance(value, list) else cell(value)
-    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

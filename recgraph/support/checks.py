@@ -1,21 +1,20 @@
 """Checks of the options that many calls share."""
 
 from numbers import Integral, Real
-from typing import Any
 
 from ..errors import UsageError
 
 TIMEOUT = 120.0
 
 
-def list_length(n: Any) -> int:
+def list_length(n: object) -> int:
     """Check a list's length."""
-    if not isinstance(n, Integral) or n < 1:
+    if not isinstance(n, Integral) or int(n) < 1:
         raise UsageError(f"n must be a whole number of at least 1, not {n!r}.")
     return int(n)
 
 
-def time_limit(seconds: Any) -> float:
+def time_limit(seconds: float | None) -> float:
     """Check how long a statement may run in Neo4j."""
     if seconds is not None and not (isinstance(seconds, Real) and 0 < float(seconds) < 1e9):
         raise UsageError(f"The timeout must be a number of seconds above 0, not {seconds!r}.")

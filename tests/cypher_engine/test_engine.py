@@ -49,8 +49,9 @@ def test_the_engines_agree_under_the_whole_weighting_rule(neo4j_uri, weighting, 
                 options = {"method": spec, "n": 20, **query, **weighting}
                 same_scores(rec.recommend(engine="cypher", **options), rec.recommend(**options))
         for spec in ("user-knn", "item-knn:similarity=msd,center=mean"):
+            events = {k: weighting.get(k) for k in ("kind_weight", "min_count", "as_of")}
             both = (
-                rec.predict("u1", ["i1", "i2"], spec, engine=e, **weighting)
+                rec.predict("u1", ["i1", "i2"], spec, engine=e, **events)
                 for e in ("arrays", "cypher")
             )
             assert next(both).columns["rating"] == pytest.approx(next(both).columns["rating"])

@@ -15,6 +15,7 @@ from sklearn.metrics import (
 from recgraph import RecgraphError, Recommender, UsageError
 from recgraph.api.stats import power_law
 from recgraph.evaluation import metrics, splits
+from recgraph.evaluation.request import SPLITS, TrialRequest
 from recgraph.evaluation.setup import Setup
 from recgraph.methods import REGISTRY
 from recgraph.methods.base import Method
@@ -93,7 +94,7 @@ def test_the_time_split_trains_on_nothing_later_and_counts_cold_users():
     assert "1 more have no history" in rows.notices[0]
 
 
-@pytest.mark.parametrize("kind", splits.SPLITS)
+@pytest.mark.parametrize("kind", SPLITS)
 def test_a_split_divides_the_events(demo, kind):
     log = demo._snapshot().log
     found = list(splits.divide(log, kind, 0.2, 3, 0))
@@ -122,7 +123,7 @@ def test_the_test_events_cannot_change_the_fitted_model(demo, name):
     train, answers = [event for n, event in enumerate(events) if n % 7], []
     late = {"user": "0-new", "item": "0-new", "rating": 99, "time": "2030-01-01", "text": "loved"}
     for test in (events[::7], [late | {"kind": "rated"}, late | {"kind": "tag", "item": "1"}]):
-        setup = Setup(None, 10, {"train": train, "test": test, "half_life": "90d"})
+        setup = Setup(None, TrialRequest(train=train, test=test, half_life="90d"))
         graph = setup.trial(setup.given, Workers()).graph
         model, user = REGISTRY[name]().fit(graph), graph.users.ids.find("crime-fan-1")
         some = np.array([graph.items.ids.find(str(item)) for item in range(1, 71)])

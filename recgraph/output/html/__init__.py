@@ -6,7 +6,7 @@ from pathlib import Path
 from ...errors import require
 from ...rows import Rows
 from ...support.files import replacing
-from ..tables import printable, table_html
+from ..tables import Columns, printable, table_html
 
 jinja2 = require("jinja2", "html")
 require("matplotlib", "html")
@@ -20,7 +20,7 @@ def write_page(
     notices: Iterable[str],
     figures: Iterable[Picture],
     heading: str,
-    tables: Iterable[Rows],
+    tables: Iterable[Columns],
 ) -> None:
     """Pictures, and then tables under `heading`."""
     template = Path(__file__).with_name("page.html").read_text("utf-8")

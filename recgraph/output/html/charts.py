@@ -24,7 +24,12 @@ def stats_page(path: str | Path, graph: Graph, threshold: float, rows: Rows) -> 
     counts = f"{row.users:,} users, {row.items:,} items, {row.events:,} events"
     title = f"{row.dataset}: {counts}" if row.dataset else counts
     write_page(
-        path, title, [], [each for each in pictures if each.svg], "The figures", [sideways(rows)]
+        path,
+        title,
+        [],
+        [each for each in pictures if each.svg],
+        "The figures",
+        [sideways(rows.columns)],
     )
 
 
@@ -38,7 +43,12 @@ def evaluation_page(path: str | Path, n: int, rows: Rows) -> None:
     ]
     figures = [each for each in pictures if each.svg]
     write_page(
-        path, "Which method is best", rows.notices, figures, "The figures", in_parts(rows, 105)
+        path,
+        "Which method is best",
+        rows.notices,
+        figures,
+        "The figures",
+        in_parts(rows.columns, 105),
     )
 
 

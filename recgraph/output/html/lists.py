@@ -36,7 +36,7 @@ def list_page(
         sources = list(dict.fromkeys(source for source, _ in flows))
         with drawn(picture, 0.8 + 0.42 * max(len(sources), len(parts))) as axes:
             _draw(axes, who, [graph.items.label(item) for item in parts], flows, sources)
-    write_page(path, title, rows.notices, [picture] * bool(flows), "The reasons", [rows])
+    write_page(path, title, rows.notices, [picture] if flows else [], "The reasons", [rows.columns])
 
 
 def _flows(graph: Graph, parts: Mapping[int, list[Part]]) -> dict[tuple[Any, int], float]:

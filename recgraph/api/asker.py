@@ -1,0 +1,90 @@
+"""Who or what one list is for."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import TypeAlias
+
+from ..errors import UsageError
+from ..graph.filters import parse_conditions
+from ..graph.history import History
+from ..graph.lookup import find_id, find_some, find_user, unknown_user
+from ..graph.nodes import Nodes
+from ..ranking.query import Queries, UserProfile
+from ..request import Where
+from ..support.ids import Id, Ids, as_list, id_text
+from .plan import Plan
+
+#: Items, oldest first, or a weight for each.
+Cart: TypeAlias = Mapping[Id, float] | Ids
+
+
+@dataclass(frozen=True, eq=False)
+class Asker:
+    """A known user, a cart, what a new user says of themselves, or several of these.
+
+    `history` is None where there is no known user, and where Neo4j does the scoring.
+    """
+
+    user: str | None = None
+    history: History | None = None
+    cart: dict[int, float] = field(default_factory=dict)
+    profile: UserProfile = field(default_factory=UserProfile)
+
+    def query(self, plan: Plan) -> Queries:
+        """What a model is asked."""
+        include_seen = plan.request.include_seen
+        return Queries.of_one(plan.graph, self.history, self.cart, include_seen, self.profile)
+
+    def label(self, users: Nodes) -> str:
+        """What a person calls the asker."""
+        if self.user is None:
+            return "a basket" if self.cart else "a new user"
+        number = users.ids.find(self.user)
+        return f"user {self.user}" if number is None else users.label(number)
+
+
+def known_user(plan: Plan, user: Id, may_be_new: bool = False) -> Asker:
+    """A user with their present history. An unknown one is an error, unless they may be new."""
+    users = plan.snapshot.log.users
+    if plan.request.in_database:
+        number = find_id(users, user) if may_be_new else find_user(users, user)
+        return Asker() if number is None else Asker(users.ids[number])
+    history = plan.snapshot.history(plan.weighting, user)
+    if history is None:
+        if may_be_new:
+            return Asker()
+        raise unknown_user(users, user)
+    return Asker(users.ids[history.user] if history.user >= 0 else id_text(user), history)
+
+
+def cart_of(items: Nodes, given: Cart) -> tuple[dict[int, float], list[str]]:
+    """Each known item's weight, and a notice of the unknown ones."""
+    names = as_list(given)
+    weights = list(given.values()) if isinstance(given, Mapping) else [1.0] * len(names)
+    for name, weight in zip(names, weights, strict=True):
+        if not isinstance(weight, Real) or not 0 < float(weight) < math.inf:
+            raise UsageError(f"The weight of {name!r} must be a number above 0, not {weight!r}.")
+    numbers, notices = find_some(items, names, "of the basket", needs_one=True)
+    cart: dict[int, float] = {}
+    for number, weight in zip(numbers, weights, strict=True):
+        if number is not None:
+            cart[number] = max(float(weight), cart.get(number, 0))
+    return cart, notices
+
+
+def profile_of(
+    users: Nodes, attributes: Where, interests: Ids, friends: Ids
+) -> tuple[UserProfile, list[str]]:
+    """What a caller says of a new user, and a notice of any unknown friends."""
+    conditions = parse_conditions(attributes)
+    if any(sign != "=" for _, sign, _ in conditions):
+        raise UsageError("A profile is given as ATTRIBUTE=VALUE, as in age=25.")
+    numbers, notices = find_some(users, as_list(friends), "among the friends", needs_one=True)
+    profile = UserProfile(
+        tuple((name, value) for name, _, value in conditions),
+        tuple(map(str, as_list(interests))),
+        tuple(number for number in numbers if number is not None),
+    )
+    return profile, notices

@@ -1,0 +1,107 @@
+"""A request for lists, resolved against one snapshot. Every kind of list goes through it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, TypeVar
+
+from ..errors import UnknownIdError, option
+from ..graph.bipartite import Graph
+from ..graph.filters import allowed_nodes
+from ..graph.nodes import Nodes
+from ..graph.weighting import Weighting
+from ..methods import DEFAULT_METHOD, ranking_method
+from ..methods.base import Method, Model
+from ..ranking.ranker import Ranker
+from ..request import Request
+from ..snapshot import Snapshot
+from ..state import State
+from ..support.arrays import Array
+
+Answer = TypeVar("Answer")
+
+
+def snapshot_for(state: State, request: Request, for_everyone: bool = False) -> Snapshot:
+    """What a request reads: the arrays, or under the Cypher engine only the ids."""
+    if request.in_database:
+        return state.outline()
+    request.refuse(["timeout"], f"limits Cypher, so it needs {option('engine', 'cypher')}.")
+    return state.snapshot(request.allowed_age, for_everyone)
+
+
+def answer_from(state: State, request: Request, answer: Callable[[Snapshot], Answer]) -> Answer:
+    """Answer from as old a snapshot as the request allows, unless that lacks an id that it names."""
+    try:
+        return answer(snapshot_for(state, request))
+    except UnknownIdError:
+        if request.allowed_age is None:
+            raise
+    return answer(state.snapshot())
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """With `of_users` the graph is transposed, and so the lists hold users.
+
+    `method` is the caller's, or else the store's default. `allowed` is a mask over what may be
+    listed, or None for all of it.
+    """
+
+    request: Request
+    snapshot: Snapshot
+    weighting: Weighting
+    method: Method
+    allowed: Array | None
+    notices: list[str]
+    of_users: bool = False
+    is_similar: bool = False
+
+    @classmethod
+    def of(
+        cls, snapshot: Snapshot, request: Request, of_users: bool = False, is_similar: bool = False
+    ) -> Self:
+        """Refuse what is wrong before any work is done."""
+        log, saved = snapshot.log, snapshot.log.metadata.defaults
+        if request.save:
+            snapshot.store.as_neo4j(option("save"))
+        spec = saved.get("method", DEFAULT_METHOD)
+        if is_similar:
+            spec = saved.get("similar", spec)
+        allowed, notices = allowed_nodes(log.users if of_users else log.items, request, saved)
+        weighting, method = (
+            snapshot.weighting(request.weighting),
+            ranking_method(request.method or spec),
+        )
+        return cls(request, snapshot, weighting, method, allowed, notices, of_users, is_similar)
+
+    @property
+    def listed(self) -> Nodes:
+        """The nodes that a list is drawn from."""
+        return self.snapshot.log.users if self.of_users else self.snapshot.log.items
+
+    @property
+    def fills(self) -> bool:
+        """Whether a short list is filled from popular. What is merely popular is not similar."""
+        return self.request.fallback and not self.is_similar
+
+    @property
+    def scoring_method(self) -> Method:
+        """The form of the method that runs on this plan's graph."""
+        return self.method.for_users() if self.of_users else self.method
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The graph under the weighting."""
+        return self.snapshot.graph(self.weighting, self.of_users)
+
+    @cached_property
+    def model(self) -> Model:
+        """The fitted method."""
+        return self.snapshot.model(self.weighting, self.scoring_method, self.of_users)
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        """What turns queries into lists."""
+        request, fallback = self.request, self.graph.item_degree if self.fills else None
+        rules = request.include_seen, request.diversity, request.novelty
+        return Ranker(self.graph, self.model, request.n, self.allowed, fallback, *rules)

@@ -1,0 +1,57 @@
+"""The `recommend` command."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import UsageError, option
+from ..ranking.query import UserProfile
+from ..request import Request, Where
+from ..rows import Rows
+from ..snapshot import Snapshot
+from ..state import State
+from ..support.ids import Id, Ids
+from .asker import Asker, Cart, cart_of, known_user, profile_of
+from .cold_start import plan_for
+from .lists import one_list
+from .plan import Plan, answer_from, snapshot_for
+
+
+def recommend(
+    state: State,
+    request: Request,
+    user: Id | None,
+    items: Cart,
+    new_user: bool,
+    attributes: Where,
+    interests: Ids,
+    friends: Ids,
+    html: str | Path | None,
+) -> Rows:
+    """The list for a user, a cart, a new user's profile, or several of these together."""
+    if html and request.in_database:
+        raise UsageError(f"{option('html')} does not go with {option('engine', 'cypher')}.")
+
+    def answer(snapshot: Snapshot) -> Rows:
+        plan, log = Plan.of(snapshot, request), snapshot.log
+        cart, unknown_items = cart_of(log.items, items)
+        profile, unknown_friends = profile_of(log.users, attributes, interests, friends)
+        plan.notices.extend(unknown_items + unknown_friends)
+        if user is None and not cart and not new_user and profile == UserProfile():
+            raise UsageError(
+                f"Say who this is for: a user, {option('items')} or {option('new_user', True)}."
+            )
+        if request.save and (user is None or cart or new_user):
+            raise UsageError(f"{option('save')} needs a known user and no basket.")
+        asker = Asker() if user is None else known_user(plan, user, new_user)
+        asker = replace(asker, cart=cart, profile=profile)
+        return one_list(plan_for(plan, asker, new_user), asker, html)
+
+    return answer_from(state, request, answer)
+
+
+def recommend_all(state: State, request: Request) -> Iterator[Rows]:
+    """A list for every user who is no guest."""
+    from .bulk import all_lists
+
+    return all_lists(Plan.of(snapshot_for(state, request, for_everyone=True), request))

@@ -1,0 +1,41 @@
+"""The `similar` command."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..errors import UsageError
+from ..graph.lookup import find
+from ..request import Request
+from ..rows import Rows
+from ..snapshot import Snapshot
+from ..state import State
+from ..support.ids import Id
+from .asker import Asker
+from .cold_start import plan_for
+from .lists import one_list
+from .plan import Plan, answer_from, snapshot_for
+
+
+def similar(state: State, request: Request, item: Id | None, user: Id | None) -> Rows:
+    """The list for a cart of one item or, on the transposed graph, of one user."""
+    source = item if user is None else user
+    if source is None or (item is not None and user is not None):
+        raise UsageError("Give either an item or a user.")
+    if user is not None:
+        # A user's own events must be current, and on the transposed graph they are edges.
+        request = replace(request, max_age=None, reuse_model=False)
+
+    def answer(snapshot: Snapshot) -> Rows:
+        plan = Plan.of(snapshot, request, of_users=user is not None, is_similar=True)
+        asker = Asker(cart={find(plan.listed, source): 1.0})
+        return one_list(plan_for(plan, asker), asker)
+
+    return answer_from(state, request, answer)
+
+
+def similar_all(state: State, request: Request) -> Iterator[Rows]:
+    """A list for every item."""
+    from .bulk import all_lists
+
+    snapshot = snapshot_for(state, request, for_everyone=True)
+    return all_lists(Plan.of(snapshot, request, is_similar=True))

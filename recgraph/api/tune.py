@@ -1,0 +1,42 @@
+"""The `tune` command."""
+
+from ..errors import UsageError, option
+from ..evaluation.compare import Specs
+from ..evaluation.request import TrialRequest
+from ..evaluation.setup import Setup
+from ..evaluation.tuning import search_all
+from ..methods.base import Predictor
+from ..rows import Rows
+from ..state import State
+from .config import save_defaults, saved_weighting
+
+_USUAL_BUDGET = 60.0
+
+
+def tune(
+    state: State,
+    request: TrialRequest,
+    methods: Specs,
+    budget: float | None,
+    trials: int | None,
+    weights: bool,
+    save: bool,
+) -> Rows:
+    """A row a method, the winner first."""
+    if budget is not None and trials is not None:
+        raise UsageError(f"Give {option('budget')} or {option('trials')}, not both.")
+    if save:
+        state.store.check_writable()
+    setup = Setup(lambda: state.snapshot().log, request)
+    seconds = _USUAL_BUDGET if budget is None else budget
+    rows, winner = search_all(setup, methods, seconds, trials, weights)
+    if not save:
+        return rows
+    if isinstance(winner.method, Predictor):
+        save_defaults(state, {"predictor": winner.method.spec})
+    else:
+        saved = state.for_editing().log.metadata.defaults.get("weighting", {})
+        weighting = saved_weighting(saved, request.weighting | winner.weighting)
+        save_defaults(state, {"method": winner.method.spec, "weighting": weighting})
+    rows.notices.append("Saved as this store's default.")
+    return rows

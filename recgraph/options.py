@@ -1,0 +1,112 @@
+"""Declaring an option once, for the command line and for Python."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import Field, dataclass, field, fields
+from functools import cache
+from typing import Self, TypeVar, cast
+
+from .errors import UsageError, option, unknown
+
+Value = TypeVar("Value")
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+@dataclass(frozen=True)
+class Option:
+    """What an option means, which commands take it, and how the command line reads it.
+
+    `reads` is the type of one value, or a tuple of the words to choose from. With `repeats` the
+    option may be given several times, and with `pairs` it is given as KEY=VALUE, once a key.
+    """
+
+    about: str
+    commands: frozenset[str]
+    reads: type | tuple[str, ...] = str
+    metavar: str | None = None
+    repeats: bool = False
+    pairs: bool = False
+
+
+def declare(
+    default: Value,
+    about: str,
+    commands: Iterable[str],
+    reads: type | tuple[str, ...] = str,
+    metavar: str | None = None,
+    repeats: bool = False,
+    pairs: bool = False,
+) -> Value:
+    """A field of a subclass of `Options`. One whose default is True or False is a flag."""
+    reads = bool if isinstance(default, bool) else reads
+    declared = Option(about, frozenset(commands), reads, metavar, repeats, pairs)
+    return field(default=default, metadata={"option": declared})
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    """A frozen dataclass whose fields are all made by `declare`."""
+
+    @classmethod
+    @cache
+    def declared(cls) -> dict[str, tuple["Field[object]", Option]]:
+        """Every option, by its keyword."""
+        return {each.name: (each, each.metadata["option"]) for each in fields(cls)}
+
+    @classmethod
+    def taken_by(cls, *commands: str) -> dict[str, tuple["Field[object]", Option]]:
+        """The options that any of these commands takes."""
+        return {
+            name: each for name, each in cls.declared().items() if each[1].commands & {*commands}
+        }
+
+    @classmethod
+    def of(cls, command: str, given: Mapping[str, object]) -> Self:
+        """A caller's keywords, of which None means not given. One that cannot apply is refused."""
+        values, declared = {}, cls.declared()
+        for name, value in given.items():
+            if name not in declared:
+                raise UsageError(unknown("option", name, cls.taken_by(command)))
+            own, about = declared[name]
+            if value is None:
+                continue
+            if isinstance(about.reads, tuple) and value not in about.reads:
+                raise UsageError(unknown(f"value of {option(name)}:", str(value), about.reads))
+            if command in about.commands:
+                values[name] = value
+            elif own.default is None or value != own.default:
+                named = option(name, value if isinstance(value, bool) else None)
+                raise UsageError(f"{named} does not apply to {command}.")
+        return cast(Callable[..., Self], cls)(**values)
+
+    def is_given(self, name: str) -> bool:
+        """Whether an option has another value than its default."""
+        value, default = getattr(self, name), self.declared()[name][0].default
+        return value is not None if default is None else bool(value != default)
+
+    def refuse(self, names: Iterable[str], why: str) -> None:
+        """Refuse the first of these options that is given. `why` completes a sentence about it."""
+        for name in names:
+            if self.is_given(name):
+                value = getattr(self, name)
+                raise UsageError(f"{option(name, value if type(value) is bool else None)} {why}")
+
+    @classmethod
+    def keywords_of(cls, command: str) -> Callable[[Function], Function]:
+        """Show a command's options in the signature and the docstring of a `**options` function."""
+
+        def decorate(function: Function) -> Function:
+            signature, taken = inspect.signature(function), cls.taken_by(command)
+            named = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+            keyword = inspect.Parameter.KEYWORD_ONLY
+            named += [
+                inspect.Parameter(name, keyword, default=own.default, annotation=own.type)
+                for name, (own, _) in taken.items()
+                if name not in signature.parameters
+            ]
+            vars(function)["__signature__"] = signature.replace(parameters=named)
+            lines = "\n".join(f"{name}: {about.about}" for name, (_, about) in taken.items())
+            function.__doc__ = f"{inspect.cleandoc(function.__doc__ or '')}\n\n{lines}"
+            return function
+
+        return decorate
