@@ -131,7 +131,7 @@ class Recommender:
 
     def add(
         self,
-        user: Id,
+        user: Id | None,
         item: Id,
         rating: float | None = None,
         kind: str | None = None,
@@ -149,7 +149,7 @@ class Recommender:
         time: ISO 8601, a datetime or an epoch number; by default now.
         count: How many, or how long.
         text: A tag or a comment.
-        basket: The order or session that it belongs to.
+        basket: The order or session that it belongs to. With no user, it is a guest's.
         position: Its place among the user's events of the same time.
         """
         from .api.add import add

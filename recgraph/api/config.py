@@ -14,7 +14,7 @@ from ..methods import DEFAULT_METHOD, DEFAULT_PREDICTOR, ranking_method, rating_
 from ..request import Request
 from ..rows import Rows
 from ..state import State
-from ..support.ids import as_list, id_text
+from ..support.ids import as_list, normal_id
 
 _METHODS = ("method", "similar", "predictor")
 _WEIGHTING = ("min_rating", "kind_weight", "min_count", "weight_by", "half_life")
@@ -91,7 +91,7 @@ def _checked_spec(key: str, value: object) -> str:
 
 def _item_ids(log: Log, names: list[object]) -> tuple[list[str], list[str]]:
     """The ids of some items. One that has not been loaded yet is hidden when it comes."""
-    texts = [id_text(name).strip() for name in names]
+    texts = [normal_id(name) for name in names]
     numbers, _ = find_some(log.items, texts, "")
     ids = [text if n is None else log.items.ids[n] for text, n in zip(texts, numbers, strict=True)]
     absent = [repr(text) for text, number in zip(texts, numbers, strict=True) if number is None]

@@ -30,7 +30,7 @@ def snapshot_for(state: State, request: Request, for_everyone: bool = False) -> 
 
 
 def answer_from(state: State, request: Request, answer: Callable[[Snapshot], Answer]) -> Answer:
-    """Answer from as old a snapshot as the request allows, unless that lacks an id that it names."""
+    """Answer from as old a snapshot as the request allows, unless that lacks one of its ids."""
     try:
         return answer(snapshot_for(state, request))
     except UnknownIdError:

@@ -131,7 +131,7 @@ class Trial:
         return Outcome(record, self.users[headline], measures["ndcg"][headline])
 
     def predict(self, method: Predictor) -> Outcome:
-        """Fit a predictor, and measure its error over the test ratings of pairs that it has none of."""
+        """Fit a predictor, and measure its error over the test ratings of new pairs."""
         ratings, known = rated(self.truth), np.diff(rated(self.graph).indptr) > 0
         trained = has_entries(rated(self.graph), row_numbers(ratings), ratings.indices)
         if trained.all():

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 
 from ..errors import RecgraphError, UnknownIdError, near_matches, unknown
-from ..support.ids import GUEST, Id, id_text
+from ..support.ids import GUEST, Id, find_spelling, id_text, normal_id
 from .nodes import Nodes
 
 _ARTICLE = r"(?:the|an?|l[aeo]s?|el|il|der|die|das|l')"
@@ -16,28 +16,20 @@ _SHOWN = 8
 _LOOKS_THROUGH_TITLES = 20
 
 
-def spellings(nodes: Nodes, value: Id) -> list[int]:
-    """The nodes with this id, the exact one first. Spaces round it, or a last `.0`, mean nothing.
-
-    Loading now gives all of these one node, but a store of format version 1 may hold several.
-    """
-    text = id_text(value)
-    texts = [text, text.strip()]
-    whole = texts[1].removesuffix(".0")
-    if whole.isdigit():
-        texts += [whole, f"{whole}.0"]
-    found = map(nodes.ids.find, dict.fromkeys(texts))
-    return [number for number in found if number is not None]
-
-
 def find_id(nodes: Nodes, value: Id) -> int | None:
     """The node with this id."""
-    exact = nodes.ids.find(id_text(value))
-    return next(iter(spellings(nodes, value)), None) if exact is None else exact
+    return find_spelling(nodes.ids, value)
+
+
+def spellings(nodes: Nodes, value: Id) -> list[int]:
+    """Every node with this id. A store of format version 1 may hold both 17850 and 17850.0."""
+    normal = normal_id(value)
+    found = [find_id(nodes, value), nodes.ids.find(normal), nodes.ids.find(f"{normal}.0")]
+    return [n for n in dict.fromkeys(found) if n is not None and normal_id(nodes.ids[n]) == normal]
 
 
 def guests(users: Nodes) -> range:
-    """The users who stand for a basket with no user. Their ids start alike, so they lie together."""
+    """The users who stand for baskets with no user. Their ids start alike, and so adjoin."""
     return range(bisect_left(users.ids, GUEST), bisect_left(users.ids, GUEST + chr(0x10FFFF)))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...errors import require
-from ...rows import Rows
 from ...support.files import replacing
 from ..tables import Columns, printable, table_html
 
