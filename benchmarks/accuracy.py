@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from recgraph import Factors, Recommender
+from recgraph.evaluation.request import TrialRequest
 from recgraph.evaluation.setup import Setup
 from recgraph.methods import DEFAULT_METHOD, parse_spec
 from recgraph.ranking.query import Queries
@@ -128,9 +129,10 @@ def every_method() -> None:
     specs += ["filtered-walk", "user-cf", "item-cf", "ease", "factors", "hybrid", "content"]
     specs += ["interests", "demographic", "friends", "popular", "random"]
     setups = [
-        Setup(lambda r=rec: r._snapshot().log, 10, {"split": "random"}) for rec in sources.values()
+        Setup(lambda r=rec: r._snapshot().log, TrialRequest(split="random"))
+        for rec in sources.values()
     ]
-    setups.append(Setup(None, 10, GOWALLA | {"sample": 5000}))
+    setups.append(Setup(None, TrialRequest(**GOWALLA, sample=5000)))
     trials = [setup.trial(next(setup.splits()), Workers()) for setup in setups]
     for name in ("item-cf", "factors", "personal-rank"):  # load the compiled loops
         trials[0].rank(parse_spec(name))
@@ -223,7 +225,7 @@ def cost() -> None:
         "`recgraph evaluate` on ML-100k",
         common.spell(common.race({"": lambda: common.run(*command)}, 3)[""]),
     )
-    setup = Setup(None, 10, GOWALLA | {"sample": 5000})
+    setup = Setup(None, TrialRequest(**GOWALLA, sample=5000))
     trial = setup.trial(setup.given, Workers())
     model, lists = parse_spec(DEFAULT_METHOD).fit(trial.graph), []
     scoring = ranking = 0.0

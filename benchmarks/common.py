@@ -19,6 +19,7 @@ from scipy.sparse import csr_matrix
 
 import recgraph
 from recgraph import Recommender
+from recgraph.evaluation.request import TrialRequest
 from recgraph.evaluation.setup import Setup
 from recgraph.support.workers import Workers
 
@@ -49,7 +50,7 @@ def fold_files(number: int) -> dict[str, Any]:
 @cache
 def folds() -> list[Any]:
     """ML-100k's five folds, read and made ready."""
-    setups = [Setup(None, 10, fold_files(number)) for number in range(1, 6)]
+    setups = [Setup(None, TrialRequest(**fold_files(number))) for number in range(1, 6)]
     return [setup.trial(setup.given, Workers()) for setup in setups]
 
 

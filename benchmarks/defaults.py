@@ -12,6 +12,7 @@ import numpy as np
 import optuna
 
 from recgraph import Recommender
+from recgraph.evaluation.request import TrialRequest
 from recgraph.evaluation.setup import Setup
 from recgraph.evaluation.tuning import suggest
 from recgraph.methods import parse_spec
@@ -49,7 +50,7 @@ def validation(name: str, split: str) -> Any:
     log = Recommender(common.store(folder))._snapshot().log
     if thinned:  # all 17,632 would take most of a minute a fit
         log = log.keeping(np.bincount(log.events.item)[log.events.item] > 1)
-    setup = Setup(lambda: log, 10, {"split": split})
+    setup = Setup(lambda: log, TrialRequest(split=split))
     # Gowalla's test events are in a file that is never loaded.
     train = log if name == "gowalla" else next(setup.splits()).train
     return setup.trial(next(setup.divide(train, split)), Workers(), 2000)

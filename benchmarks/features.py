@@ -20,7 +20,9 @@ import similaripy
 from scipy.sparse import csr_matrix
 
 from recgraph import Recommender
+from recgraph.api.plan import Plan
 from recgraph.methods import parse_spec
+from recgraph.request import Request
 from recgraph.support.parallel import in_threads
 
 from . import common
@@ -97,7 +99,7 @@ class Table:
         """Every other feature."""
         if self.neo4j:
             self.neo4j.load(self.store, replace=True)
-        graph = self.rec._request(1, None, {}).graph
+        graph = self.rec._graph(Request())
         number = int(np.argsort(graph.user_degree)[len(graph.users) // 2])
         user = graph.users.ids[number]
         item = self.rec.recommend(user, method="popular")[-1].item
@@ -198,7 +200,7 @@ class Table:
             in_cypher,
             peer,
         )
-        ranker = self.rec._request(10, spec, {}).ranker
+        ranker = Plan.of(self.rec._snapshot(), Request(method=spec)).ranker
         # Whole blocks, for both cores: a block that is not full may take a slower route.
         count = max(2 * ranker.model.block_size, 896 if self.real else 64)
         users = np.sort(common.sample(range(len(graph.users)), min(count, 896)))

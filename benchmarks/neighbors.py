@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 from recgraph import Factors, ItemCF, Paths, Recommender
 from recgraph.graph.bipartite import Graph
 from recgraph.methods import parse_spec
+from recgraph.request import Request
 
 from . import common
 from .common import faster, folds, race, seconds
@@ -47,7 +48,7 @@ def ranking(name: str) -> None:
     """Building item neighbours, and a fit with every user's top 10."""
     rec = Recommender()  # in memory, so that nothing comes from the cache
     rec.load(common.store(name))
-    edges, graph = common.matrix(rec)[0].astype(np.float32), rec._request(1, None, {}).graph
+    edges, graph = common.matrix(rec)[0].astype(np.float32), rec._graph(Request())
     by_item, users = edges.T.tocsr(), np.arange(edges.shape[0])
 
     def topn() -> None:

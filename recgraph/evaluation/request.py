@@ -49,7 +49,7 @@ class TrialRequest(Request):
         if self.n > LONGEST_LIST:
             raise UsageError(f"Lists of at most {LONGEST_LIST:,} items can be evaluated.")
         if self.sample is not None:
-            list_length(self.sample)
+            list_length(self.sample, "sample")
         files = f"{option('train')} and {option('test')}"
         if (self.train is None) != (self.test is None) or (self.has_files and self.split):
             raise UsageError(f"Give {files} together, and then no {option('split')}.")

@@ -2,15 +2,15 @@
 
 from numbers import Integral, Real
 
-from ..errors import UsageError
+from ..errors import UsageError, option
 
 TIMEOUT = 120.0
 
 
-def list_length(n: object) -> int:
+def list_length(n: object, name: str = "n") -> int:
     """Check a list's length."""
     if not isinstance(n, Integral) or int(n) < 1:
-        raise UsageError(f"n must be a whole number of at least 1, not {n!r}.")
+        raise UsageError(f"{option(name)} must be a whole number of at least 1, not {n!r}.")
     return int(n)
 
 
