@@ -75,7 +75,9 @@ def entrants_for(
         elif isinstance(method, Method):
             entrants[method.spec] = partial(Trial.rank, method=method)
             if varied and method in methods:
-                entrants[method.spec + varied] = partial(Trial.rank, method=method, **amounts)
+                entrants[method.spec + varied] = partial(
+                    Trial.rank, method=method, diversity=diversity, novelty=novelty
+                )
     return entrants
 
 

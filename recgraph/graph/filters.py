@@ -37,7 +37,8 @@ def allowed_nodes(
 
     The `saved` defaults hide items whatever the request says, and guests are never listed.
     """
-    masks, notices = [], []
+    masks: list[Array] = []
+    notices: list[str] = []
     if conditions := parse_conditions(request.where):
         masks.append(meeting(nodes, conditions))
     if request.only is not None:

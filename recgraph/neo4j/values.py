@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from neo4j.graph import Node, Path, Relationship
 from neo4j.spatial import Point
@@ -11,10 +10,10 @@ from neo4j.spatial import Point
 from .mapping import Schema
 
 
-class Drawn(dict[str, Any]):
+class Drawn(dict[str, object]):
     """A node, relationship or path: nested objects in JSON, and a pattern as text."""
 
-    def __init__(self, pattern: str, **parts: Any) -> None:
+    def __init__(self, pattern: str, **parts: object) -> None:
         super().__init__(parts)
         self._pattern = pattern
 
@@ -22,7 +21,7 @@ class Drawn(dict[str, Any]):
         return self._pattern
 
 
-def bare_ends(value: Any) -> Iterator[str]:
+def bare_ends(value: object) -> Iterator[str]:
     """The element ids of the nodes that came only as the ends of relationships."""
     if isinstance(value, Relationship):
         yield from (node.element_id for node in value.nodes if node is not None and not node.labels)
@@ -37,7 +36,7 @@ class Converter:
     def __init__(self, schema: Schema, ends: Mapping[str, Node]) -> None:
         self.schema, self.ends = schema, ends
 
-    def plain(self, value: Any) -> Any:
+    def plain(self, value: object) -> object:
         """Any value. Times become ISO 8601, and NaN and infinity become None."""
         if isinstance(value, Node):
             return self._node(value)
@@ -49,7 +48,7 @@ class Converter:
         if isinstance(value, Path):
             return self._path(value)
         if hasattr(value, "iso_format"):
-            text = value.iso_format().replace("+00:00", "Z")
+            text: str = value.iso_format().replace("+00:00", "Z")
             return text.replace(".000000000", "")
         if isinstance(value, Point):
             return {"srid": value.srid, "coordinates": list(value)}
@@ -61,15 +60,22 @@ class Converter:
             return None
         return value.hex() if isinstance(value, bytes | bytearray) else value
 
-    def _node(self, node: Any) -> Drawn:
+    def _node(self, node: Node | None) -> Drawn:
+        assert node is not None
         node, schema = self.ends.get(node.element_id, node), self.schema
-        labels, properties = sorted(node.labels), self.plain(dict(node))
+        labels, properties = (
+            sorted(node.labels),
+            {k: self.plain(v) for k, v in sorted(node.items())},
+        )
         key = schema.user_id if schema.user_label in labels else schema.item_id
         name = properties.get(schema.item_title, properties.get(schema.genre_name))
         parts = ["".join(f":{label}" for label in labels)]
-        parts += [str(properties[key])] if key in properties else []
-        parts += [] if name is None else [_json(name)]
-        parts += [_json(properties)] * (len(parts) == 1 and bool(properties))
+        if key in properties:
+            parts.append(str(properties[key]))
+        if name is not None:
+            parts.append(_json(name))
+        if len(parts) == 1 and properties:
+            parts.append(_json(properties))
         return Drawn(f"({' '.join(parts).strip()})", labels=labels, properties=properties)
 
     def _path(self, path: Path) -> Drawn:
@@ -77,11 +83,13 @@ class Converter:
         pattern, links = str(nodes[0]), []
         for link, before, after in zip(path.relationships, path.nodes, nodes[1:], strict=False):
             forward = link.start_node == before
-            pattern += f"{'' if forward else '<'}-{self._label(link)}-{'>' * forward}{after}"
+            pattern += (
+                f"{'' if forward else '<'}-{self._label(link)}-{'>' if forward else ''}{after}"
+            )
             links.append(self._link(link) | {"forward": forward})
         return Drawn(pattern, nodes=nodes, relationships=links)
 
-    def _link(self, link: Relationship) -> dict[str, Any]:
+    def _link(self, link: Relationship) -> dict[str, object]:
         return {"type": link.type, "properties": self.plain(dict(link))}
 
     def _label(self, link: Relationship) -> str:
@@ -90,5 +98,5 @@ class Converter:
         return f"[:{link.type}{''.join(f' {number:g}' for number in numbers[:1])}]"
 
 
-def _json(value: Any) -> str:
+def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)

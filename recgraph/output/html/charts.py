@@ -1,14 +1,13 @@
 """The pages of `stats` and `evaluate`."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import NullFormatter
 
 from ...graph.bipartite import Graph
-from ...rows import Rows
+from ...rows import Row, Rows
 from ...support.clock import NO_TIME
 from ..tables import in_parts, sideways
 from . import write_page
@@ -35,7 +34,7 @@ def stats_page(path: str | Path, graph: Graph, threshold: float, rows: Rows) -> 
 
 def evaluation_page(path: str | Path, n: int, rows: Rows) -> None:
     """Accuracy with its intervals, and accuracy against coverage."""
-    records = rows.to_dicts()
+    records = list(rows)
     pictures = [
         _intervals(records, "ndcg", f"NDCG@{n}", "Higher is better."),
         _against_coverage(records, f"NDCG@{n}"),
@@ -136,22 +135,25 @@ def _activity(graph: Graph) -> Picture:
                     label=shortened(name, 20),
                 )
                 below = below + counts
-        axes.xaxis.set_major_locator(dates := AutoDateLocator())
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(dates))
+        axes.xaxis.set_major_locator(dates := AutoDateLocator())  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(dates))  # type: ignore[no-untyped-call]
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.set(ylabel="events", ylim=(0, None))
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return picture
 
 
-def _intervals(records: list[dict[str, Any]], measure: str, name: str, hint: str) -> Picture:
-    records = [record for record in records if record.get(measure) is not None]
+def _intervals(records: list[Row], measure: str, name: str, hint: str) -> Picture:
+    records = [record for record in records if getattr(record, measure, None) is not None]
     picture = Picture(name, f"{hint} The bars are 95% confidence intervals over users.")
     if not records:
         return picture
     with drawn(picture, 0.8 + 0.36 * len(records)) as axes:
         for place, record in enumerate(records):
-            span = [record.get(f"{measure}_{end}") or record[measure] for end in ("low", "high")]
+            span = [
+                getattr(record, f"{measure}_{end}", None) or record[measure]
+                for end in ("low", "high")
+            ]
             axes.plot(span, [place] * 2, color=GREY, linewidth=3)
             axes.plot(record[measure], place, "o", color=BLUE)
         labels = [f"{n}. {shortened(record['method'], 48)}" for n, record in enumerate(records, 1)]
@@ -161,8 +163,8 @@ def _intervals(records: list[dict[str, Any]], measure: str, name: str, hint: str
     return picture
 
 
-def _against_coverage(records: list[dict[str, Any]], name: str) -> Picture:
-    records = [record for record in records if record.get("ndcg") is not None]
+def _against_coverage(records: list[Row], name: str) -> Picture:
+    records = [record for record in records if getattr(record, "ndcg", None) is not None]
     picture = Picture("Accuracy against coverage", "The top right is best.")
     if not records:
         return picture

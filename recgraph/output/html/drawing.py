@@ -5,16 +5,20 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from rich.cells import cell_len, set_cell_size
 
 from ..tables import printable
 
+if TYPE_CHECKING:
+    from matplotlib.typing import RcKeyType
+
 INK, GREY, BLUE, ORANGE = "#1f2933", "#9aa5b1", "#2673b8", "#d9730d"
-_STYLE: Any = {
+_STYLE: "dict[RcKeyType, object]" = {
     "svg.fonttype": "none",
     "svg.hashsalt": "recgraph",
     "text.parse_math": False,  # a title may hold two dollar signs
@@ -39,7 +43,7 @@ class Picture:
 
 
 @contextmanager
-def drawn(picture: Picture, height: float) -> Iterator[Any]:
+def drawn(picture: Picture, height: float) -> Iterator[Axes]:
     """Yield axes, and then put what was drawn on them into the picture."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
