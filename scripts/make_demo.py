@@ -1,6 +1,7 @@
 """Write the made-up demo data in loaders/demo: `python scripts/make_demo.py [FOLDER]`.
 
-The films and their directors are real. Each user has one main taste, which their id names, and a second one.
+The films and their directors are real. Each user has one main taste, which their id names,
+and a second one.
 """
 
 import csv

@@ -10,7 +10,6 @@ Each function gives None for a value that is missing, and raises `InvalidValueEr
 import json
 import math
 import re
-import unicodedata
 from datetime import date, time
 from typing import NamedTuple
 
@@ -125,8 +124,8 @@ def event_kind(value: object) -> str | None:
         )
     if kind in RESERVED_KINDS:
         raise InvalidValueError(f"{kind!r} cannot be a kind of event: the graph uses that name.")
-    if not kind.isprintable() and any(unicodedata.category(each) == "Cc" for each in kind):
-        raise InvalidValueError(f"{shown(kind)} cannot be a kind: it holds a control character.")
+    if "\0" in kind:  # Neo4j cannot name a type with it.
+        raise InvalidValueError(f"{shown(kind)} cannot be a kind: it holds a NUL character.")
     return kind or None
 
 
