@@ -90,7 +90,7 @@ def filtered_walk(edges, history, user, length, knee, sharpness, beta):
     return total
 
 
-def user_cf(edges, history, user, neighbors, damp):
+def user_cf(edges, history, user, neighbors, damp, hidden=()):
     likes, fans = sides(edges)
     similar, total = {}, defaultdict(float)
     for other, theirs in likes.items():
@@ -98,7 +98,7 @@ def user_cf(edges, history, user, neighbors, damp):
             weight * theirs.get(item, 0) / (math.log(1 + degree(fans[item])) if damp else 1)
             for item, weight in history.items()
         )
-        if other != user:
+        if other != user and any(item not in hidden for item in theirs):
             similar[other] = shared / math.sqrt(degree(history, 2) * degree(theirs, 2))
     for other, w in top(similar, neighbors).items():
         for item, weight in likes[other].items():

@@ -1,17 +1,18 @@
 // User-based collaborative filtering: what the users with the most similar likes liked.
-:param {user: "196", items: [], n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, neighbors: 65, damp: true};
+:param {user: "196", items: [], cart: {}, n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, neighbors: 65, damp: true};
 // The history is the user's likes and the basket. A pair weighs above 0 if it is a like, 0 if it
 // is only seen, and below 0 if it is a dislike.
 CALL () {
   MATCH (:User {id: $user})-[e:RATED]->(item:Item)
   RETURN item,
     /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-  UNION ALL MATCH (item:Item) WHERE item.id IN $items RETURN item, 1.0 AS w
+  UNION ALL MATCH (item:Item) WHERE item.id IN $items
+  RETURN item, coalesce($cart[toString(item.id)], 1.0) AS w
 }
 WITH item, max(w) AS w, min(w) AS worst WHERE w IS NOT NULL
 WITH collect(CASE WHEN w > 0 THEN {item: item, value: w} END) AS history,
   collect(CASE WHEN worst < 0 OR NOT $include_seen THEN item END) AS hidden
-CALL (history) {
+CALL (history, hidden) {
   WITH history, sqrt(reduce(total = 0.0, step IN history | total + step.value ^ 2)) AS length
   UNWIND history AS step
   WITH step.item AS item, step.value / length AS value
@@ -32,9 +33,10 @@ CALL (history) {
     WITH item,
       /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
     WHERE w > 0
-    RETURN sqrt(sum(w * w)) AS length
+    RETURN sqrt(sum(w * w)) AS length, collect(item) AS liked
   }
-  WITH user, overlap / length AS cosine
+  // A user whose likes are all hidden has nothing to offer, and takes no neighbour's place.
+  WITH user, overlap / length AS cosine WHERE any(item IN liked WHERE NOT item IN hidden)
   WITH user, cosine, 10 ^ (8 - floor(log10(cosine))) AS unit
   ORDER BY floor(cosine * unit + 0.5001) / unit DESC, toString(user.id)
   LIMIT coalesce($neighbors, 2147483647)

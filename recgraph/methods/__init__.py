@@ -17,10 +17,10 @@ from .ratings.baseline import Baseline
 from .ratings.biased_factors import BiasedFactors
 from .ratings.knn import ItemKNN, UserKNN
 from .social import Friends, Links
-from .specs import REGISTRY, parse_spec, ranking_method, rating_method
+from .specs import REGISTRY, parse_spec, ranking_method, rating_method, saved_spec
 from .user_cf import UserCF
 
-__all__ = ["REGISTRY", "parse_spec", "ranking_method", "rating_method"]
+__all__ = ["REGISTRY", "parse_spec", "ranking_method", "rating_method", "saved_spec"]
 
 _ALL: tuple[type[Parameterized], ...] = (
     *(PersonalRank, Paths, PathCount, ShortPath, LowDegree, FilteredWalk, UserCF, ItemCF),

@@ -43,7 +43,7 @@ class Model(ABC):
 
     @abstractmethod
     def score(self, queries: Queries) -> Scores:
-        """Every item's score for each query."""
+        """Every item's score for each query. In a block, that of a hidden item is never read."""
 
     @abstractmethod
     def explain(self, query: Queries, item: int) -> list[Contributions]:

@@ -30,8 +30,7 @@ class Content(Method):
     """Items whose words are like those of the user's.
 
     An item is a TF-IDF vector, (1 + ln count) · ln(1 + items with any / with this word), over
-    its
-    title, its other text attributes, and its events' tags and comments. A list's values and the
+    its title, its other text attributes, and its events' tags and comments. A list's values and the
     decade of `year` are words too, and a word that only one item has is left out. The score is
     the cosine with the sum of the history's unit vectors (Pazzani and Billsus, 2007).
 
@@ -49,6 +48,9 @@ class Content(Method):
 
     vectors: str | None = parameter(None, "an attribute whose lists of numbers stand in for words")
     title_weight: float = parameter(0.05, "what a word of the title counts", search=Span(0, 1.5))
+
+    def unused(self) -> dict[str, str]:
+        return {"title_weight": "vectors stand in for words"} if self.vectors else {}
 
     def fit(self, graph: Graph) -> Model:
         if self.vectors:
@@ -68,7 +70,7 @@ class Content(Method):
         )
 
     def for_users(self) -> Method:
-        return Content()
+        return self.without("vectors")
 
 
 def words(text: str) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Item-to-item edges whose weights are learned."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -51,7 +51,7 @@ class Ease(Method):
     )
 
     def for_users(self) -> Method:
-        return replace(self, window=None)
+        return self.without("window")
 
     def fit(self, graph: Graph) -> Model:
         from scipy.linalg.lapack import spotrf, spotri

@@ -43,7 +43,7 @@ class Factors(Method):
     seed: int = parameter(0, "for the starting values")
 
     def fit(self, graph: Graph) -> "FactorModel":
-        from ..kernels.least_squares import least_squares_rows
+        from ..kernels.compiled.least_squares import least_squares_rows
 
         nodes, size = len(graph.users) + len(graph.items), self.factors
         check_dense(self.name, f"{nodes:,} users and items", 4.0 * nodes * size)

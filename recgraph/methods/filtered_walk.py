@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..ranking.query import LANES, Queries
+from ..kernels.blocks import LANES
+from ..kernels.hops import TwoHops
+from ..ranking.query import Queries
 from ..support import limits
 from ..support.arrays import Array, inverse
 from .base import Contributions, LinearModel, Method, Model
-from .hops import TwoHops
 from .parameters import Span, parameter
 from .paths import check_odd
 from .walk import WalkedBack

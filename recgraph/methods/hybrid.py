@@ -1,22 +1,23 @@
 """Weighted blends of methods, and of predictors."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..errors import UsageError
 from ..graph.bipartite import Graph
 from ..ranking.query import Queries, dense
 from ..support.arrays import Array, inverse, row_numbers
 from .base import Contributions, Method, Model, Predictor, RatingModel
-from .parameters import Parameterized, Span
-from .specs import parse_spec
+from .parameters import Parameterized, Search, Span, Value, checked_weight
+from .specs import parse_spec, ranking_method
 
+Spec: TypeAlias = str | Parameterized
+Parts: TypeAlias = Mapping[Any, float] | Iterable[Spec | tuple[Spec, Value]]
 _USUAL = {"paths": 0.55, "factors": 0.45}
 
 
@@ -28,72 +29,101 @@ class Blend(Parameterized):
     """
 
     name = "hybrid"
-    parts: tuple[tuple[Any, float], ...]
+    parts: tuple[tuple[Parameterized, float], ...]
 
-    def __new__(cls, parts: Mapping[Any, Any] | Iterable[Any] | None = None) -> Any:
+    def __new__(cls, parts: Parts | None = None) -> Self:
+        """The class follows from the parts: `Hybrid` for methods, or else `HybridPredictor`."""
         given = _USUAL if parts is None else parts
-        pairs = given.items() if isinstance(given, Mapping) else given
-        pairs = (each if isinstance(each, tuple) else (each, 1) for each in pairs)
-        checked = tuple((parse_spec(spec), _weight(spec, weight)) for spec, weight in pairs)
-        kinds = {isinstance(method, Predictor) for method, _ in checked}
-        if len(kinds) != 1 or any(isinstance(method, Blend) for method, _ in checked):
+        checked = []
+        for each in given.items() if isinstance(given, Mapping) else given:
+            spec, weight = each if isinstance(each, tuple) else (each, 1)
+            method = spec if isinstance(spec, Parameterized) else parse_spec(spec)
+            checked.append((method, checked_weight(f"hybrid: the weight of {method.name}", weight)))
+        predicting = {isinstance(method, Predictor) for method, _ in checked}
+        if len(predicting) != 1 or any(isinstance(method, Blend) for method, _ in checked):
             raise UsageError("A hybrid blends methods that rank, or predictors, and no hybrids.")
         if not any(weight for _, weight in checked):
             raise UsageError("A hybrid needs a weight above 0.")
-        self = object.__new__(HybridPredictor if kinds.pop() else Hybrid)
-        object.__setattr__(self, "parts", checked)
-        object.__setattr__(self, "_given", () if parts is None else ("parts",))
+        kind: type = HybridPredictor if predicting.pop() else Hybrid
+        self: Self = object.__new__(kind)
+        vars(self).update(parts=tuple(checked), _given=() if parts is None else ("parts",))
         return self
 
-    def __init__(self, parts: Mapping[Any, Any] | Iterable[Any] | None = None) -> None:
+    def __init__(self, parts: Parts | None = None) -> None:
         """`parts` maps methods or SPECs to weights, or lists such pairs, or methods alone."""
 
+    def __getnewargs__(self) -> tuple[Parts]:
+        """`pickle` and `copy` call `__new__` with these, and so get the same class."""
+        return (self.parts,)
+
+    @property
+    def built_in(self) -> bool:
+        return all(method.built_in for method, _ in self.parts)
+
+    @cached_property
+    def key(self) -> str:
+        return f"hybrid {[(method.key, weight) for method, weight in self.parts]}"
+
     @classmethod
-    def from_settings(cls, settings: dict[str, Any]) -> Parameterized:
-        own: dict[str, dict[str, Any]] = {key.partition(".")[0]: {} for key in settings}
-        for key, value in settings.items():
-            label, _, name = key.partition(".")
-            own[label] |= {name: value} if name else {}
-        parts = [
-            (parse_spec(label.partition("#")[0]).from_settings(values), settings.get(label, 1))
-            for label, values in own.items()
-        ]
+    def from_settings(cls, settings: Mapping[str, Value]) -> Self:
+        labels = dict.fromkeys(key.partition(".")[0] for key in settings)
+        parts = [_set(label, parse_spec(label.partition("#")[0]), 1, settings) for label in labels]
         return cls(parts or None)
 
-    def values(self) -> dict[str, Any]:
-        values: dict[str, Any] = {}
-        for label, (method, weight) in zip(self._labels(), self.parts, strict=True):
+    def varied(self, values: Mapping[str, Value]) -> Self:
+        parts = self._labelled().items()
+        return type(self)([_set(label, *part, values) for label, part in parts])
+
+    def values(self) -> dict[str, Value]:
+        values: dict[str, Value] = {}
+        for label, (method, weight) in self._labelled().items():
             values |= {label: weight} | {f"{label}.{n}": v for n, v in method.settings().items()}
         return values
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Value]:
         return self.values() if self._given else {}
+
+    def ignored(self) -> list[str]:
+        return [message for method, _ in self.parts for message in method.ignored()]
 
     def described(self) -> dict[str, str]:
         return {key: "its parameter" if "." in key else "its weight" for key in self.values()}
 
-    def search_space(self) -> dict[str, Any]:
+    def search_space(self) -> dict[str, Search]:
         """The weights, also where they were given: a SPEC cannot name a part without one."""
-        return dict.fromkeys(self._labels(), Span(0.02, 1, log=True))
+        return dict.fromkeys(self._labelled(), Span(0.02, 1, log=True))
 
-    def varied(self, values: dict[str, Any]) -> Parameterized:
-        return self.from_settings(self.values() | values)
-
-    def _labels(self) -> list[str]:
+    def _labelled(self) -> dict[str, tuple[Parameterized, float]]:
         times: Counter[str] = Counter()
-        labels = []
-        for method, _ in self.parts:
+        labelled = {}
+        for method, weight in self.parts:
             times[method.name] += 1
-            labels.append(method.name + f"#{times[method.name]}" * (times[method.name] > 1))
-        return labels
+            label = (
+                f"{method.name}#{times[method.name]}" if method.name in labelled else method.name
+            )
+            labelled[label] = method, weight
+        return labelled
 
     def _fit_parts(self, graph: Graph) -> tuple[tuple[Any, ...], Array]:
+        """The parts' models and their shares. The graph keeps those of the latest blend."""
+        earlier, models, weights = dict(graph.fitted), {}, []
         used = [(method, weight) for method, weight in self.parts if weight]
-        earlier = dict(graph.fitted)
         graph.fitted.clear()
-        graph.fitted.update({each: earlier.get(each) or each.fit(graph) for each, _ in used})
-        weights = np.array([weight for _, weight in used])
-        return tuple(graph.fitted[method] for method, _ in used), weights / weights.sum()
+        for method, weight in used:
+            assert isinstance(method, Method | Predictor)
+            models[method.key] = earlier.get(method.key) or method.fit(graph)
+            weights.append(weight)
+        graph.fitted.update(models)
+        return tuple(models[method.key] for method, _ in used), np.array(weights) / sum(weights)
+
+
+def _set(
+    label: str, method: Parameterized, weight: float, settings: Mapping[str, Value]
+) -> tuple[Parameterized, Value]:
+    """One part, with the weight and the parameters that `settings` has under its label."""
+    prefix = f"{label}."
+    own = {key.removeprefix(prefix): v for key, v in settings.items() if key.startswith(prefix)}
+    return method.varied(own) if own else method, settings.get(label, weight)
 
 
 class Hybrid(Blend, Method):
@@ -111,7 +141,7 @@ class Hybrid(Blend, Method):
         return HybridModel(*self._fit_parts(graph))
 
     def for_users(self) -> Method:
-        return Hybrid([(method.for_users(), weight) for method, weight in self.parts])
+        return Hybrid([(ranking_method(each).for_users(), weight) for each, weight in self.parts])
 
 
 class HybridPredictor(Blend, Predictor):
@@ -119,16 +149,6 @@ class HybridPredictor(Blend, Predictor):
 
     def fit(self, graph: Graph) -> RatingModel:
         return HybridRatingModel(*self._fit_parts(graph))
-
-
-def _weight(spec: Any, value: Any) -> float:
-    try:
-        if 0 <= float(value) < math.inf:
-            return float(value)
-    except (TypeError, ValueError):
-        pass
-    name = getattr(spec, "name", spec)
-    raise UsageError(f"hybrid: the weight of {name} must be a number from 0, not {value!r}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +186,7 @@ class HybridModel(Model):
     def _scores(model: Model, queries: Queries) -> tuple[Array, Array]:
         """A model's scores, with 0 for none, and the factor that makes each row's best 1."""
         history = queries.history
-        scores = dense(model.score(replace(queries, hidden=csr_array(history.shape))), len(queries))
+        scores = dense(model.score(queries), len(queries))
         scores = np.where(scores > model.min_score, scores, 0).astype(float, copy=False)
         unseen = np.ones(scores.shape, bool)
         unseen[row_numbers(history), history.indices] = False

@@ -1,6 +1,6 @@
 """Item-based collaborative filtering, as a traversal."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ..support.arrays import (
     Sparse,
     dense_row,
     inverse,
+    row_numbers,
     row_sums,
     scaled,
     with_values,
@@ -55,6 +56,9 @@ class ItemCF(Method):
         search=("history", "candidate"),
     )
 
+    def unused(self) -> dict[str, str]:
+        return {} if self.neighbors else {"side": "neighbors is all"}
+
     @property
     def statement(self) -> str:
         if self.neighbors is None and not self.normalize:
@@ -80,7 +84,7 @@ class ItemCF(Method):
         return UnprunedModel(graph, per_history, per_user, per_candidate)
 
     def for_users(self) -> Method:
-        return replace(self, neighbors=None, normalize=False)
+        return self.without("side").varied({"neighbors": None, "normalize": False})
 
 
 def _normalized(weights: Sparse) -> Sparse:
@@ -102,13 +106,16 @@ class UnprunedModel(LinearModel):
         graph, history = self.graph, scaled(queries.history, columns=self.per_history)
         at_users = scaled(history @ graph.liked_by, columns=self.per_user)
         product = Product(at_users, graph.likes, self.per_candidate)
-        if queries.hides_history():
+        # An item is not its own neighbour, which matters only where it is listed or explained.
+        if len(queries) > 1 and queries.hides_history():
             return product
-        # An item is not its own neighbour, which matters only where it may be listed.
-        own = with_values(graph.liked_by, graph.liked_by.data**2) @ self.per_user
-        scores = product.dense()
-        others = scores - scaled(history, columns=own * self.per_candidate).toarray()
-        return np.where(others > 1e-12 * scores, others, 0)
+        items, places = np.unique(history.indices, return_inverse=True)
+        fans = graph.liked_by[items]
+        own = (with_values(fans, fans.data**2) @ self.per_user) * self.per_candidate[items]
+        scores, entries = product.dense(), (row_numbers(history), history.indices)
+        others = scores[entries] - history.data * own[places]
+        scores[entries] = np.where(others > 1e-12 * scores[entries], others, 0)
+        return scores
 
     def item_weights(self, item: int) -> Array:
         fans = dense_row(self.graph.liked_by, item) * self.per_user

@@ -1,12 +1,12 @@
 """Pruned neighbour matrices, and the model that scores with one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..graph.bipartite import Graph
+from ..kernels.blocks import rows_for_pruning, stacked
 from ..ranking.query import Product, Queries, Scores
 from ..ranking.top_k import best
 from ..support.arrays import Array, Sparse, inverse, one_each, row, scaled
@@ -15,10 +15,9 @@ from ..support.progress import progress
 from .base import Contributions, LinearModel
 
 
-def nearest(product: Product, k: int, own: Array) -> Sparse:
-    """Each row's `k` largest entries, other than in its `own` column."""
-    width = product.right.shape[1]
-    return best(product, k, one_each(own, width), ordered=False).sparse(width)
+def nearest(product: Product, k: int, skipped: Sparse) -> Sparse:
+    """Each row's `k` largest entries, other than where `skipped` has one."""
+    return best(product, k, skipped, ordered=False).sparse(skipped.shape[1])
 
 
 def neighbor_matrix(
@@ -34,28 +33,22 @@ def neighbor_matrix(
     changes each block.
     """
     (per_first, per_fan, per_last), count = factors, len(graph.items)
-    # Enough blocks to share out, each large enough for the compiled loop, none with many cells.
-    size = max(64, min(max(count // 16, 2**19 // (count + 1) + 1), 2**19 // min(k, count + 1)))
     ones = bool((graph.likes.data == 1).all())
 
     def rows(block: slice) -> Sparse:
         first = scaled(graph.liked_by[block], per_first[block], per_fan)
         part = Product(first, graph.likes, per_last, ones)
-        found = nearest(part, k, np.arange(block.start, block.stop))
+        found = nearest(part, k, one_each(np.arange(block.start, block.stop), count))
         return finish(found) if finish else found
 
-    values, columns, sizes = bytearray(), bytearray(), [np.zeros(1, int)]
-    with progress("Finding neighbours", count, "items") as bar:
-        for part in in_threads(rows, blocks(count, size)):
-            values += part.data.data
-            columns += part.indices.data
-            sizes.append(np.diff(part.indptr))
-            bar.update(part.shape[0])
-    indptr = np.concatenate(sizes).cumsum()
-    indptr = indptr.astype(np.int32) if indptr[-1] < 2**31 else indptr
-    return csr_array(
-        (np.frombuffer(values), np.frombuffer(columns, np.int32), indptr), (count,) * 2
-    )
+    def counted(parts: Iterable[Sparse]) -> Iterator[Sparse]:
+        with progress("Finding neighbours", count, "items") as bar:
+            for part in parts:
+                yield part
+                bar.update(part.shape[0])
+
+    parts = in_threads(rows, blocks(count, rows_for_pruning(count, k)))
+    return stacked(counted(parts), (count, count))
 
 
 def damping(degree: Array) -> Array:

@@ -7,14 +7,13 @@ import numpy as np
 
 from ..errors import UsageError
 from ..graph.bipartite import Graph
+from ..kernels.product import outgrows_cache
 from ..ranking.query import Product, Queries, Scores
 from ..support import limits
 from ..support.arrays import Array, Sparse, inverse, scaled
 from .base import LinearModel, Method, Model
 from .neighbors import neighbor_matrix
 from .parameters import Span, parameter, preset
-
-_CACHED_EDGES = 2**22  # about as many as the processor's cache holds
 
 
 def check_odd(method: str, length: int) -> None:
@@ -64,6 +63,9 @@ class Paths(Method):
         super().__post_init__()
         check_odd(self.name, self.length)
 
+    def unused(self) -> dict[str, str]:
+        return {"decay": "length is 3"} if self.length == 3 else {}
+
     @property
     def statement(self) -> str:
         if self.neighbors:
@@ -79,7 +81,7 @@ class Paths(Method):
         return replace(model, steps=neighbor_matrix(graph, factors, self.neighbors, undo))
 
     def for_users(self) -> Method:
-        return replace(self, neighbors=None)
+        return self.without("neighbors")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,8 +151,7 @@ class PathsModel(LinearModel):
             first = Product(flow, self.steps)
         if self.method.length == 3:
             scores = replace(first, scale=self.discount)
-            # Rows that each read most of a large graph are quicker when they read it together.
-            return scores.dense() if self._on_large_graph and scores.reach() > 0.6 else scores
+            return scores.quickest_form() if self.steps is None else scores
         return self._longer(np.ascontiguousarray(first.dense().T), False).T * self.discount
 
     def item_weights(self, item: int) -> Array:
@@ -175,7 +176,7 @@ class PathsModel(LinearModel):
 
     @property
     def _on_large_graph(self) -> bool:
-        return self.steps is None and self.graph.likes.nnz > _CACHED_EDGES
+        return self.steps is None and outgrows_cache(self.graph.likes)
 
     @cached_property
     def per_item(self) -> Array:

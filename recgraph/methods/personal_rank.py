@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..ranking.query import LANES, Queries
+from ..kernels.blocks import LANES
+from ..kernels.hops import TwoHops
+from ..ranking.query import Queries
 from ..support.arrays import Array, Sparse, inverse, one_each
 from .base import LinearModel, Method, Model
-from .hops import TwoHops
 from .parameters import Span, parameter
 from .walk import WalkedBack, first_hop, solve_walk
 from .wide_walk import EXTRA_EDGES, fit_wide_walk
@@ -87,7 +88,7 @@ class WalkModel(WalkedBack, LinearModel):
         return back * self._hops.per_item * (self.graph.item_degree[item] * self._discount[item])
 
     def strength(self, queries: Queries) -> Sparse:
-        return first_hop(queries.history, queries.users, self.method.alpha)
+        return first_hop(queries.history, queries.from_user, self.method.alpha)
 
     def _visits(self, restart: Sparse, tol: float) -> Array:
         method, graph = self.method, self.graph

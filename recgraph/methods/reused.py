@@ -3,13 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from ..errors import UsageError
+from ..errors import UsageError, option
 from ..graph.bipartite import Graph
 from ..graph.nodes import Nodes
 from ..ranking.query import Queries, dense
-from ..support.arrays import Array, Sparse, one_each
+from ..support.arrays import Array, Sparse, one_each, with_values
 from .base import Contributions, Model
 
 
@@ -47,17 +46,18 @@ class ReusedModel(Model):
         return min(32, self.model.block_size)
 
     def score(self, queries: Queries) -> Array:
-        history, friends = (
-            queries.history @ self.to_earlier,
-            self.users[list(queries.profile.friends)],
+        friends = self.users[list(queries.profile.friends)]
+        earlier = replace(
+            queries,
+            history=queries.history @ self.to_earlier,
+            users=self.users[queries.users],
+            hidden=with_values(queries.hidden, np.ones(queries.hidden.nnz)) @ self.to_earlier,
+            profile=replace(queries.profile, friends=tuple(friends[friends >= 0])),
         )
-        stated = replace(queries.profile, friends=tuple(friends[friends >= 0]))
-        earlier = Queries(history, self.users[queries.users], csr_array(history.shape), stated)
         scores = dense(self.model.score(earlier), len(queries))[:, self.items]
         scores[:, self.items < 0] = -np.inf
         return scores
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
-        raise UsageError(
-            "Reasons describe the present graph, so they do not go with --reuse-model."
-        )
+        reuse = option("reuse_model", True)
+        raise UsageError(f"Reasons describe the present graph, so they do not go with {reuse}.")

@@ -1,9 +1,11 @@
 """The SPEC text that names a method, and the descriptions of those that are registered."""
 
+import warnings
+
 from ..errors import UsageError, unknown
 from ..rows import Rows
 from .base import Method, Predictor
-from .parameters import Parameterized, spell
+from .parameters import Parameterized, value_text
 
 REGISTRY: dict[str, type[Parameterized]] = {}  # filled by the package, which knows every method
 
@@ -14,10 +16,27 @@ def parse_spec(spec: str | Parameterized) -> Parameterized:
     >>> parse_spec("personal-rank:alpha=0.50").spec
     'personal-rank:alpha=0.5'
     """
-    if isinstance(spec, Parameterized):
-        return spec
-    if not isinstance(spec, str):
+    if not isinstance(spec, str | Parameterized):
         raise UsageError(f"A method is a SPEC or an object such as PersonalRank(), not {spec!r}.")
+    method = _parsed(spec) if isinstance(spec, str) else spec
+    if ignored := method.ignored():
+        if isinstance(spec, str):
+            raise UsageError(ignored[0])
+        # Objects often come from a grid of keywords, in which some combinations are idle.
+        warnings.warn(ignored[0], stacklevel=2)
+    return method
+
+
+def saved_spec(spec: str) -> str:
+    """A SPEC that a store saved, without any parameter that has no effect.
+
+    >>> saved_spec("item-cf:neighbors=all,side=candidate")
+    'item-cf:neighbors=all'
+    """
+    return _parsed(spec).spec
+
+
+def _parsed(spec: str) -> Parameterized:
     name, _, listed = (part.strip() for part in spec.partition(":"))
     if name not in REGISTRY:
         raise UsageError(unknown("method", name, REGISTRY))
@@ -57,7 +76,7 @@ def describe_methods() -> Rows:
             "for": "recommend" if issubclass(kind, Method) else "predict",
             "about": (kind.__doc__ or "").splitlines()[0],
             "parameters": ", ".join(
-                f"{n}={spell(n, value)}" for n, value in kind().values().items()
+                f"{n}={value_text(n, value)}" for n, value in kind().values().items()
             ),
         }
         for name, kind in REGISTRY.items()
@@ -68,7 +87,7 @@ def describe_parameters(spec: str) -> Rows:
     """A row for each parameter of one method."""
     method = parse_spec(spec)
     records = (
-        {"parameter": name, "value": spell(name, method.values()[name]), "about": about}
+        {"parameter": name, "value": value_text(name, method.values()[name]), "about": about}
         for name, about in method.described().items()
     )
     return Rows.of(records, fields=("parameter", "value", "about"))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..ranking.query import Product, Queries, Scores
-from ..support.arrays import Array, Sparse, inverse, row, row_sums, scaled
+from ..kernels.subsets import SubsetIndex
+from ..ranking.query import NOBODY, Product, Queries, Scores
+from ..support.arrays import Array, Sparse, from_sorted, inverse, row, row_sums, scaled
 from .base import Contributions, Method, Model
 from .item_cf import ItemCF
 from .neighbors import column, damping, nearest
@@ -19,7 +20,8 @@ class UserCF(Method):
 
     w(u, v) is the cosine of their likes. With `damp`, a shared item counts 1 / ln(1 + degree)
     (Breese, Heckerman and Kadie, 1998). An item scores the sum of w over those of the
-    `neighbors` most similar users who liked it.
+    `neighbors` most similar users who liked it. A user who likes nothing that the list could hold,
+    because all of it is seen or in the cart, is not a neighbour.
 
     A query costs two hops from the history and one from the neighbours. No matrix is built.
 
@@ -36,7 +38,9 @@ class UserCF(Method):
 
     def fit(self, graph: Graph) -> Model:
         per_item = damping(graph.item_degree) if self.damp else np.ones(len(graph.items))
-        return UserCFModel(self, graph, per_item, inverse(row_sums(graph.likes, 2), 0.5))
+        per_user = inverse(row_sums(graph.likes, 2), 0.5)
+        index = SubsetIndex.of(graph.likes, graph.item_degree)
+        return UserCFModel(self, graph, per_item, per_user, index)
 
     def for_users(self) -> Method:
         return ItemCF(neighbors=None, damp=self.damp, hot=0.5, normalize=False)
@@ -48,6 +52,7 @@ class UserCFModel(Model):
     graph: Graph
     per_item: Array
     per_user: Array
+    index: SubsetIndex
 
     def score(self, queries: Queries) -> Scores:
         return Product(self._neighbors(queries), self.graph.likes)
@@ -62,4 +67,13 @@ class UserCFModel(Model):
         history = queries.history
         unit = scaled(history, inverse(row_sums(history, 2), 0.5), self.per_item)
         cosines = Product(unit, self.graph.liked_by, self.per_user)
-        return nearest(cosines, self.method.neighbors or len(self.graph.users), queries.users)
+        count = self.method.neighbors or len(self.graph.users)
+        return nearest(cosines, count, self._not_neighbors(queries))
+
+    def _not_neighbors(self, queries: Queries) -> Sparse:
+        """For each query: its own user, and the users who have nothing to offer it."""
+        rows, users = self.index.within(queries.hidden, skipped=queries.users)
+        known = np.flatnonzero(queries.users != NOBODY)
+        rows, users = np.concatenate([rows, known]), np.concatenate([users, queries.users[known]])
+        order, shape = np.lexsort((users, rows)), (len(queries), len(self.graph.users))
+        return from_sorted(rows[order], users[order], np.ones(len(rows)), shape)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..errors import RecgraphError
-from ..ranking.query import NOBODY, Queries
+from ..ranking.query import Queries
 from ..support.arrays import Array, Sparse, inverse, row_numbers, row_sums, scaled
 from ..support.parallel import in_threads
 from .base import Contributions, Model
@@ -64,12 +64,12 @@ def solve_walk(
     return np.maximum(z, (level > 0) * dtype(1e-30), out=z)
 
 
-def first_hop(edges: Sparse, users: Array, alpha: float) -> Sparse:
+def first_hop(edges: Sparse, from_user: Array, alpha: float) -> Sparse:
     """What each restart brings to the nodes at the end of `edges`.
 
     From a user the flow has made one hop to get there. A basket's starts there.
     """
-    arrives = np.where(users == NOBODY, 1, alpha) * (1 - alpha)
+    arrives = np.where(from_user, alpha, 1) * (1 - alpha)
     return scaled(edges, rows=arrives * inverse(row_sums(edges)))
 
 
@@ -79,14 +79,7 @@ class WalkedBack(Model):
     def explain_each(
         self, query: Queries, items: Array, scores: Array
     ) -> list[list[Contributions]]:
-        found = in_threads(lambda item: self.explain(query, item), items.tolist())
-        return [_adding_up(shares, score) for shares, score in zip(found, scores, strict=True)]
-
-
-def _adding_up(shares: list[Contributions], score: float) -> list[Contributions]:
-    """The reverse walk differs from the forward one by their tolerance."""
-    total = sum(each.values.sum() for each in shares)
-    return [each._replace(values=each.values * (score / total if total else 0)) for each in shares]
+        return list(in_threads(lambda item: self.explain(query, item), items.tolist()))
 
 
 def _round_limit(damping: float) -> int:

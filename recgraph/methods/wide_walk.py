@@ -71,7 +71,7 @@ class WideWalkModel(WalkedBack):
 
     def audience(self, graph: Graph, item: int) -> Array:
         users = np.arange(len(graph.users))
-        return first_hop(self.edges[users], users, self.settings["alpha"]) @ self._pull(item)
+        return first_hop(self.edges[users], users >= 0, self.settings["alpha"]) @ self._pull(item)
 
     @property
     def _items(self) -> slice:
@@ -81,7 +81,7 @@ class WideWalkModel(WalkedBack):
         friends = one_each(queries.users, len(self.graph.users)) @ self.graph.friends
         topics = csr_array((len(queries), len(self.degree) - self._items.stop))
         edges = hstack([friends * self.settings["friend"], queries.history, topics], format="csr")
-        return first_hop(edges, queries.users, self.settings["alpha"])
+        return first_hop(edges, queries.from_user, self.settings["alpha"])
 
     def _pull(self, item: int) -> Array:
         node = self._items.start + item

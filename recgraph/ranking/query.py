@@ -9,9 +9,8 @@ import numpy as np
 from ..graph.bipartite import Graph
 from ..graph.history import NOBODY as NOBODY
 from ..graph.history import History
+from ..kernels.product import Product as Product
 from ..support.arrays import Array, Sparse, keeping, one_each, one_row, take_rows, with_values
-
-LANES = 32  # walks that the compiled loop takes at once: two cache lines of float32 a node
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,12 @@ class Queries:
 
     def __len__(self) -> int:
         return len(self.users)
+
+    @property
+    def from_user(self) -> Array:
+        """For each query, whether a user asks, and not a cart alone."""
+        known: Array = self.users != NOBODY
+        return known | self.newcomer
 
     def hides_history(self) -> bool:
         """Whether no list may hold an item of its own history."""
@@ -95,36 +100,6 @@ class Queries:
 def _hidden(seen: Sparse, include_seen: bool) -> Sparse:
     """The entries of `seen` that a list must not hold. A dislike is always among them."""
     return keeping(seen, seen.data != 0) if include_seen else seen
-
-
-@dataclass(frozen=True, eq=False)
-class Product:
-    """The scores `left @ right`, each column times its `scale`, not yet multiplied out.
-
-    Ranking can then keep each row's best entries and never hold the rest. No value is negative.
-    `ones` promises that every value of `right` is 1, so that none need be read.
-    """
-
-    left: Sparse
-    right: Sparse
-    scale: Array | None = None
-    ones: bool = False
-
-    def reach(self) -> float:
-        """The share of the entries of `right` that a row reads, on average."""
-        left, right = self.left, self.right
-        work = np.diff(right.indptr)[left.indices].sum()
-        return work / max(1, left.shape[0] * (right.nnz + left.shape[1]))
-
-    def dense(self) -> Array:
-        """Every score."""
-        left, right = self.left, self.right
-        # An entry of a sparse product costs as much as about eight of a product with a dense block.
-        if self.reach() > 1 / 8:
-            scores = (right.T @ np.ascontiguousarray(left.toarray().T)).T
-        else:
-            scores = (left @ right).toarray()
-        return scores if self.scale is None else scores * self.scale
 
 
 # A row a query, or one vector that holds for every query, or a product.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..errors import UsageError
+from ..errors import UsageError, option
 from ..graph.bipartite import Graph
 from ..methods.base import Model
 from ..support.arrays import Array, row_numbers
@@ -48,7 +48,7 @@ class Ranker:
             if not isinstance(amount, Real) or not 0 <= float(amount) <= 1:
                 raise UsageError(f"The {name} must be a number from 0 to 1, not {amount!r}.")
             if amount and self.n > MOST_RERANKED:
-                raise UsageError(f"--{name} takes lists of at most {MOST_RERANKED} items.")
+                raise UsageError(f"{option(name)} takes lists of at most {MOST_RERANKED} items.")
 
     def rank(self, queries: Queries) -> Lists:
         """The lists for a block of queries."""

@@ -1,15 +1,16 @@
 """The cut: each row's n best scores, compared at nine significant digits and then by id."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..kernels.product import Product
+from ..kernels.rounding import MARGIN
+from ..kernels.rounding import rounded as rounded
 from ..support.arrays import Array, Sparse, row_numbers
-from .query import Product, Scores
+from .query import Scores
 
-# Scores further apart than this, relatively, cannot round to the same nine digits.
-MARGIN = 2e-8
 # Below this many rows or cells, scipy has finished before numba has been imported.
 KERNEL_ROWS, KERNEL_CELLS = 16, 2**19
 
@@ -26,16 +27,6 @@ class Best(NamedTuple):
         indptr = np.r_[0, present.sum(axis=1).cumsum()].astype(np.int32)
         parts = self.scores[present], self.columns[present].astype(np.int32, copy=False), indptr
         return csr_array(parts, shape=(len(present), width))
-
-
-def rounded(value: Any) -> Any:
-    """Nine significant digits of a number or an array. The compiled kernel uses it too.
-
-    The half is moved a little, because fractions such as 1/8192 lie exactly on it, where the
-    last bit of a sum would decide.
-    """
-    digits = 8.0 - np.floor(np.log10(np.abs(value) + 1e-290))
-    return np.floor(value * 10.0**digits + 0.5001) / 10.0**digits
 
 
 def best(
@@ -60,7 +51,7 @@ def best(
         return _best_dense(scores, n, hidden, allowed, min_score)
     if rows < KERNEL_ROWS or rows * columns < KERNEL_CELLS:
         return _best_dense(scores.dense(), n, hidden, allowed, min_score)
-    from ..kernels.top import best_of_product
+    from ..kernels.compiled.top import best_of_product
 
     scale = np.ones(columns) if scores.scale is None else scores.scale
     scale = scale if allowed is None else scale * allowed

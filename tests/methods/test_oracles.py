@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recgraph import ItemKNN, PersonalRank, UserKNN
-from recgraph.methods import REGISTRY, hops
+from recgraph.kernels import hops
+from recgraph.methods import REGISTRY
 from recgraph.ranking import top_k
 
 from .. import oracles
@@ -58,7 +59,7 @@ def either_route(request, monkeypatch):
         monkeypatch.setattr(top_k, "KERNEL_ROWS", 0)
         monkeypatch.setattr(top_k, "KERNEL_CELLS", 0)
     else:
-        monkeypatch.setattr("recgraph.methods.paths._CACHED_EDGES", 0)
+        monkeypatch.setattr("recgraph.kernels.product._CACHED_ENTRIES", 0)
 
 
 @pytest.mark.parametrize("name", SETTINGS)

@@ -5,15 +5,17 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from ..support.arrays import Array, Sparse
-from . import compiled, parts
+from ...support.arrays import Array, Sparse
+from . import compiled, csr_arrays
 
 
 def least_squares_rows(
     confidence: Sparse, fixed: Array, gram: Array, solved: Array, block: slice
 ) -> None:
     """Improve a block of `solved` towards the least squares of implicit ALS, in float32."""
-    _least_squares(*parts(confidence, np.float32), fixed, gram, solved, block.start, block.stop)
+    _least_squares(
+        *csr_arrays(confidence, np.float32), fixed, gram, solved, block.start, block.stop
+    )
 
 
 @compiled(fast=True)

@@ -8,19 +8,19 @@ from numba import njit, types, uint32
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..ranking.query import Product
-from ..ranking.top_k import MARGIN, rounded
-from ..support.arrays import Array, Sparse
-from . import compiled, parts
+from ...support.arrays import Array, Sparse
+from ..product import Product
+from ..rounding import MARGIN, rounded
+from . import compiled, csr_arrays
 
-_rounded = njit(cache=True)(rounded)
+_rounded = compiled()(rounded)
 _AHEAD = 6  # rows
 
 
 def best_of_product(product: Product, scale: Array, hidden: Sparse, n: int) -> tuple[Array, Array]:
     """The columns and values of each row's `n` best positive entries, in no order."""
-    matrices = *parts(product.left), *parts(product.right)
-    return _best_of_product(*matrices, product.ones, scale, *parts(hidden, bool)[:2], n)
+    matrices = *csr_arrays(product.left), *csr_arrays(product.right)
+    return _best_of_product(*matrices, product.ones, scale, *csr_arrays(hidden, bool)[:2], n)
 
 
 def _prefetch(typing: Any, array: Any, at: Any) -> Any:

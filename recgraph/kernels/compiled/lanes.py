@@ -7,15 +7,15 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from ..ranking.query import LANES
-from ..support.arrays import Array, Sparse
-from . import compiled, parts
+from ...support.arrays import Array, Sparse
+from ..blocks import LANES
+from . import compiled, csr_arrays
 
 
 def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
     """`edges.T @ (row_scale * (edges @ block))` in one pass, for `LANES` float32 columns."""
     out = np.zeros_like(block)
-    _there_and_back(*parts(edges, np.float32), row_scale, block.ravel(), out.ravel())
+    _there_and_back(*csr_arrays(edges, np.float32), row_scale, block.ravel(), out.ravel())
     return out
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..ranking.query import LANES
 from ..support.arrays import Array, Sparse, inverse, with_values
+from .blocks import LANES
 
 # From this many edges, blocks of walks are worth float32 and the compiled loop.
 KERNEL_EDGES = 50_000
@@ -21,7 +21,7 @@ class TwoHops:
 
     def __call__(self, block: Array) -> Array:
         if block.dtype == np.float32:
-            from ..kernels.lanes import there_and_back
+            from .compiled.lanes import there_and_back
 
             return there_and_back(*self._in_float32, block)
         # Reading one matrix twice is kinder to the processor's cache than also using `liked_by`.

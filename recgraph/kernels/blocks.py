@@ -1,0 +1,31 @@
+"""How much work is done at a time, and how the results are put together."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..support.arrays import Sparse
+
+LANES = 32  # The compiled loop takes this many walks at once: two cache lines of float32 a node.
+
+
+def rows_for_pruning(count: int, kept: int) -> int:
+    """How many rows of a square product to prune at a time, to `kept` entries each.
+
+    There are enough blocks to share out, each large enough for the compiled loop, and none with
+    many cells.
+    """
+    return max(64, min(max(count // 16, 2**19 // (count + 1) + 1), 2**19 // min(kept, count + 1)))
+
+
+def stacked(parts: Iterable[Sparse], shape: tuple[int, int]) -> Sparse:
+    """Blocks of rows as one matrix. It may be most of a fit's memory, so it is never copied."""
+    values, columns, sizes = bytearray(), bytearray(), [np.zeros(1, int)]
+    for part in parts:
+        values += part.data.data
+        columns += part.indices.data
+        sizes.append(np.diff(part.indptr))
+    ends = np.concatenate(sizes).cumsum()
+    indptr = ends.astype(np.int32 if ends[-1] < 2**31 else np.int64)
+    return csr_array((np.frombuffer(values), np.frombuffer(columns, np.int32), indptr), shape)

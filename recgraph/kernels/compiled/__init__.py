@@ -1,0 +1,75 @@
+"""The loops that numpy and scipy cannot do quickly, compiled by numba."""
+
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import ParamSpec, TypeVar
+
+import numpy as np
+from numba import njit
+from numba.core import config, event
+from numba.core.dispatcher import Dispatcher
+
+from ...support.arrays import Array, Sparse
+from ...support.resources import cache_root
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class _Announcer(event.Listener):
+    """Says why there is a pause, when numba finds no compiled copy of one of our loops."""
+
+    said = threading.Event()
+
+    def on_start(self, started: event.Event) -> None:
+        dispatcher = started.data["dispatcher"]
+        if dispatcher.py_func.__module__.startswith("recgraph.") and not self.said.is_set():
+            self.said.set()
+            if dispatcher.stats.cache_path:
+                note = "This happens once after installing."
+            else:
+                note = "To keep it for next time, set RECGRAPH_CACHE to a writable folder."
+            print(f"Compiling a fast loop. {note}", file=sys.stderr)
+
+    def on_end(self, ended: event.Event) -> None:
+        """There is nothing to add."""
+
+
+event.register("numba:compile", _Announcer())
+
+
+def compiled(
+    fast: bool = False,
+) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """Compile once, keep the result on disk if there is a place, and let threads share it."""
+
+    def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        dispatcher = njit(nogil=True, fastmath=fast, error_model="numpy")(function)
+        if isinstance(dispatcher, Dispatcher):  # NUMBA_DISABLE_JIT leaves the function as it is.
+            _keep_on_disk(dispatcher)
+        return dispatcher
+
+    return decorate
+
+
+def _keep_on_disk(dispatcher: Dispatcher) -> None:
+    """numba's own places are beside the package and in the home folder. Ours is the third."""
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:
+        usual = config.CACHE_DIR
+        with suppress(RuntimeError):
+            config.CACHE_DIR = str(cache_root() / "kernels")
+            dispatcher.enable_caching()
+        config.CACHE_DIR = usual
+
+
+def csr_arrays(matrix: Sparse, dtype: type = np.float64) -> tuple[Array, Array, Array]:
+    """A matrix's arrays in fixed types, so that each loop is compiled for only one set.
+
+    Unsigned indices spare numba the test for a negative one at every step.
+    """
+    indptr, indices = (a.astype(np.int32, copy=False) for a in (matrix.indptr, matrix.indices))
+    return indptr.view(np.uint32), indices.view(np.uint32), matrix.data.astype(dtype, copy=False)
