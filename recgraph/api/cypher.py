@@ -38,5 +38,6 @@ def show_cypher(
     try:
         database = state.store.as_neo4j("Cypher").database
     except RecgraphError:
+        request.refuse(["half_life"], "needs the times of a graph in Neo4j.")
         return prepare(query, parameters or {}, request, plain_layout, None).for_browser()
     return prepare(query, parameters or {}, request, database.layout, state.outline).for_browser()

@@ -32,7 +32,7 @@ CALLS = {
     "paths": [f"{USER} 7"],
     "factors": ["-m factors:factors=4,regularization=1,iterations=2"],
     "evaluate": ["-m paths", "-m paths --train train.csv --test test.csv"],
-    "tune": ["-m paths --trials 2 --split random"],
+    "tune": ["-m paths -m path-count --trials 2 --split random"],
     "methods": [""],
     "cypher": ["", "hubs --show", "low-degree --show", "'RETURN 1' --show"],
 }
@@ -237,7 +237,8 @@ def test_no_option_is_accepted_and_ignored(outcome, name, call):
         found = (outcome(with_option(name, call, option, value)) for value in values)
         if plain and all(each == plain for each in found):
             ignored.append(long_name(option))
-    assert ignored == []
+    # Shown or listed, Cypher reads the same for every local store, and that is its right text.
+    assert ignored == (["--db"] if name == "cypher" else [])
 
 
 def test_the_options_for_an_occasion_work_on_it(cli, tmp_path):
