@@ -222,7 +222,7 @@ def _preview(dataset: Dataset) -> list[str]:
     tables = dataset.tables()
     tables |= {side: tables[side].drop_null() for side in ("users", "items")}
     return [
-        f"The first {name}:\n{table_text(Rows.of(rows[:5].to_pylist())).rstrip()}"
+        f"The first {name}:\n{table_text(Rows.of(rows[:5].to_pylist()).columns).rstrip()}"
         for name, rows in tables.items()
         if len(rows)
     ]
