@@ -14,7 +14,7 @@ from ..support.ids import GUEST
 from .attributes import attributes, gathered
 from .delimited import column_words
 from .description import TableSpec
-from .numbers import number_sql
+from .numbers import number_sql, plain_number_sql
 from .raw import Raw, missing_sql
 from .roles import ROLES, assign
 from .spellings import spelled
@@ -144,30 +144,37 @@ class Converter:
                 self._check(role, is_totals_sql(cell), reason)
 
     def _field(self, role: str) -> str:
-        cell, value = self.raw.cell(self.roles[role]), f'"{role}"'
-        unread = f"{value} IS NULL AND NOT {missing_sql(cell)}"
+        if role in ("title", "genres"):
+            return self.raw.attribute(self.roles[role])
+        if role not in (*_NUMBERS, "time"):
+            return self._spelled(role)
+        cell, value = f"c{self.roles[role]}", f'"{role}"'
+        # A cast passes over spaces, so a column of plain numbers needs no trimming.
+        other = f"FROM raw WHERE try_cast({cell} AS DOUBLE) IS NULL AND {cell} IS NOT NULL LIMIT 1"
+        is_plain = not self.sql.execute(other).fetchall()
+        if not is_plain or self.spec.time_format:
+            cell = self.raw.cell(self.roles[role])
+        unread = f"CASE WHEN {value} IS NULL THEN NOT {missing_sql(cell)} END"
 
         def where(rowid: int) -> str:
             return self._where(rowid, role)
 
-        if role in _NUMBERS:
-            self._check(role, unread, "{} is not a number.")
-            if role == "rating" and self.scale:
-                outside = f"{value} NOT BETWEEN {self.scale[0]} AND {self.scale[1]}"
-                self._check(role, outside, f"{{}} is outside the scale of {spell(self.scale)}.")
-            if role == "weight":
-                self._check(role, f"{value} <= 0", "{} is no weight: it must be above 0.")
-            groups = role == "count" and self.raw.separator == ";"
-            decimal = "." if self.roles[role] in self.raw.typed else self.spec.decimal
-            return number_sql(self.sql, cell, decimal, groups, where)
         if role == "time":
             leave_out = option("columns", {"time": "none"})
             advice = f"See {option('time_format')}, or use {leave_out}."
             self._check(role, unread, f"{{}} is not a time. {advice}")
             return time_sql(self.sql, cell, self.spec.time_format, where)
-        if role in ("title", "genres"):
-            return self.raw.attribute(self.roles[role])
-        return self._spelled(role)
+        self._check(role, unread, "{} is not a number.")
+        if role == "rating" and self.scale:
+            outside = f"{value} NOT BETWEEN {self.scale[0]} AND {self.scale[1]}"
+            self._check(role, outside, f"{{}} is outside the scale of {spell(self.scale)}.")
+        if role == "weight":
+            self._check(role, f"{value} <= 0", "{} is no weight: it must be above 0.")
+        groups = role == "count" and self.raw.separator == ";"
+        decimal = "." if self.roles[role] in self.raw.typed else self.spec.decimal
+        if is_plain and not groups and decimal != ",":
+            return plain_number_sql(cell)
+        return number_sql(self.sql, self.raw.cell(self.roles[role]), decimal, groups, where)
 
     def _spelled(self, role: str) -> str:
         """SQL for an id, a basket, a kind or a text."""
@@ -232,7 +239,11 @@ class Converter:
         # Only a join can shuffle the rows, and sorting them is not free.
         if self.joins or "FROM days" in self.fields.get("time", ""):
             source += " ORDER BY place"
-        return self.staging.insert(self.holds, f"SELECT {', '.join(values[self.holds])} {source}")
+        # Pushed down to `raw`, the checks would work out every value a second time.
+        self.sql.execute("SET disabled_optimizers = 'filter_pushdown'")
+        rows = self.staging.insert(self.holds, f"SELECT {', '.join(values[self.holds])} {source}")
+        self.sql.execute("RESET disabled_optimizers")
+        return rows
 
     def _faults(self) -> tuple[int, str]:
         """How many rows are bad, and what is wrong with the first. Empty rows are not rows."""

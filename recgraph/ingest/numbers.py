@@ -22,21 +22,24 @@ def number_sql(
 
     `point_may_group` says that 1.234 could be over a thousand here, as in a semicolon file.
     """
-    plain = f"try_cast({cell} AS DOUBLE)"
-    odd = f"{plain} IS NULL AND {cell} IS NOT NULL"
+    odd = f"try_cast({cell} AS DOUBLE) IS NULL AND {cell} IS NOT NULL"
     if point_may_group or decimal == ",":
         odd += f" OR contains({cell}, '.')"
-    if connection.execute(f"SELECT 1 FROM raw WHERE {odd} LIMIT 1").fetchall():
-        bare = (
-            f"regexp_replace(replace({cell}, '−', '-'), '[ ''’\u00a0\u202f](\\d{{3}})', '\\1', 'g')"
-        )
-        decimal = decimal or _decimal_mark(connection, bare, point_may_group, where)
-        other = "." if decimal == "," else ","
-        grouped = _GROUPED.format(m=f"[{decimal}]", o=f"[{other}]")
-        sound = f"NOT contains({bare}, '{other}') OR regexp_full_match({bare}, '{grouped}')"
-        text = f"replace(replace({bare}, '{other}', ''), ',', '.')"
-        plain = f"CASE WHEN {sound} THEN try_cast({text} AS DOUBLE) END"
-    return f"CASE WHEN isfinite({plain}) THEN {plain} END"
+    if not connection.execute(f"SELECT 1 FROM raw WHERE {odd} LIMIT 1").fetchall():
+        return plain_number_sql(cell)
+    bare = f"regexp_replace(replace({cell}, '−', '-'), '[ ''’\u00a0\u202f](\\d{{3}})', '\\1', 'g')"
+    decimal = decimal or _decimal_mark(connection, bare, point_may_group, where)
+    other = "." if decimal == "," else ","
+    grouped = _GROUPED.format(m=f"[{decimal}]", o=f"[{other}]")
+    sound = f"NOT contains({bare}, '{other}') OR regexp_full_match({bare}, '{grouped}')"
+    text = f"replace(replace({bare}, '{other}', ''), ',', '.')"
+    return plain_number_sql(f"CASE WHEN {sound} THEN {text} END")
+
+
+def plain_number_sql(cell: str) -> str:
+    """SQL for a number as a program writes it, which is NULL for anything else."""
+    number = f"try_cast({cell} AS DOUBLE)"
+    return f"CASE WHEN isfinite({number}) THEN {number} END"
 
 
 def _decimal_mark(
