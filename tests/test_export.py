@@ -48,7 +48,7 @@ def test_an_export_overwrites_nothing_else_and_notices_edits(demo, tmp_path):
         demo.export(tmp_path / "copy.duckdb")
     demo.export(tmp_path / "folder")
     with (tmp_path / "folder/events.csv").open("a") as file:
-        file.write("u,1,view,,1,,\n")
+        file.write("u,1,view,,1,,,,\n")
     with pytest.raises(RecgraphError, match="has changed since"):
         loaded(tmp_path / "folder")
     (tmp_path / "folder/export.recgraph").unlink()

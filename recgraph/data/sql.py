@@ -1,12 +1,12 @@
 """DuckDB connections that download nothing and leave nothing behind."""
 
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeAlias
 
 import duckdb
 
+from ..support.files import scratch_folder
 from .schema import NUMBER, SCHEMAS, TEXT, TIME
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
@@ -32,7 +32,7 @@ def connect(reuse: bool = False) -> Iterator[Connection]:
     Starting one costs as much as a small write. `reuse` keeps it for the next, and suits work
     that touches nothing but a database attached as `store`.
     """
-    with tempfile.TemporaryDirectory(prefix="recgraph-") as spill, ExitStack() as closing:
+    with scratch_folder() as spill, ExitStack() as closing:
         kept = _resting.pop("engine", None) if reuse else None
         connection = closing.enter_context(kept or duckdb.connect(config=_CONFIG))
         connection.execute(f"{_WAKE}SET temp_directory = {literal(spill)}")
@@ -54,13 +54,18 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def column_type(name: str, column: str) -> str:
+    """The SQL type of a column of one of the five tables."""
+    return _TYPES[SCHEMAS[name].field(column).type]
+
+
 def create_tables(connection: Connection) -> None:
     """A dataset's five tables. They have no keys, which would make a load seven times slower."""
     for name, schema in SCHEMAS.items():
-        columns = ", ".join(f'"{column.name}" {_TYPES[column.type]}' for column in schema)
+        columns = ", ".join(f'"{column}" {column_type(name, column)}' for column in schema.names)
         connection.execute(f"CREATE TABLE {name} ({columns})")
 
 
-def quoted(names: tuple[str, ...] | list[str]) -> str:
+def quoted(names: Iterable[str]) -> str:
     """A list of our own column names, some of which are SQL keywords."""
     return ", ".join(f'"{name}"' for name in names)

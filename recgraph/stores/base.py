@@ -1,17 +1,26 @@
 """What every store provides."""
 
+import os
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from weakref import WeakSet
 
 from ..data.metadata import Metadata
 from ..errors import RecgraphError
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from ..data.change import Change
     from ..data.schema import Dataset
     from ..neo4j.store import Neo4jStore
+
+#: Gives one column of the events by its name. Each column has its own type.
+ColumnReader: TypeAlias = "Callable[[str], pa.ChunkedArray[Any]]"
 
 
 class Written(NamedTuple):
@@ -49,8 +58,13 @@ class Touched(NamedTuple):
 class Store(ABC):
     """Keeps one Dataset. Reading never creates a store, and a failed write changes nothing."""
 
-    #: Names the store in the cache, and holds no password. None where nothing is cached.
-    identity: str | None = None
+    #: Which reading of the store this is, where there are several, as under a Neo4j schema.
+    view: str = ""
+
+    @cached_property
+    def identity(self) -> str | None:
+        """Names the store in the cache, and holds no password. None where nothing is cached."""
+        return None
 
     def exists(self) -> bool:
         """Whether anything was ever written."""
@@ -68,7 +82,7 @@ class Store(ABC):
         """
 
     @contextmanager
-    def by_column(self) -> "Iterator[tuple[Dataset, Callable[[str], Any], str | None]]":
+    def by_column(self) -> "Iterator[tuple[Dataset, ColumnReader, str | None]]":
         """As `read`, with a function for each column of the events, which the dataset may lack."""
         dataset, revision = self.read()
         yield dataset, dataset.events.column, revision
@@ -103,13 +117,13 @@ class Store(ABC):
         removed = tuple(self.delete(*target) for target in targets)
         return Written(0, 0, 0, 0, 0, Metadata(), removed=removed)
 
-    @abstractmethod
     def write(self, dataset: "Dataset", replace: bool = False) -> Written:
         """Add a dataset, whose values replace those stored under the same keys."""
+        raise NotImplementedError
 
-    @abstractmethod
     def delete(self, user: str | None, item: str | None) -> int:
         """Remove a user, an item, or the events between the two. Return how many events went."""
+        raise NotImplementedError
 
     def check_writable(self) -> None:
         """Fail before long work, and not after it, if its result could not be stored."""
@@ -125,3 +139,41 @@ class Store(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Let go of connections."""
+
+
+class LocalStore(Store):
+    """A store that this process works on itself, one thread at a time.
+
+    A fork waits for that work to end, since the child would inherit it half done.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        with _listing:
+            _local_stores.add(self)
+
+
+_local_stores: WeakSet[LocalStore] = WeakSet()
+_listing = threading.RLock()
+_held_for_fork: list[LocalStore] = []
+
+
+def _before_fork() -> None:
+    _listing.acquire()
+    for store in list(_local_stores):
+        store._lock.acquire()
+        _held_for_fork.append(store)
+
+
+def _after_fork() -> None:
+    while _held_for_fork:
+        _held_for_fork.pop()._lock.release()
+    _listing.release()
+
+
+# Hooks that are registered first run last. So whoever calls a store under a lock of their own, and
+# takes that lock at a fork too, takes the two in the same order both times.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork
+    )

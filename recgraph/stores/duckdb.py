@@ -1,29 +1,27 @@
 """The store in one DuckDB file."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
-from functools import partial
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ..data.metadata import check_format
-from ..errors import RecgraphError
-from ..support.files import replacing
-from .base import Written
+from .base import ColumnReader, Touched, Written
 from .local_file import FileStore
 
 # DuckDB and Arrow are imported inside the methods: a cached query needs only the revision.
 if TYPE_CHECKING:
+    from ..data.change import Change
     from ..data.schema import Dataset
-    from ..data.sql import Connection
-
-_FEW_ROWS = 1000
+    from .tables import Tables
 
 
 def is_duckdb(path: Path) -> bool:
-    """Whether a file starts as DuckDB's do. DuckDB itself would open a CSV file as a database."""
+    """Whether a file is DuckDB's, by its name or else by how it starts."""
     if not path.is_file():
         return False
+    if path.suffix == ".duckdb":  # Opening it would release the lock of a connection of our own.
+        return True
     with path.open("rb") as file:
         return file.read(12)[8:] == b"DUCK"
 
@@ -32,98 +30,87 @@ class DuckDBStore(FileStore):
     """The file is open only during a call, because DuckDB admits no reader beside a writer."""
 
     def read(self, events: bool = True) -> "tuple[Dataset, str]":
-        from . import tables
-
-        with self.reading() as revision, self._session() as connection:
-            self._open(connection, read_only=True)
-            return tables.read(connection, events), revision
+        with self._tables() as tables:
+            return tables.read(events), self.revision()
 
     @contextmanager
-    def by_column(self) -> "Iterator[tuple[Dataset, Callable[[str], Any], str]]":
-        from . import tables
+    def by_column(self) -> "Iterator[tuple[Dataset, ColumnReader, str]]":
+        with self._tables() as tables:
+            yield tables.read(events=False), tables.column, self.revision()
 
-        with self.reading() as revision, self._session() as connection:
-            self._open(connection, read_only=True)
-            yield tables.read(connection, False), partial(tables.column, connection), revision
+    def _read_history(self, user: str) -> "Dataset":
+        from .parts import history
 
-    def write(self, dataset: "Dataset", replace: bool = False) -> Written:
-        from . import tables
-
-        with self.writing() as before:
-            in_place = bool(before) and not replace
-            few = sum(map(len, dataset.tables().values())) <= _FEW_ROWS
-            with self._session(reuse=in_place and few) as connection:
-                if before:
-                    self._open(connection)
-                with nullcontext() if in_place else self._rewriting(connection):
-                    written = tables.merge(connection, dataset)
-            return written._replace(revisions=(before, self.revision()))
-
-    def delete(self, user: str | None, item: str | None) -> int:
-        from ..data.schema import SCHEMAS
-        from . import tables
-
-        self.revision()
-        with self.writing(), self._session() as connection:
-            self._open(connection)
-            if item is not None:
-                return tables.delete(connection, user, item)
-            # Deleted rows stay in a file's bytes, so a user is erased by copying all the rest.
-            doomed, before = tables.doomed(user, item), tables.count(connection, "events")
-            with self._rewriting(connection):
-                connection.execute("DELETE FROM recgraph")
-                for name in ("recgraph", *SCHEMAS):
-                    kept = f"NOT ({doomed.get(name, 'false')})"
-                    connection.execute(f"INSERT INTO {name} FROM store.{name} WHERE {kept}")
-                return before - tables.count(connection, "events")
+        with self._tables(reuse=True) as tables:
+            return history(tables.find, user, tables.metadata)
 
     @contextmanager
-    def _session(self, reuse: bool = False) -> "Iterator[Connection]":
-        import duckdb
+    def _tables(self, reuse: bool = False) -> "Iterator[Tables]":
+        from .duckdb_file import DuckDBFile
 
-        from ..data.sql import connect
+        with self._reading(), DuckDBFile.session(self.path, self.shown, reuse) as file:
+            yield file.open(to_write=False)
 
+    def _companion(self) -> os.stat_result | None:
         try:
-            with connect(reuse) as connection:
-                yield connection
-        except duckdb.Error as error:
-            cause = str(error).splitlines()[0]
-            damaged = any(word in cause.lower() for word in ("corrupt", "read", "serializ"))
-            problem = "is damaged, and was left as it is" if damaged else "could not be used"
-            raise RecgraphError(f"The store {self.shown} {problem}. {cause}") from error
+            return os.stat(f"{self.path}.wal")
+        except OSError:
+            return None
 
-    def _open(self, connection: "Connection", read_only: bool = False) -> None:
-        import duckdb
+    def _apply(self, change: "Change") -> tuple[Written, Touched | None]:
+        from . import parts
+        from .duckdb_file import DuckDBFile
+        from .removing import remove
+        from .tables import Tables
+        from .writing import write
 
-        from ..data.sql import literal
+        exists = self.exists()
+        is_small = exists and not change.erases and parts.is_small(change.written)
+        with DuckDBFile.session(self.path, self.shown, reuse=is_small) as file:
+            if not exists:
+                with file.replaced():
+                    tables = Tables.create(file.connection)
+                    return tables.report(*write(tables, change.written, change.counts)), None
+            tables = file.open(to_write=True)
+            self._beside.drop_earlier_log(tables.log_path)
+            # Deleted rows stay in a file's bytes, so erasing a user takes a new file.
+            if change.replace or change.removed_users or change.merged_users:
+                with file.replaced() as draft:
+                    with file.copied_into(draft) as copy:
+                        copy.migrate()
+                        copy.set_log_path(None)
+                        removed = remove(copy, change)
+                    tables = Tables(file.connection)
+                    added, replaced = write(tables, change.written, change.counts)
+                    return tables.report(added, replaced, removed), None
+            with file.transaction():
+                tables.migrate()
+                if is_small:
+                    tables.set_log_path(self._beside.log_path)
+                    return _write_small(tables, change)
+                removed = remove(tables, change)
+                added, replaced = write(tables, change.written, change.counts)
+                return tables.report(added, replaced, removed), None
 
-        foreign = RecgraphError(
-            f"{self.shown} is not a recgraph store, or is damaged. It was left as it is."
-        )
-        if not is_duckdb(self.path):
-            raise foreign
-        mode = "READ_ONLY" if read_only else "READ_WRITE"
-        connection.execute(f"ATTACH {literal(self.path)} AS store ({mode}); USE store")
-        try:
-            [(version,)] = connection.execute("SELECT format_version FROM recgraph").fetchall()
-        except (duckdb.CatalogException, duckdb.BinderException):
-            raise foreign from None
-        check_format(version, self.shown)
 
-    @contextmanager
-    def _rewriting(self, connection: "Connection") -> Iterator[None]:
-        """Work in an empty draft, which then takes the store's place."""
-        from ..data.sql import literal
-        from . import tables
+def _write_small(tables: "Tables", change: "Change") -> tuple[Written, Touched | None]:
+    """Most small writes only append, and then one scan of the events serves them and the log."""
+    from . import parts
+    from .refusals import check_kinds
+    from .writing import write
 
-        if self.exists():
-            connection.execute("CHECKPOINT store")
-        # A log that outlived its file must not be replayed into the new one.
-        Path(f"{self.path}.wal").unlink(missing_ok=True)
-        with replacing(self.path, "new") as draft:
-            connection.execute(f"ATTACH {literal(draft)} AS draft (RECOVERY_MODE no_wal_writes)")
-            connection.execute("USE draft")
-            tables.create(connection)
-            yield
-            connection.execute("CHECKPOINT draft; USE memory; DETACH draft")
-            connection.execute("DETACH DATABASE IF EXISTS store")
+    written = change.written.admitted_to(tables.metadata)
+    held = parts.part_of(tables.find, written, written.metadata)
+    new = parts.additions(held, written)
+    if new is None:
+        added, replaced = write(tables, change.written, change.counts)
+        held = parts.part_of(tables.find, written, written.metadata)
+    else:
+        kinds = set(parts.ids_in(new.events, "kind"))
+        if not kinds.issubset(parts.ids_in(held.events, "kind")):
+            check_kinds(tables.kinds(), kinds)
+        tables.set_metadata(written.metadata)
+        for name, rows in new.tables().items():
+            tables.append(name, rows)
+        added, replaced, held = len(new.events), 0, parts.joined([held, new])
+    return tables.report(added, replaced), parts.touched_by(written, held, tables.find)

@@ -1,71 +1,216 @@
-"""What stores in one file share: a lock, and a revision that is read without opening the file."""
+"""What stores in one file share: turns, a revision that is read without opening it, and a log."""
 
+import hashlib
 import os
-import secrets
+import stat
+from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from ..errors import RecgraphError
-from .base import Store
+from ..data.metadata import Metadata
+from ..errors import InputError, RecgraphError, StoreBusyError, option
+from ..support.files import clear_drafts
+from .base import LocalStore, Touched, Written
+from .side_files import WRITING, SideFiles, Stamp, new_token
 
-_PATIENCE = 3600  # seconds to wait for another process's load
+# Arrow is imported inside the methods: a cached query needs only the revision.
+if TYPE_CHECKING:
+    from ..data.change import Change
+    from ..data.schema import Dataset
+    from .change_log import Entry
 
 
-class FileStore(Store):
-    """Two hidden files lie beside the store: the lock, and a token that each write renews."""
+class FileStore(LocalStore):
+    """A revision is the token of our last write and the file's fingerprint, which shows others'."""
 
     def __init__(self, path: Path) -> None:
+        super().__init__()
         self.shown = path
         self.path = path.resolve()
-        self.identity = str(self.path)
+        self._beside = SideFiles(self.path)
+
+    @property
+    def identity(self) -> str:
+        return str(self.path)
 
     def exists(self) -> bool:
         """Whether there is anything at the path. An empty file holds nothing to lose."""
-        if self.path.is_dir():
-            raise RecgraphError(f"{self.shown} is a folder, and a store is a file.")
-        return self.path.exists() and self.path.stat().st_size > 0
+        return self._status() is not None
 
     def revision(self) -> str:
-        if not self.exists():
-            raise RecgraphError(
-                f"There is no store at {self.shown}. Make one with `recgraph load` "
-                "(try `recgraph load demo`), or name another with --db."
-            )
-        try:
-            token = self._beside("revision").read_bytes().hex()
-        except FileNotFoundError:
-            token = ""
-        # The token covers a commit that has reached only the log; the rest, a file copied over.
-        file = self.path.stat()
-        return f"{token} {file.st_ino} {file.st_size} {file.st_mtime_ns} {file.st_ctime_ns}"
+        return f"{self._beside.stamp().write} {self._fingerprint()}"
 
-    @contextmanager
-    def reading(self) -> Iterator[str]:
-        """Keep writers out, and yield the revision."""
+    def erasures(self) -> str:
+        stamp, fingerprint = self._beside.stamp(), self._fingerprint()
+        if stamp.fingerprint == fingerprint:
+            return stamp.erasures
+        if stamp.fingerprint == WRITING and self._beside.is_locked():
+            return stamp.erasures
+        if self._beside.stamp() != stamp:  # A write began or ended just now.
+            return self.erasures()
+        return _erasures(stamp, fingerprint)
+
+    def check_writable(self) -> None:
         self.revision()
-        with self._lock() if os.access(self.path.parent, os.W_OK) else nullcontext():
-            yield self.revision()
+        self._check_permission()
 
-    @contextmanager
-    def writing(self) -> Iterator[str | None]:
-        """Keep everyone else out, retire the revision, and yield it. A new store has none."""
+    def apply(self, change: "Change") -> Written:
+        if change.erases and not change.replace:
+            self.revision()
         if not self.path.parent.is_dir():
             raise RecgraphError(f"Cannot write {self.shown}: its folder does not exist.")
-        self.exists()
+        self._check_permission()
         try:
-            with self._lock():
-                before = self.revision() if self.exists() else None
-                self._beside("revision").write_bytes(secrets.token_bytes(16))
-                yield before
+            with self._lock, self._beside.locked(to_write=True):
+                return self._apply_in_turn(change)
         except OSError as error:
             raise RecgraphError(f"Cannot write {self.shown}: {error.strerror or error}.") from error
 
-    def _lock(self) -> Any:
-        from filelock import FileLock
+    def changes_since(self, revision: str) -> Touched | None:
+        from . import parts
 
-        return FileLock(self._beside("lock"), timeout=_PATIENCE, poll_interval=0.01)
+        now, entries = self._logged()
+        changes, reached = [], now
+        for entry in entries:
+            if reached == revision:
+                break
+            changes.append(entry)
+            reached = entry.before
+        if reached != revision:
+            return None
+        touched = [entry.touched() for entry in reversed(changes)]
+        metadata = touched[-1].current.metadata if touched else self._metadata()
+        return parts.combined(touched, metadata, now)
 
-    def _beside(self, purpose: str) -> Path:
-        return self.path.with_name(f".{self.path.name}.{purpose}")
+    def history_of(self, user: str) -> "Dataset":
+        from . import parts
+
+        metadata = None
+        for entry in self._logged()[1]:
+            metadata = metadata or Metadata.from_json(entry.metadata)
+            if user in entry.users:
+                return parts.history(parts.finder(entry.touched().current), user, metadata)
+        return self._read_history(user)
+
+    @abstractmethod
+    def _apply(self, change: "Change") -> tuple[Written, Touched | None]:
+        """Make a change while the lock is held. Return its report, and what to log of it."""
+
+    def _read_history(self, user: str) -> "Dataset":
+        """A user's row and events from the file itself."""
+        return super().history_of(user)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Keep writers out."""
+        self.revision()
+        try:
+            with self._lock, self._beside.locked(to_write=False) as locked:
+                if locked:
+                    with suppress(OSError):  # A reader need not have the right to.
+                        self._tidy()
+                yield
+        except OSError as error:
+            raise RecgraphError(f"Cannot read {self.shown}: {error.strerror or error}.") from error
+
+    def _apply_in_turn(self, change: "Change") -> Written:
+        from . import change_log
+
+        with suppress(OSError):
+            self._tidy()
+        stamp = self._beside.stamp()
+        fingerprint = self._fingerprint() if self.exists() else None
+        before = fingerprint and f"{stamp.write} {fingerprint}"
+        if fingerprint is None or change.erases:
+            erasures = new_token()
+            self._beside.log.unlink(missing_ok=True)
+        else:
+            erasures = _erasures(stamp, fingerprint)
+        begun = Stamp(new_token(), erasures, WRITING)
+        self._beside.set_stamp(begun)
+        try:
+            written, touched = self._apply(change)
+        except (InputError, StoreBusyError):
+            # A refused write has changed nothing, so what was built from the store still holds.
+            if stamp.erasures and self.exists() and self._fingerprint() == fingerprint:
+                self._beside.set_stamp(stamp)
+            raise
+        after = self.revision()
+        with suppress(OSError):  # The change is made. Without these, readers only work harder.
+            if before and touched:
+                logged = touched._replace(revision=after)
+                change_log.append(self._beside.log, before, logged, self.path.stat())
+            else:
+                self._beside.log.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._beside.set_stamp(begun._replace(fingerprint=after.split()[1]))
+        return written._replace(revisions=(before, after))
+
+    def _tidy(self) -> None:
+        """After a killed write or someone else's, clear what is left. The lock is held."""
+        stamp, fingerprint = self._beside.stamp(), self._fingerprint() if self.exists() else None
+        if stamp.fingerprint == fingerprint:
+            return
+        clear_drafts(self.path)
+        self._beside.log.unlink(missing_ok=True)
+        if stamp.fingerprint == WRITING and fingerprint:
+            self._beside.set_stamp(Stamp(stamp.write, _erasures(stamp, fingerprint), fingerprint))
+
+    def _logged(self) -> "tuple[str, Iterator[Entry]]":
+        """The revision, and the logged writes that led to it, newest first."""
+        from .change_log import entries
+
+        stamp, fingerprint = self._beside.stamp(), self._fingerprint()
+        if stamp.fingerprint == fingerprint:
+            revision = f"{stamp.write} {fingerprint}"
+            return revision, entries(self._beside.log, revision)
+        with self._reading():  # A write may be under way, and is logged only as it ends.
+            revision = self.revision()
+            return revision, entries(self._beside.log, revision)
+
+    def _metadata(self) -> Metadata:
+        newest = next(self._logged()[1], None)
+        return Metadata.from_json(newest.metadata) if newest else self.history_of("").metadata
+
+    def _check_permission(self) -> None:
+        # Replacing a file takes only the right to its folder, but read-only must mean read-only.
+        if self.exists() and not os.access(self.path, os.W_OK):
+            raise RecgraphError(f"Cannot write {self.shown}: Permission denied.")
+
+    def _companion(self) -> os.stat_result | None:
+        """The status of a second file that holds part of the data, if there is one."""
+        return None
+
+    def _fingerprint(self) -> str:
+        status = self._status()
+        if status is None:
+            raise RecgraphError(
+                f"There is no store at {self.shown}. Make one with `recgraph load` "
+                f"(try `recgraph load demo`), or name another with {option('db')}."
+            )
+        files = filter(None, (status, self._companion()))
+        return _digest([(f.st_ino, f.st_size, f.st_mtime_ns, f.st_ctime_ns) for f in files])
+
+    def _status(self) -> os.stat_result | None:
+        try:
+            status = os.stat(self.path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise RecgraphError(f"Cannot read {self.shown}: {error.strerror}.") from error
+        if stat.S_ISDIR(status.st_mode):
+            raise RecgraphError(f"{self.shown} is a folder, and a store is a file.")
+        return status if status.st_size else None
+
+
+def _erasures(stamp: Stamp, fingerprint: str) -> str:
+    """A file that is not as we left it may have lost anything, or be another store."""
+    if stamp.fingerprint == fingerprint:
+        return stamp.erasures
+    return _digest((stamp.erasures, fingerprint))
+
+
+def _digest(value: object) -> str:
+    return hashlib.blake2b(repr(value).encode(), digest_size=len(WRITING) // 2).hexdigest()

@@ -1,97 +1,133 @@
-"""Reading, merging and deleting in SQL tables. Every local store does so through these."""
+"""A store as SQL tables: making, reading and migrating them."""
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
+import pyarrow as pa
+
 from ..data.metadata import FORMAT_VERSION, Metadata
-from ..data.schema import KEYS, REFERENCES, SCHEMAS, Dataset
-from ..data.sql import Connection, create_tables, literal
+from ..data.schema import SCHEMAS, Dataset
+from ..data.sql import Connection, column_type, create_tables, quoted
+from ..support.ids import GUEST
 from .base import Written
 
-_UPDATES = {
-    "events": "(old.rating, old.count) IS DISTINCT FROM (new.rating, new.count) "
-    "THEN UPDATE SET rating = new.rating, count = new.count",
-    "links": "old.weight <> new.weight THEN UPDATE SET weight = new.weight",
-} | dict.fromkeys(
-    ("users", "items"),
-    "new.attributes IS NOT NULL THEN UPDATE SET "
-    "attributes = json_merge_patch(coalesce(old.attributes, '{}'), new.attributes)",
-)
+_NEW_IN_VERSION_2 = ("basket", "position")
 
 
-def create(connection: Connection) -> None:
-    """Make an empty store."""
-    create_tables(connection)
-    connection.execute("CREATE TABLE recgraph (format_version INTEGER, metadata VARCHAR)")
-    connection.execute("INSERT INTO recgraph VALUES (?, ?)", [FORMAT_VERSION, Metadata().to_json()])
+class Tables:
+    """The store in the database that a connection is using, in any version of the format.
 
+    The file's owner may have added columns of their own, so ours are always named.
+    """
 
-def read(connection: Connection, events: bool = True) -> Dataset:
-    """Everything in the store, or all but the events."""
-    names = [name for name in SCHEMAS if events or name != "events"]
-    tables = {name: connection.sql(f"FROM {name}").to_arrow_table() for name in names}
-    return Dataset(**tables, metadata=_metadata(connection))
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        about = connection.execute("SELECT format_version, metadata, * FROM recgraph")
+        names = [column[0] for column in about.description]
+        row = dict(zip(names, about.fetchall()[0], strict=True))
+        self.version: int = row["format_version"]
+        #: Where the store last kept its log of changes.
+        self.log_path: str | None = row.get("log_path")
+        self._metadata: str = row["metadata"]
 
+    @classmethod
+    def create(cls, connection: Connection) -> "Tables":
+        """Make an empty store."""
+        create_tables(connection)
+        connection.execute(
+            "CREATE TABLE recgraph (format_version INTEGER, metadata VARCHAR, log_path VARCHAR)"
+        )
+        connection.execute(
+            "INSERT INTO recgraph VALUES (?, ?, NULL)", [FORMAT_VERSION, Metadata().to_json()]
+        )
+        return cls(connection)
 
-def column(connection: Connection, name: str) -> Any:
-    """One column of the events. DuckDB gives every column's rows in the order of the table."""
-    return connection.sql(f'SELECT "{name}" FROM events').to_arrow_table()[name]
+    @property
+    def metadata(self) -> Metadata:
+        """What the store knows about its data."""
+        return Metadata.from_json(self._metadata)
 
+    def set_metadata(self, metadata: Metadata) -> None:
+        """Store other metadata."""
+        if metadata != self.metadata:
+            self._metadata = metadata.to_json()
+            self.connection.execute("UPDATE recgraph SET metadata = ?", [self._metadata])
 
-def merge(connection: Connection, dataset: Dataset) -> Written:
-    """Add a dataset in one transaction."""
-    held = _metadata(connection)
-    metadata = dataset.admitted_to(held).metadata
-    before, changed = count(connection, "events"), {}
-    connection.begin()
-    for name, table in dataset.tables().items():
-        if not len(table):
-            continue
-        connection.register("incoming", table)
-        statement = _merge(name) if count(connection, name) else f"INSERT INTO {name} FROM incoming"
-        [(changed[name],)] = connection.execute(statement).fetchall()
-        connection.unregister("incoming")
-    if metadata != held:
-        connection.execute("UPDATE recgraph SET metadata = ?", [metadata.to_json()])
-    users, items, events = (count(connection, name) for name in ("users", "items", "events"))
-    connection.commit()
-    added = events - before
-    return Written(added, changed.get("events", 0) - added, users, items, events, metadata)
+    def set_log_path(self, path: str | None) -> None:
+        """Remember where the log of changes is."""
+        if path != self.log_path:
+            self.log_path = path
+            self.connection.execute("UPDATE recgraph SET log_path = ?", [path])
 
+    def migrate(self) -> None:
+        """Bring the tables up to today's format, within the caller's transaction."""
+        if self.version == FORMAT_VERSION:
+            return
+        added = [("events", name, column_type("events", name)) for name in _NEW_IN_VERSION_2]
+        for table, column, kind in [*added, ("recgraph", "log_path", "VARCHAR")]:
+            self.connection.execute(f'ALTER TABLE {table} ADD COLUMN "{column}" {kind}')
+        self.connection.execute("UPDATE recgraph SET format_version = ?", [FORMAT_VERSION])
+        self.version = FORMAT_VERSION
 
-def delete(connection: Connection, user: str | None, item: str | None) -> int:
-    """Remove rows in one transaction, and return how many were events."""
-    before = count(connection, "events")
-    connection.begin()
-    for name, condition in doomed(user, item).items():
-        connection.execute(f"DELETE FROM {name} WHERE {condition}")
-    connection.commit()
-    return before - count(connection, "events")
+    def read(self, events: bool = True) -> Dataset:
+        """Everything in the store, or all but the events."""
+        names = [name for name in SCHEMAS if events or name != "events"]
+        tables = {name: self._select(name, SCHEMAS[name].names) for name in names}
+        return Dataset(**tables, metadata=self.metadata)
 
+    def column(self, name: str) -> "pa.ChunkedArray[Any]":
+        """One column of the events. DuckDB gives every column's rows in the order of the table."""
+        return self._select("events", [name])[name]
 
-def doomed(user: str | None, item: str | None) -> dict[str, str]:
-    """For each table, the condition on its rows that go when a user, an item or a pair does."""
-    if user is not None and item is not None:
-        return {"events": f'"user" = {literal(user)} AND item = {literal(item)}'}
-    side, value = ("users", user) if user is not None else ("items", item)
-    conditions: dict[str, list[str]] = {}
-    for name, key in ((side, "id"), *REFERENCES[side]):
-        conditions.setdefault(name, []).append(f'"{key}" = {literal(value)}')
-    return {name: " OR ".join(each) for name, each in conditions.items()}
+    def find(self, name: str, columns: Sequence[str], ids: Collection[str]) -> pa.Table:
+        """The rows of a table in which any of these columns holds any of these ids."""
+        if not ids:
+            return SCHEMAS[name].empty_table()
+        # A single id is looked for during the scan, which is several times as fast as a join.
+        test = "= $ids" if len(ids) == 1 else "IN (SELECT unnest($ids))"
+        condition = " OR ".join(f'"{column}" {test}' for column in columns)
+        values = {"ids": next(iter(ids)) if len(ids) == 1 else list(ids)}
+        return self._select(name, SCHEMAS[name].names, f"WHERE {condition}", values)
 
+    def append(self, name: str, rows: pa.Table) -> None:
+        """Insert rows that meet no stored one."""
+        if len(rows):
+            self.connection.register("incoming", rows)
+            columns = quoted(SCHEMAS[name].names)
+            self.connection.execute(
+                f"INSERT INTO {name} ({columns}) SELECT {columns} FROM incoming"
+            )
+            self.connection.unregister("incoming")
 
-def count(connection: Connection, name: str) -> int:
-    """The number of rows in a table."""
-    return connection.execute(f"SELECT count(*) FROM {name}").fetchall()[0][0]
+    def count(self, name: str) -> int:
+        """The number of rows in a table."""
+        return int(self.connection.execute(f"SELECT count(*) FROM {name}").fetchall()[0][0])
 
+    def kinds(self) -> set[str]:
+        """The kinds of the stored events."""
+        found = self.connection.execute("SELECT DISTINCT kind FROM events").fetchall()
+        return {kind for (kind,) in found}
 
-def _metadata(connection: Connection) -> Metadata:
-    return Metadata.from_json(connection.execute("SELECT metadata FROM recgraph").fetchall()[0][0])
+    def report(self, added: int, replaced: int, removed: tuple[int, ...] = ()) -> Written:
+        """What a change did, with what the store holds now."""
+        [(users, items, events, guests)] = self.connection.execute(f"""
+            SELECT (SELECT count(*) FROM users), (SELECT count(*) FROM items),
+                (SELECT count(*) FROM events),
+                (SELECT count(*) FROM users WHERE starts_with(id, '{GUEST}'))""").fetchall()
+        return Written(
+            added, replaced, users, items, events, self.metadata, guests=guests, removed=removed
+        )
 
-
-def _merge(name: str) -> str:
-    same = " AND ".join(f'old."{key}" IS NOT DISTINCT FROM new."{key}"' for key in KEYS[name])
-    update = f"WHEN MATCHED AND {_UPDATES[name]}" if name in _UPDATES else ""
-    return (
-        f"MERGE INTO {name} AS old USING incoming AS new ON {same} "
-        f"{update} WHEN NOT MATCHED THEN INSERT"
-    )
+    def _select(
+        self, name: str, columns: Sequence[str], rest: str = "", values: object = None
+    ) -> pa.Table:
+        absent = _NEW_IN_VERSION_2 if self.version == 1 else ()
+        listed = ", ".join(
+            f'NULL::{column_type(name, column)} AS "{column}"'
+            if column in absent
+            else f'"{column}"'
+            for column in columns
+        )
+        query = f"SELECT {listed} FROM {name} {rest}"
+        rows: pa.Table = self.connection.sql(query, params=values).to_arrow_table()
+        return rows

@@ -22,6 +22,8 @@ NASTY = [
     "\\u0060",
     " é芹🙂 ",
 ]
+# A kind cannot hold a control character.
+KIND_OF = {name: "".join(filter(str.isprintable, name)) for name in NASTY}
 
 
 def rich(rec):
@@ -38,7 +40,7 @@ def rich(rec):
         },
         {"user": "NA", "item": "b", "kind": "dwell", "count": 2.5},
     ]
-    events += [{"user": n, "item": n, "kind": f"k{n}", "text": n} for n in NASTY]
+    events += [{"user": n, "item": n, "kind": f"k{KIND_OF[n]}", "text": n} for n in NASTY]
     rec.load(events, scale=(0, 5))
     described = [{"item": n, "title": n, "genres": [n, "Drama"], "odd `key`": n} for n in NASTY]
     described += [{"item": "unseen", "year": 1999, "price": 1.5, "new": True, "sizes": [1, 2]}]
@@ -79,12 +81,15 @@ def test_what_is_written_is_read_back(rec):
 
 def test_users_text_stays_text_in_every_query(route):
     rec, engine = route
-    rec.load([{"user": n, "item": i, "kind": n, "title": i} for n in NASTY for i in (n, "hub")])
-    weights = {"kind_weight": dict.fromkeys(NASTY, 2), "min_count": dict.fromkeys(NASTY, 1)}
+    rec.load(
+        [{"user": n, "item": i, "kind": KIND_OF[n], "title": i} for n in NASTY for i in (n, "hub")]
+    )
+    kinds = KIND_OF.values()
+    weights = {"kind_weight": dict.fromkeys(kinds, 2), "min_count": dict.fromkeys(kinds, 1)}
     for name in NASTY:
         rows = rec.recommend(name, method="path-count", exclude=NASTY[0], **weights, **engine)
         assert {(row.item, row.title, row.score) for row in rows} == {
-            (other, other, 8) for other in NASTY[1:] if other != name
+            (other.strip(), other, 8) for other in NASTY[1:] if other != name
         }
 
 
@@ -118,7 +123,7 @@ def test_a_refused_load_changes_nothing(rec, tmp_path):
     (tmp_path / "other.toml").write_text('name = "other"')
     rec.load("demo")
     before = contents(rec)
-    with pytest.raises(RecgraphError, match=r"holds demo.*--replace.*--db"):
+    with pytest.raises(RecgraphError, match=r"holds demo.*replace=True.*another store"):
         rec.load(TOY, loader=tmp_path / "other.toml")
     with pytest.raises(RecgraphError, match="outside the scale of 1 to 5"):
         rec.add("crime-fan-1", 1, rating=6)

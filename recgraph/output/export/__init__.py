@@ -29,7 +29,7 @@ def export(dataset: Dataset, dest: Path, form: str | None) -> Rows:
     if not dest.parent.is_dir():
         raise RecgraphError(f"Cannot write {dest}: its folder does not exist.")
     if form == "graphml":
-        from ...stores.graphml import write_graphml
+        from ...stores.graphml_format import write_graphml
 
         with replacing(dest) as draft:
             write_graphml(dataset, draft)
