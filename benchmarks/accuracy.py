@@ -203,7 +203,11 @@ def cold_start() -> None:
     reviews = map(
         json.loads, (DATA / "amazon-fashion/AMAZON_FASHION_5.json").read_text().splitlines()
     )
-    stars = {r["reviewText"]: r["overall"] for r in reviews if r.get("reviewText") and r["overall"]}
+    stars = {
+        r["reviewText"].strip(): r["overall"]
+        for r in reviews
+        if r.get("reviewText") and r["overall"]
+    }
     rec = Recommender()
     rec.load([{"user": 1, "item": 1, "comment": text} for text in stars], sentiment=True)
     kinds = {e["text"]: e["kind"] for e in rec._store.read()[0].events.to_pylist()}

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from recgraph import RecgraphError, UsageError
+from recgraph.kernels.product import Product
 from recgraph.ranking import top_k
-from recgraph.ranking.query import Product
 
 from . import oracles
 from .graphs import TOY, items, loaded, pairs, seeds

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..graph.bipartite import Graph
 from ..graph.lookup import find
@@ -78,10 +77,7 @@ def _of_score(
     plan: Plan, asker: Asker, query: Queries, item: int
 ) -> tuple[list[Contributions], str]:
     model = plan.model
-    if item in query.hidden.indices:  # A model may leave hidden items without a score.
-        scores = dense(model.score(replace(query, hidden=csr_array(query.hidden.shape))), 1)
-    else:
-        scores = dense(model.score(query), 1)
+    scores = dense(model.score(query), 1)
     score, name = float(scores[0, item]), plan.listed.label(item)
     [contributions] = model.explain_each(query, np.array([item]), scores[0, [item]])
     start = f"{name} scores {score:.4g}" if score > model.min_score else f"{name} has no score"

@@ -6,7 +6,7 @@ from ..errors import UsageError
 from ..graph import routes
 from ..graph.bipartite import Graph
 from ..graph.lookup import find
-from ..ranking.top_k import rounded
+from ..kernels.rounding import rounded
 from ..rows import Rows
 from ..support import limits
 from ..support.checks import list_length

@@ -28,7 +28,10 @@ def similar(state: State, request: Request, item: Id | None, user: Id | None) ->
     def answer(snapshot: Snapshot) -> Rows:
         plan = Plan.of(snapshot, request, of_users=user is not None, is_similar=True)
         asker = Asker(cart={find(plan.listed, source): 1.0})
-        return one_list(plan_for(plan, asker), asker)
+        plan = plan_for(plan, asker)
+        if plan.method.settings() and plan.scoring_method != plan.method:
+            plan.notices.append(f"Between users, that method is {plan.scoring_method.spec}.")
+        return one_list(plan, asker)
 
     return answer_from(state, request, answer)
 

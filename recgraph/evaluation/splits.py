@@ -65,7 +65,9 @@ def given(
             isinstance(each, str | Path) for each in sources
         )
         readable = as_readable(as_list(sources) if several else [sources])
-        return read_sources(readable, loader, {"columns": columns or {}}, scale).dataset
+        return read_sources(
+            readable, loader, {"columns": columns or {}}, scale, counts="add"
+        ).dataset
 
     training, testing = read(train).admitted_to(Metadata()), read(test)
     users, items = (

@@ -94,7 +94,7 @@ def test_users_text_cannot_command_a_terminal_or_a_spreadsheet(cli):
     table = cli(asked + "table", env={"COLUMNS": "40"}).stdout
     assert "\x1b" not in table and r"\x1b[2J" in table and "[bold]x" in table
     cells = {row["item"] for row in csv.DictReader(io.StringIO(cli(asked + "csv").stdout))}
-    assert cells == {"'" * name.startswith("=") + name for name in NASTY}
+    assert cells == {"'" * name.startswith("=") + name.strip() for name in NASTY}
     assert "\x1b" not in cli(["similar", "--item", "\x1b[2"], 1).stderr
 
 

@@ -227,10 +227,8 @@ def test_no_option_is_accepted_and_ignored(outcome, name, call):
     plain, ignored = outcome([name, *shlex.split(call)]), []
     assert plain or not call
     for option in options_of(main.commands[name]):
-        if (
-            long_name(option) in ONLY_ON_OCCASION
-            or (set(option.opts) & {*call.split()}
-            and option.is_flag)
+        if long_name(option) in ONLY_ON_OCCASION or (
+            set(option.opts) & {*call.split()} and option.is_flag
         ):
             continue
         values = [None] if option.is_flag else values_for(name, call, option)
