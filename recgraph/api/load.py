@@ -20,8 +20,9 @@ from ..ingest.attributes import node_attributes
 from ..output.export.bundle import manifest_of, read_bundle
 from ..rows import Rows
 from ..state import State
-from ..stores import Store, _is_neo4j, is_store, open_store
+from ..stores import Store, is_store, open_store
 from ..stores.base import Written
+from ..stores.opening import is_neo4j
 from ..support.ids import GUEST, as_list
 from ..support.progress import progress
 
@@ -123,14 +124,14 @@ def load(
 def as_readable(sources: Iterable[object], schema: str | Path | None = None) -> list[object]:
     """The sources, with each store and each export among them read into a Dataset."""
     readable = list(sources)
-    if schema and not any(map(_is_neo4j, readable)):
+    if schema and not any(map(is_neo4j, readable)):
         raise UsageError(
             f"{option('schema')} does not apply to any source of this load: it describes a graph "
             "in Neo4j."
         )
     for number, source in enumerate(readable):
         if is_store(source):
-            store = open_store(source, schema if _is_neo4j(source) else None)
+            store = open_store(source, schema if is_neo4j(source) else None)
             try:
                 with progress("Reading the other store"):
                     readable[number] = store.read()[0]

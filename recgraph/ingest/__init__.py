@@ -1,6 +1,5 @@
 """From files, data frames and rows to a Dataset. One table reader serves every source."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from ..data.metadata import Metadata, Scale
 from ..data.schema import Dataset, table
 from ..data.sql import connect
 from ..errors import InputError, option
+from ..support.files import scratch_folder
 from ..support.progress import progress
 from .convert import Converter, Tally
 from .description import Description, find_description
@@ -68,7 +68,7 @@ def read_sources(
     if is_one_copy and not older_ids(stored.users) and not older_ids(stored.items):
         return replace(reading, dataset=copies[0])
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="recgraph-")))
+        scratch = stack.enter_context(scratch_folder())
         staging = Staging(stack.enter_context(connect()), stored)
         staging.connection.execute("SET TimeZone = 'UTC'")
         try:

@@ -25,11 +25,7 @@ class Spelled(NamedTuple):
 def spelled(connection: Connection, role: str, column: str, stored: Container[str] = ()) -> Spelled:
     """How to read a column of `raw`. A value that is among `stored` stays as it is written."""
     read, odd = _reader(role)
-    if role == "text":
-        query = f"SELECT DISTINCT cell FROM (SELECT {column} AS cell FROM raw) WHERE {odd}"
-    else:
-        # With `min`, DuckDB tests each different value once, and not each row.
-        query = f"SELECT min({column}) AS cell FROM raw GROUP BY {column} HAVING {odd}"
+    query = f"SELECT DISTINCT cell FROM (SELECT {column} AS cell FROM raw) WHERE {odd}"
     changed: dict[str, str | None] = {}
     problems: dict[str, str] = {}
     for (cell,) in connection.execute(query).fetchall():

@@ -5,8 +5,11 @@ from datetime import date
 
 import networkx as nx
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from recgraph import RecgraphError, Recommender, UsageError
+from recgraph.errors import InputError
 
 from ..graphs import TOY, contents, items, loaded, pairs, scores
 
@@ -110,3 +113,40 @@ def test_evaluate_takes_as_of_kinds_on_one_side_and_lists_of_one_name(demo, cli,
 def test_a_query_file_may_be_in_utf_16(cli, tmp_path):
     (tmp_path / "q.cypher").write_bytes(':param {t: "é"};\r\nRETURN $t;'.encode("utf-16"))
     assert cli("cypher -f q.cypher --show").stdout == ':param {t: "é"};\nRETURN $t;\n'
+
+
+EVENT = st.fixed_dictionaries(
+    {
+        "user": st.just("u"),
+        "item": st.sampled_from("ab"),
+        "kind": st.just("buy"),
+        "rating": st.sampled_from([None, 2, 5]),
+        "count": st.sampled_from([1, 1, 3]),
+        "time": st.sampled_from([None, None, 9]),
+        "basket": st.sampled_from([None, None, None, "x", "y"]),
+        "title": st.sampled_from([None, "Up", "Big"]),
+    }
+)
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(st.lists(EVENT, min_size=1, max_size=4), min_size=2, max_size=3),
+    st.sampled_from([None, "add", "replace"]),
+)
+def test_loading_tables_together_equals_loading_them_in_turn(tables, counts):
+    def outcome(loads):
+        rec = Recommender()
+        try:
+            for sources in loads:
+                rec.load(*sources, counts=counts)
+        except InputError:
+            return "refused"
+        return contents(rec)
+
+    assert outcome([tables]) == outcome([[table] for table in tables])
+
+
+def test_counts_must_be_add_or_replace():
+    with pytest.raises(UsageError, match="Choose from: add, replace"):
+        loaded(TOY, counts="sum")
