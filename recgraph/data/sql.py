@@ -1,7 +1,7 @@
 """DuckDB connections that download nothing and leave nothing behind."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import TypeAlias
 
 import duckdb
@@ -19,34 +19,48 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "1.5GB",
 }
 # Between uses an engine has no file, no folder and no threads, so that a process may fork.
-_REST = """USE memory; DETACH DATABASE IF EXISTS store;
-    SET threads = 1; SET async_threads = 0; SET temp_directory = ''; """
-_WAKE = "RESET threads; RESET async_threads; SET enable_progress_bar = false; "
+_AT_REST = {"threads": 1, "async_threads": 0, "temp_directory": ""}
+_QUIET = "SET enable_progress_bar = false"
 _resting: dict[str, Connection] = {}
 
 
 @contextmanager
-def connect(reuse: bool = False) -> Iterator[Connection]:
-    """An in-memory database. Work that outgrows its memory spills into a temporary folder.
+def connect() -> Iterator[Connection]:
+    """An in-memory database. Work that outgrows its memory spills into a temporary folder."""
+    with scratch_folder() as spill, duckdb.connect(config=_CONFIG) as connection, _interruptible():
+        connection.execute(f"{_QUIET}; SET temp_directory = {literal(spill)}")
+        yield connection
 
-    Starting one costs as much as a small write. `reuse` keeps it for the next, and suits work
-    that touches nothing but a database attached as `store`.
+
+@contextmanager
+def kept_connection(parallel: bool) -> Iterator[Connection]:
+    """A connection for a little work on a database that is attached as `store`, and nothing else.
+
+    Starting one costs as much as a small write, so it is kept for the next. Starting its threads
+    costs a third of that, and is worth it only for a large file.
     """
-    with scratch_folder() as spill, ExitStack() as closing:
-        kept = _resting.pop("engine", None) if reuse else None
-        connection = closing.enter_context(kept or duckdb.connect(config=_CONFIG))
-        connection.execute(f"{_WAKE}SET temp_directory = {literal(spill)}")
-        try:
-            yield connection
-        except (RuntimeError, duckdb.InterruptException) as error:
-            if "interrupted" in str(error).lower():  # how DuckDB reports Ctrl-C
-                raise KeyboardInterrupt from None
-            raise
-        if reuse:
-            with suppress(duckdb.Error):  # one that has spilled is tied to its folder, and closes
-                connection.execute(_REST)
-                _resting["engine"] = connection
-                closing.pop_all()
+    with ExitStack() as closing, _interruptible():
+        connection = _resting.pop("engine", None)
+        connection = connection or duckdb.connect(config=_CONFIG | _AT_REST).execute(_QUIET)
+        closing.enter_context(connection)
+        if parallel:
+            connection.execute("RESET threads")
+        yield connection
+        connection.execute("USE memory; DETACH DATABASE IF EXISTS store")
+        if parallel:
+            connection.execute("SET threads = 1")
+        _resting["engine"] = connection
+        closing.pop_all()
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, duckdb.InterruptException) as error:
+        if "interrupted" in str(error).lower():  # This is how DuckDB reports Ctrl-C.
+            raise KeyboardInterrupt from None
+        raise
 
 
 def literal(text: object) -> str:

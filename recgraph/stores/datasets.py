@@ -55,6 +55,8 @@ def _additions(stored: Dataset, held: Dataset, written: Dataset, is_small: bool)
 
 def _split(stored: Dataset, change: Change) -> tuple[Dataset, Dataset]:
     """The rows that a change cannot affect, and those that it can."""
+    if len(change.written.events) > max(len(stored.events) // 2, _SMALL_CHUNK):
+        return Dataset(), stored  # Telling them apart would cost more than it saves.
     users = {*parts.ids_in(change.written.users), *change.removed_users}
     users.update(user for user, _ in change.removed_pairs)
     users.update(user for pair in change.merged_users for user in pair)

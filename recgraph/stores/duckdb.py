@@ -41,14 +41,14 @@ class DuckDBStore(FileStore):
     def _read_history(self, user: str) -> "Dataset":
         from .parts import history
 
-        with self._tables(reuse=True) as tables:
+        with self._tables(brief=True) as tables:
             return history(tables.find, user, tables.metadata)
 
     @contextmanager
-    def _tables(self, reuse: bool = False) -> "Iterator[Tables]":
+    def _tables(self, brief: bool = False) -> "Iterator[Tables]":
         from .duckdb_file import DuckDBFile
 
-        with self._reading(), DuckDBFile.session(self.path, self.shown, reuse) as file:
+        with self._reading(), DuckDBFile.session(self.path, self.shown, brief) as file:
             yield file.open(to_write=False)
 
     def _companion(self) -> os.stat_result | None:
@@ -66,7 +66,7 @@ class DuckDBStore(FileStore):
 
         exists = self.exists()
         is_small = exists and not change.erases and parts.is_small(change.written)
-        with DuckDBFile.session(self.path, self.shown, reuse=is_small) as file:
+        with DuckDBFile.session(self.path, self.shown, brief=is_small) as file:
             if not exists:
                 with file.replaced():
                     tables = Tables.create(file.connection)

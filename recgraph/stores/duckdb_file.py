@@ -16,7 +16,7 @@ from pathlib import Path
 import duckdb
 
 from ..data.metadata import check_format
-from ..data.sql import Connection, connect, literal
+from ..data.sql import Connection, connect, kept_connection, literal
 from ..errors import RecgraphError, StoreBusyError
 from ..support.files import replacing
 from .side_files import wait_until
@@ -25,6 +25,7 @@ from .tables import Tables
 _PATIENCE = 3  # seconds to wait for another program, which may well keep the file for hours
 _WRITABLE = "TYPE duckdb, RECOVERY_MODE no_wal_writes"
 _DAMAGED = re.compile("corrupt|serializ|could not read|not a valid duckdb", re.IGNORECASE)
+_LARGE_BYTES = 16 * 2**20
 _HEADER = 4096  # bytes in each of a file's three headers
 
 
@@ -39,10 +40,11 @@ class DuckDBFile:
 
     @classmethod
     @contextmanager
-    def session(cls, path: Path, shown: Path, reuse: bool) -> Iterator["DuckDBFile"]:
-        """Connect, and turn DuckDB's errors into ours."""
+    def session(cls, path: Path, shown: Path, brief: bool) -> Iterator["DuckDBFile"]:
+        """Connect, for a few rows if `brief`, and turn DuckDB's errors into ours."""
+        connecting = kept_connection(path.stat().st_size > _LARGE_BYTES) if brief else connect()
         try:
-            with connect(reuse) as connection:
+            with connecting as connection:
                 yield cls(connection, path, shown)
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
@@ -102,12 +104,14 @@ class DuckDBFile:
         with copy.open("wb") as target:
             shutil.copyfileobj(original, target, 2**20)
         self.connection.execute(f"ATTACH {literal(copy)} AS copied ({_WRITABLE}); USE copied")
+        # The copy is thrown away, so there is no point in writing the deletions to it.
+        self.connection.execute("SET checkpoint_threshold = '1000 TB'")
         yield Tables(self.connection)
         self.connection.execute("COPY FROM DATABASE copied TO draft; USE draft")
         triggers = "SELECT sql FROM duckdb_triggers() WHERE database_name = 'copied'"
         for (statement,) in self.connection.execute(triggers).fetchall():
             self.connection.execute(statement)
-        self.connection.execute("DETACH copied")
+        self.connection.execute("SET checkpoint_on_detach = 'disabled'; DETACH copied")
 
     def _attach(self, options: str) -> None:
         holder = ""

@@ -5,6 +5,7 @@ import pyarrow as pa
 from ..data.change import Change
 from ..data.metadata import Metadata
 from ..data.schema import KEYS, REFERENCES, SCHEMAS, TEXT, table
+from ..data.sql import quoted
 from .parts import ids_in
 from .tables import Tables
 from .writing import check_sums, merge_rows
@@ -38,8 +39,7 @@ def _remove_nodes(tables: Tables, side: str, ids: tuple[str, ...]) -> list[int]:
         return []
     (_, in_events), *others = REFERENCES[side]
     for name, column in [(side, "id"), *others]:
-        statement = f'DELETE FROM {name} WHERE "{column}" IN (SELECT unnest(?))'
-        tables.connection.execute(statement, [list(ids)])
+        tables.delete(name, column, ids)
     return _remove_events(tables, (in_events,), tuple((each,) for each in ids))
 
 
@@ -49,14 +49,17 @@ def _remove_events(
     """Delete, in one pass, the events that have any target's values in these columns."""
     if not targets:
         return []
-    connection = tables.connection
+    connection, named = tables.connection, quoted(columns)
+    if len(targets) == 1:
+        same = " AND ".join(f'"{column}" = ?' for column in columns)
+        deleted = connection.execute(f"DELETE FROM events WHERE {same}", list(targets[0]))
+        return [deleted.fetchall()[0][0]]
     values = [pa.array(column, TEXT) for column in zip(*set(targets), strict=True)]
     connection.register("targets", pa.table(values, names=list(columns)))
-    named = ", ".join(f'events."{column}"' for column in columns)
-    same = " AND ".join(f'events."{column}" = targets."{column}"' for column in columns)
     found = connection.execute(
-        f"SELECT {named}, count(*) FROM events SEMI JOIN targets ON {same} GROUP BY ALL"
+        f"SELECT {named}, count(*) FROM events SEMI JOIN targets USING ({named}) GROUP BY ALL"
     ).fetchall()
+    same = " AND ".join(f'events."{column}" = targets."{column}"' for column in columns)
     connection.execute(f"DELETE FROM events USING targets WHERE {same}")
     connection.unregister("targets")
     counts = {row[:-1]: row[-1] for row in found}

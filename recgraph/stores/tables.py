@@ -83,11 +83,13 @@ class Tables:
         """The rows of a table in which any of these columns holds any of these ids."""
         if not ids:
             return SCHEMAS[name].empty_table()
-        # A single id is looked for during the scan, which is several times as fast as a join.
-        test = "= $ids" if len(ids) == 1 else "IN (SELECT unnest($ids))"
-        condition = " OR ".join(f'"{column}" {test}' for column in columns)
-        values = {"ids": next(iter(ids)) if len(ids) == 1 else list(ids)}
+        condition, values = _naming(columns, ids)
         return self._select(name, SCHEMAS[name].names, f"WHERE {condition}", values)
+
+    def delete(self, name: str, column: str, ids: Collection[str]) -> None:
+        """Delete the rows of a table in which a column holds any of these ids."""
+        condition, values = _naming([column], ids)
+        self.connection.execute(f"DELETE FROM {name} WHERE {condition}", values)
 
     def append(self, name: str, rows: pa.Table) -> None:
         """Insert rows that meet no stored one."""
@@ -131,3 +133,10 @@ class Tables:
         query = f"SELECT {listed} FROM {name} {rest}"
         rows: pa.Table = self.connection.sql(query, params=values).to_arrow_table()
         return rows
+
+
+def _naming(columns: Sequence[str], ids: Collection[str]) -> tuple[str, dict[str, object]]:
+    """A condition and its parameters. One id is looked for during the scan, which beats a join."""
+    test = "= $ids" if len(ids) == 1 else "IN (SELECT unnest($ids))"
+    condition = " OR ".join(f'"{column}" {test}' for column in columns)
+    return condition, {"ids": next(iter(ids)) if len(ids) == 1 else list(ids)}

@@ -3,9 +3,10 @@
 An event is *bare* if it has neither a basket nor a position.
 """
 
+import json
 from collections.abc import Iterable
 
-import pyarrow as pa
+import duckdb
 
 from ..data.change import Counts
 from ..data.schema import KEYS, SCHEMAS, Dataset
@@ -14,6 +15,7 @@ from .parts import has_huge_count, ids_in
 from .refusals import ambiguous_count, check_kinds, infinite_count
 from .tables import Tables
 
+_EXAMPLE = "counts differ: "
 _BARE_KEYS = ("user", "item", "kind", "time", "text")
 _UPDATES = {
     "links": "old.weight <> new.weight THEN UPDATE SET weight = new.weight"
@@ -36,7 +38,7 @@ def write(tables: Tables, dataset: Dataset, counts: Counts | None) -> tuple[int,
             continue
         connection.register("incoming", rows)
         if name == "events":
-            replaced = _write_events(tables, rows, counts)
+            replaced = _write_events(tables, counts)
         else:
             merge_rows(connection, name, _UPDATES.get(name))
         connection.unregister("incoming")
@@ -63,14 +65,55 @@ def check_sums(connection: Connection, users: Iterable[str]) -> None:
         raise infinite_count(*found[0])
 
 
-def _write_events(tables: Tables, events: pa.Table, counts: Counts | None) -> int:
+def _write_events(tables: Tables, counts: Counts | None) -> int:
     """Write the events that are registered as `incoming`. Return how many were replaced."""
     connection, before = tables.connection, tables.count("events")
-    if counts is None and events["time"].null_count:
-        _refuse_other_counts(connection)
+    has_fuller = any(
+        connection.execute(f"SELECT 1 FROM {name} WHERE NOT {_bare()} LIMIT 1").fetchall()
+        for name in ("incoming", "events")
+    )
+    if has_fuller:
+        source, keys = _match_bare_with_fuller(connection), KEYS["events"]
+    else:
+        source = "(SELECT *, NULL::DOUBLE AS inherited, false AS is_covered FROM incoming)"
+        keys = _BARE_KEYS
+    rating, count = "coalesce(new.rating, old.rating, new.inherited)", "new.count"
+    is_total, refusal = f"new.time IS NULL AND {_bare('new.')}", ""
+    if counts == "add":
+        count = f"new.count + if({is_total}, old.count, 0)"
+    elif counts is None:
+        # Stopping the merge itself spares a second join, which would double the time of a load.
+        refusal = f"""WHEN MATCHED AND {is_total} AND old.count <> new.count THEN ERROR
+            '{_EXAMPLE}' || json_array(new."user", new.item, new.kind, old.count, new.count)"""
+    try:
+        [(changed,)] = connection.execute(f"""
+            MERGE INTO events AS old USING {source} AS new ON {_same(keys)}
+            {refusal}
+            WHEN MATCHED AND (old.rating, old.count) IS DISTINCT FROM ({rating}, {count})
+                THEN UPDATE SET rating = {rating}, count = {count}
+            WHEN NOT MATCHED AND NOT new.is_covered
+                THEN {_insert("events", rating="coalesce(new.rating, new.inherited)")}
+            """).fetchall()
+    except duckdb.ConstraintException as error:
+        example = str(error).partition(_EXAMPLE)[2]
+        if not example:
+            raise
+        raise ambiguous_count(*json.JSONDecoder().raw_decode(example)[0]) from None
+    replaced: int = changed - (tables.count("events") - before)
+    if has_fuller:
+        deleting = "DELETE FROM events WHERE rowid IN (SELECT place FROM superseded)"
+        replaced += connection.execute(deleting).fetchall()[0][0]
+        connection.execute("DROP TABLE temp.superseded; DROP TABLE temp.covered")
+    return replaced
+
+
+def _match_bare_with_fuller(connection: Connection) -> str:
+    """The incoming events, with the rating that each inherits and whether it is covered.
+
+    A bare stored event is `superseded` by fuller ones, unless the write holds it bare as well.
+    A bare written event is `covered`, and adds nothing, where the store has fuller ones.
+    """
     keys, same = quoted(_BARE_KEYS), _same(_BARE_KEYS)
-    # Bare stored events give way to fuller ones, unless the write holds them bare as well.
-    # Bare written events are covered where the store has fuller ones.
     connection.execute(f"""
         CREATE TEMP TABLE superseded AS
         SELECT old.* FROM (
@@ -81,38 +124,12 @@ def _write_events(tables: Tables, events: pa.Table, counts: Counts | None) -> in
         CREATE TEMP TABLE covered AS
         SELECT new.* FROM (SELECT {keys} FROM incoming WHERE {_bare()}) new
         SEMI JOIN (FROM events WHERE NOT {_bare()}) old ON {same}""")
-    source = f"""(
+    return f"""(
         SELECT new.*, superseded.rating AS inherited,
             {_bare("new.")} AND covered.item IS NOT NULL AS is_covered
         FROM incoming new
         LEFT JOIN superseded ON {_same(_BARE_KEYS, "superseded")}
         LEFT JOIN covered ON {_same(_BARE_KEYS, "covered")})"""
-    rating, count = "coalesce(new.rating, old.rating, new.inherited)", "new.count"
-    if counts == "add":
-        count = f"new.count + if(new.time IS NULL AND {_bare('new.')}, old.count, 0)"
-    [(changed,)] = connection.execute(f"""
-        MERGE INTO events AS old USING {source} AS new ON {_same(KEYS["events"])}
-        WHEN MATCHED AND (old.rating, old.count) IS DISTINCT FROM ({rating}, {count})
-            THEN UPDATE SET rating = {rating}, count = {count}
-        WHEN NOT MATCHED AND NOT new.is_covered
-            THEN {_insert("events", rating="coalesce(new.rating, new.inherited)")}""").fetchall()
-    updated = changed - (tables.count("events") - before)
-    [(superseded,)] = connection.execute(
-        "DELETE FROM events WHERE rowid IN (SELECT place FROM superseded)"
-    ).fetchall()
-    connection.execute("DROP TABLE temp.superseded; DROP TABLE temp.covered")
-    return int(updated + superseded)
-
-
-def _refuse_other_counts(connection: Connection) -> None:
-    untimed = f"time IS NULL AND {_bare()}"
-    found = connection.execute(f"""
-        SELECT new."user", new.item, new.kind, old.count, new.count
-        FROM (FROM events WHERE {untimed}) old
-        JOIN (FROM incoming WHERE {untimed}) new ON {_same(("user", "item", "kind", "text"))}
-        WHERE old.count <> new.count ORDER BY ALL LIMIT 1""").fetchall()
-    if found:
-        raise ambiguous_count(*found[0])
 
 
 def _bare(prefix: str = "") -> str:
