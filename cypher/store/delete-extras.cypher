@@ -1,8 +1,7 @@
-// Deletes a batch of recgraph's relationships that are not events.
+// Deletes a batch of friendships, item links and saved lists.
 :param {batch: 10000};
 CALL () {
-  MATCH (:Item)-[r:IN_GENRE]->(:Genre) RETURN r
-  UNION ALL MATCH (:User)-[r:FRIEND|SIMILAR]->(:User) RETURN r
+  MATCH (:User)-[r:FRIEND|SIMILAR]->(:User) RETURN r
   UNION ALL MATCH (:Item)-[r:RELATED|SIMILAR]->(:Item) RETURN r
   UNION ALL MATCH (:User)-[r:RECOMMENDED]->(:Item) RETURN r
 }

@@ -2,6 +2,7 @@
 // slower. `owners` holds positions in `users`. A list is empty where no event has the property,
 // and has nulls where only some do; `types` and `counts` have one value if that holds for all.
 // Times are epoch microseconds. $share and $shares split the work among connections.
+// What someone deletes during the scan has a null user or type, or an empty item.
 :param {batch: 200, share: 0, shares: 1};
 MATCH (user:User) WHERE user.id IS NOT NULL
 WITH collect(user) AS everyone
@@ -12,9 +13,10 @@ CALL (users) {
   WITH owner, users[owner] AS user
   // coalesce hides the index, which the planner takes for empty just after a load.
   MATCH (user)-[e:RATED]->(item:Item) WHERE coalesce(item.id) IS NOT NULL
-  RETURN collect(e) AS events, collect(owner) AS owners, collect(item.id) AS items,
+  RETURN collect(e) AS events, collect(owner) AS owners, collect(coalesce(item.id, "")) AS items,
     collect(DISTINCT type(e)) AS types, collect(e.rating) AS ratings, collect(e.count) AS counts,
-    collect(e.time) AS times, collect(e.text) AS texts
+    collect(e.time) AS times, collect(e.text) AS texts, collect(e.basket) AS baskets,
+    collect(e.position) AS positions
 }
 WITH *, size(events) AS size
 RETURN [user IN users | toString(user.id)] AS users, owners, items,
@@ -25,4 +27,7 @@ RETURN [user IN users | toString(user.id)] AS users, owners, items,
   [time IN CASE WHEN size(times) IN [0, size] THEN times ELSE [e IN events | e.time] END |
     CASE WHEN time IS :: ZONED DATETIME THEN time.epochMillis * 1000 + time.microsecond % 1000
       ELSE toString(time) END] AS times,
-  CASE WHEN size(texts) IN [0, size] THEN texts ELSE [e IN events | e.text] END AS texts
+  CASE WHEN size(texts) IN [0, size] THEN texts ELSE [e IN events | e.text] END AS texts,
+  CASE WHEN size(baskets) IN [0, size] THEN baskets ELSE [e IN events | e.basket] END AS baskets,
+  [position IN CASE WHEN size(positions) IN [0, size] THEN positions
+    ELSE [e IN events | e.position] END | toFloatOrNull(position)] AS positions

@@ -1,8 +1,6 @@
-// Every genre of an item, friendship and item link.
+// Every friendship and item link.
 :param {};
 RETURN COLLECT {
-    MATCH (item:Item)-[:IN_GENRE]->(genre:Genre) RETURN [toString(item.id), genre.name]
-  } AS genres, COLLECT {
     MATCH (user:User)-[:FRIEND]->(friend:User) RETURN [toString(user.id), toString(friend.id)]
   } AS friends, COLLECT {
     MATCH (item:Item)-[link:RELATED]->(other:Item)

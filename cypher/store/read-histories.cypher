@@ -1,8 +1,12 @@
-// The stored events of some users, to compare with a load's. Times are epoch microseconds.
-// Without the hint, just after a load, the planner may scan all users for each one.
+// The stored events of some users, each as what identifies it and then the rest. Times are epoch
+// microseconds. Without the hint, just after a load, the planner may scan all users for each one.
 :param {users: ["196"]};
 UNWIND $users AS id
 MATCH (user:User {id: id})-[e:RATED]->(item:Item) USING INDEX SEEK user:User(id)
-WITH id, e, item, CASE WHEN e.time IS :: ZONED DATETIME THEN e.time END AS time
-RETURN id AS user, collect([item.id, type(e), time.epochMillis * 1000 + time.microsecond % 1000,
-  e.text, e.rating, e.count, elementId(e)]) AS events
+WITH id, e, item, e.time AS time
+RETURN toString(id) AS user, collect([toString(item.id), type(e),
+  CASE WHEN time IS :: ZONED DATETIME THEN time.epochMillis * 1000 + time.microsecond % 1000
+    ELSE toString(time) END,
+  toStringOrNull(e.text), toStringOrNull(e.basket), toFloatOrNull(e.position),
+  toFloatOrNull(e.rating), coalesce(toFloatOrNull(e.count), 1.0), e.recgraph_summed, elementId(e)
+]) AS events

@@ -3,36 +3,60 @@
 MERGE cannot do this: it refuses a null time, and lets an untimed event match a timed one.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..data.change import Counts
+from ..data.schema import NUMBER
+from ..stores.refusals import HUGE_COUNT, ambiguous_count, infinite_count
 from ..support.clock import SECOND
 from ..support.parallel import blocks
+from .histories import Histories, Key, Stored
 
 COMPARED = 80_000  # events in one comparison
 CREATED = 8_000  # and in one statement that creates them
+STATEMENT_BYTES = 4 * 2**20  # Long texts must not outgrow the memory for one transaction.
+
+#: The element id of an event, and the user, the rating and the count that its copy gets.
+Copy = tuple[str, str, float | None, float]
 
 
 @dataclass
 class Changes:
-    """What a batch needs. `fresh` is a table of events; `revalued` is by relationship type."""
+    """What a batch needs."""
 
-    fresh: Any
-    revalued: dict[str, list[list[Any]]] = field(default_factory=dict)
-    doomed: list[str] = field(default_factory=list)
+    fresh: pa.Table
+    #: The events that get new values, by relationship type.
+    copies: dict[str, list[Copy]] = field(default_factory=dict)
+    #: The element ids of the relationships to delete, once all else is there.
+    obsolete: list[str] = field(default_factory=list)
+    #: How many events give way to ones that have a basket or a position.
+    superseded: int = 0
 
 
-def user_batches(events: Any) -> Iterator[Any]:
+@dataclass(frozen=True)
+class Rules:
+    """What one load does to stored events. `types` maps kinds to relationship types."""
+
+    types: Mapping[str, str]
+    replace: bool
+    counts: Counts | None
+    #: Whether an interrupted run of the same load had already added every count.
+    all_summed: bool = False
+
+
+def user_batches(events: pa.Table) -> Iterator[pa.Table]:
     """Tables of about `COMPARED` events at most. A user's events stay together."""
-    events = events.set_column(5, "time", events["time"].cast("int64"))
+    events = events.set_column(5, "time", events["time"].cast(pa.int64()))
     order = pc.sort_indices(events["user"])
-    ends = pc.run_end_encode(events["user"].take(order).combine_chunks()).run_ends.to_numpy()
+    users = events["user"].take(order).combine_chunks()
+    ends = pc.call_function("run_end_encode", [users]).run_ends.to_numpy()
     # An even number of batches keeps two connections busy to the end.
     count = 2 * -(-len(events) // (2 * COMPARED)) if len(events) > CREATED else 1
     cuts = ends[np.searchsorted(ends, np.arange(1, count) * len(events) / count)]
@@ -40,58 +64,148 @@ def user_batches(events: Any) -> Iterator[Any]:
         yield events.take(order[start:stop])
 
 
-def compare(batch: Any, stored: list[Any], types: dict[str, str], replace: bool) -> Changes:
-    """`stored` holds the records of `read-histories`, and `types` maps kinds to types."""
-    twins: dict[tuple[Any, ...], list[tuple[Any, ...]]] = {}
-    for user, events in stored:
-        for item, kind, time, text, *values in events:
-            twins.setdefault((user, item, kind, time, text), []).append(tuple(values))
-    if not twins:
-        return Changes(batch)
-    changes, fresh = Changes(None), []
-    rows = zip(*(column.to_pylist() for column in batch.columns), strict=True)
-    for user, item, kind, rating, count, time, text, *_ in rows:
-        old = twins.pop((user, item, types[kind], time, text), [])
-        fresh.append(not old)
-        # An interrupted load may have left the old values and the new side by side.
-        same = next((each for each in old if each[:2] == (rating, count)), None)
-        changes.doomed += [each[2] for each in old if each is not same]
-        if old and same is None:
-            changes.revalued.setdefault(types[kind], []).append([old[0][2], rating, whole(count)])
-    if replace:
-        changes.doomed += [each[2] for old in twins.values() for each in old]
-    changes.fresh = batch.filter(pa.array(fresh, pa.bool_()))
+def compare(batch: pa.Table, stored: Histories, rules: Rules) -> Changes:
+    """What makes the stored events of a batch's users what the load asks for, or its refusal."""
+    changes = _differences(batch, stored, rules) if stored else Changes(batch)
+    if (pc.max(pc.abs(batch["count"])).as_py() or 0) > HUGE_COUNT:
+        check_totals(_counts_after(changes, stored))
     return changes
 
 
-def creations(events: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+def check_totals(counts: Iterable[tuple[str, str, float]]) -> None:
+    """Refuse events, each a user, an item and a count, of which a pair's have no finite sum."""
+    totals: dict[tuple[str, str], float] = {}
+    for user, item, count in counts:
+        totals[user, item] = totals.get((user, item), 0) + abs(count)
+        if not math.isfinite(totals[user, item]):
+            raise infinite_count(user, item)
+
+
+def _differences(batch: pa.Table, stored: Histories, rules: Rules) -> Changes:
+    column = batch.to_pydict()
+    column["type"] = [rules.types[kind] for kind in column["kind"]]
+    identity = ("user", "item", "type", "time", "text", "basket", "position")
+    keys: list[Key] = list(zip(*(column[name] for name in identity), strict=True))
+    unwritten = stored.keys() - set(keys)
+    # An event with no basket or position is the same as those that differ only in having them.
+    has_details = set() if rules.replace else {_plain(key) for key in stored if not _is_plain(key)}
+    superseded: set[Key] = set()
+    changes, is_fresh, fresh_ratings = Changes(batch), [], []
+    for key, kind, rating, count in zip(
+        keys, column["kind"], column["rating"], column["count"], strict=True
+    ):
+        twins = earlier = stored.get(key, [])
+        if not rules.replace:
+            if not _is_plain(key) and _plain(key) in unwritten:
+                superseded.add(_plain(key))
+                earlier = twins + stored[_plain(key)]
+            if rating is None:
+                rating = next((each.rating for each in earlier if each.rating is not None), None)
+            if twins and key[3] is None and _is_plain(key):
+                count = _untimed_count(key, kind, twins, count, rules)
+        is_fresh.append(not twins and key not in has_details)
+        if is_fresh[-1]:
+            fresh_ratings.append(rating)
+        elif twins:
+            _revalue(changes, key, twins, rating, count)
+    gone = unwritten if rules.replace else superseded
+    changes.obsolete += [each.element for key in gone for each in stored[key]]
+    changes.superseded = len(superseded)
+    fresh = batch.filter(pa.array(is_fresh, pa.bool_()))
+    changes.fresh = fresh.set_column(3, "rating", pa.array(fresh_ratings, NUMBER))
+    return changes
+
+
+def _untimed_count(key: Key, kind: str, twins: list[Stored], count: float, rules: Rules) -> float:
+    """The count of an event that has nothing to tell a repeat from a correction."""
+    if rules.counts == "add":
+        summed = [each for each in twins if each.summed]
+        if summed or rules.all_summed:
+            return (summed or twins)[0].amount
+        return count + sum(each.amount for each in twins)
+    if rules.counts is None and all(each.amount != count for each in twins):
+        raise ambiguous_count(key[0], key[1], kind, twins[0].amount, count)
+    return count
+
+
+def _revalue(
+    changes: Changes, key: Key, twins: list[Stored], rating: float | None, count: float
+) -> None:
+    """Keep one twin that has these values, or else make a copy that has, and drop the rest."""
+    right = [each for each in twins if each.rating == rating and each.amount == count]
+    kept = max(right, key=lambda each: bool(each.summed)) if right else None
+    changes.obsolete += [each.element for each in twins if each is not kept]
+    if kept is None:
+        copy = twins[0].element, key[0], rating, whole(count)
+        changes.copies.setdefault(key[2], []).append(copy)
+
+
+def _counts_after(changes: Changes, stored: Histories) -> Iterator[tuple[str, str, float]]:
+    copied = {element: count for rows in changes.copies.values() for element, *_, count in rows}
+    obsolete = set(changes.obsolete)
+    for key, twins in stored.items():
+        for each in twins:
+            if each.element in copied or each.element not in obsolete:
+                yield key[0], key[1], copied.get(each.element, each.amount)
+    for row in changes.fresh.to_pylist():
+        yield row["user"], row["item"], row["count"]
+
+
+def _is_plain(key: Key) -> bool:
+    return key[5] is None and key[6] is None
+
+
+def _plain(key: Key) -> Key:
+    return *key[:5], None, None
+
+
+def creations(events: pa.Table, summing: bool) -> Iterator[tuple[str, dict[str, object]]]:
     """Kinds, each with the parameters of a `create-events`.
 
     A commit pays for each node that it touches. A batch has few users, so it is cut by item.
+    Plain events go first, since a second run would skip one whose detailed twin was there.
     """
+    detailed = pc.or_(pc.is_valid(events["basket"]), pc.is_valid(events["position"]))
+    events = events.append_column("detailed", detailed)
     for kind in pc.unique(events["kind"]).to_pylist():
-        some = events.filter(pc.equal(events["kind"], kind)).sort_by("item").combine_chunks()
+        some = events.filter(pc.field("kind") == kind)
+        some = some.sort_by([("item", "ascending"), ("detailed", "ascending")]).combine_chunks()
         for block in blocks(len(some), CREATED):
-            yield kind, _parameters(some[block])
+            for part in small_parts(some[block]):
+                yield str(kind), _parameters(part, summing)
 
 
-def _parameters(events: Any) -> dict[str, Any]:
-    values = {
-        name: None if events[name].null_count == len(events) else events[name].to_pylist()
-        for name in ("rating", "count", "text", "time")
-    }
+def small_parts(rows: pa.Table) -> Iterator[pa.Table]:
+    """A table in parts that are small enough, in bytes, for one statement."""
+    if rows.nbytes <= STATEMENT_BYTES or len(rows) == 1:
+        yield rows
+    else:
+        yield from small_parts(rows[: len(rows) // 2])
+        yield from small_parts(rows[len(rows) // 2 :])
+
+
+def _parameters(events: pa.Table, summing: bool) -> dict[str, object]:
+    names = "rating", "count", "text", "time", "basket", "position"
+    given = [name for name in names if events[name].null_count < len(events)]
+    values = dict.fromkeys(names) | events.select(given).to_pydict()
     for side in ("user", "item"):
         named = events[side].combine_chunks().dictionary_encode()
         values |= {f"{side}s": named.dictionary.to_pylist(), side: named.indices.to_pylist()}
+    values["summed"] = None
+    if summing:
+        summed = pc.and_not(pc.is_null(events["time"]), events["detailed"])
+        values["summed"] = [each or None for each in summed.to_pylist()]
     times = values.pop("time") or []
     nanos = [time and time % SECOND * 1000 for time in times]
-    return values | {
+    return {
+        **values,
         "count": list(map(whole, values["count"] or [])),
+        "position": [None if p is None else whole(p) for p in values["position"] or []] or None,
         "seconds": [time and time // SECOND for time in times] or None,
         "nanos": nanos if any(nanos) else None,
     }
 
 
-def whole(count: float) -> float | int:
-    """A count as an analyst expects it: 1, not 1.0."""
-    return int(count) if count.is_integer() and abs(count) < 2**53 else count
+def whole(number: float) -> float | int:
+    """A count or a position as an analyst expects it: 1, not 1.0."""
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number

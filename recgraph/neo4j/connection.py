@@ -2,38 +2,36 @@
 
 import logging
 import os
+import ssl
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from ..errors import RecgraphError, UsageError, require
+from ..errors import RecgraphError, UsageError, option, require
 
-neo4j = require("neo4j", "neo4j")
+if TYPE_CHECKING:
+    import neo4j as neo4j
+else:
+    neo4j = require("neo4j", "neo4j")
 # Each failure is raised. Without a handler, the driver would also print it.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
-_SETTINGS = {
-    # With the driver's defaults, a silent server is reported only after a minute.
-    "connection_timeout": 3,
-    "connection_acquisition_timeout": 3.5,
-    "liveness_check_timeout": 0,
-    "max_transaction_retry_time": 10,
-    "initial_retry_delay": 0.05,
-    "notifications_min_severity": "OFF",
-    "telemetry_disabled": True,
-}
+
+class DeletedMeanwhileError(RecgraphError):
+    """A statement met a node or a relationship that someone else had just deleted."""
 
 
 class Connection:
     """A driver for a URI, with credentials from the environment, or a caller's own driver."""
 
-    def __init__(self, where: Any) -> None:
+    def __init__(self, where: "str | neo4j.Driver") -> None:
         self.database = os.environ.get("NEO4J_DATABASE") or None
-        self._owned = isinstance(where, str)
-        if not self._owned:
-            self.driver = where
-            address = getattr(where, "address", None) or where.initial_addresses[0]
+        self._where = where
+        # A forked process must neither use nor close its parent's sockets, so each has a driver.
+        self._drivers: dict[int, neo4j.Driver] = {}
+        if not isinstance(where, str):
+            address = getattr(where, "address", None) or where.initial_addresses[0]  # type: ignore[attr-defined]
             self.place = f"{address.host}:{address.port}"
             return
         if "@" in where:
@@ -41,39 +39,64 @@ class Connection:
                 "A Neo4j address must not hold credentials. Set NEO4J_USERNAME and NEO4J_PASSWORD."
             )
         password = os.environ.get("NEO4J_PASSWORD")
-        auth = (os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None
+        self._auth = (os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None
         try:
             parts = urlsplit(where)
             self.place = f"{parts.hostname}:{parts.port or 7687}"
-            self.driver = neo4j.GraphDatabase.driver(where, auth=auth, **_SETTINGS)
+            self._driver()
         except (ValueError, neo4j.exceptions.ConfigurationError):
             raise UsageError("That is not a Neo4j address like bolt://localhost:7687.") from None
 
     def close(self) -> None:
-        """Close the driver, unless it is the caller's."""
-        if self._owned:
-            self.driver.close()
+        """Close this process's driver, unless it is the caller's."""
+        if isinstance(self._where, str) and (driver := self._drivers.pop(os.getpid(), None)):
+            driver.close()
 
     @contextmanager
-    def session(self, read_only: bool = False, bookmarks: Any = None) -> Iterator[Any]:
+    def session(
+        self, read_only: bool = False, bookmarks: "neo4j.Bookmarks | None" = None
+    ) -> "Iterator[neo4j.Session]":
         """A session. One that may write is routed to a cluster's leader, which is never behind."""
-        settings = {"default_access_mode": "READ" if read_only else "WRITE", "bookmarks": bookmarks}
         try:
-            with self.driver.session(database=self.database, fetch_size=5000, **settings) as opened:
+            with self._driver().session(
+                database=self.database,
+                fetch_size=5000,
+                default_access_mode="READ" if read_only else "WRITE",
+                bookmarks=bookmarks,
+            ) as opened:
                 yield opened
-        except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError) as error:
-            raise RecgraphError(self._explain(error)) from error
+        except neo4j.exceptions.Neo4jError as error:
+            deleted = "EntityNotFound" in (error.code or "")
+            kind = DeletedMeanwhileError if deleted else RecgraphError
+            raise kind(self._explain_refusal(error)) from error
+        except neo4j.exceptions.DriverError as error:
+            raise RecgraphError(self._explain_failure(error)) from error
 
     def query(
-        self, text: str, parameters: Mapping[str, Any], timeout: float, write: bool = False
-    ) -> tuple[list[str], list[Any], Any]:
+        self, text: str, parameters: Mapping[str, object], timeout: float, write: bool = False
+    ) -> "tuple[list[str], list[neo4j.Record], neo4j.ResultSummary]":
         """The keys, the records and the summary of a statement that is given a time limit."""
         with self.session(read_only=not write) as session:
             result = session.run(neo4j.Query(text, timeout=timeout), dict(parameters))
             return list(result.keys()), list(result), result.consume()
 
-    def _explain(self, error: Any) -> str:
-        code, server = getattr(error, "code", None) or "", f"Neo4j at {self.place}"
+    def _driver(self) -> "neo4j.Driver":
+        process = os.getpid()
+        if driver := self._drivers.get(process):
+            return driver
+        if isinstance(self._where, str):
+            driver = _new_driver(self._where, self._auth)
+        elif self._drivers.keys() - {process}:
+            raise UsageError(
+                "This process was forked from one that has used the Neo4j driver, and the two "
+                "cannot share its connections. Give recgraph the address and not a driver."
+            )
+        else:
+            driver = self._where
+        return self._drivers.setdefault(process, driver)
+
+    def _explain_refusal(self, error: "neo4j.exceptions.Neo4jError") -> str:
+        code, server = error.code or "", f"Neo4j at {self.place}"
         if "AuthenticationRateLimit" in code:
             return f"{server} has had too many wrong passwords. Check NEO4J_PASSWORD, and wait 5 s."
         if "Security.Unauthorized" in code:
@@ -81,10 +104,56 @@ class Connection:
         if "DatabaseNotFound" in code:
             return f"{server} has no database called {self.database!r}. Check NEO4J_DATABASE."
         if "TimedOut" in code or "LockClientStopped" in code:
-            return "The query passed its time limit, and was stopped. --timeout raises the limit."
+            return (
+                "The query passed its time limit, and was stopped. "
+                f"{option('timeout')} raises the limit."
+            )
         if "AccessMode" in code or "READ access mode" in str(error):
-            return "This query writes, and queries are read-only unless --write is given."
-        if code:
-            return f"{server} says: {error.message}"
-        cause = str(error).splitlines()[0][:200] if str(error) else type(error).__name__
-        return f"Cannot reach {server}. Is it running? (`make neo4j` starts one.) {cause}"
+            return (
+                "This query writes, and queries are read-only unless "
+                f"{option('write', True)} is given."
+            )
+        return f"{server} says: {error.message}"
+
+    def _explain_failure(self, error: "neo4j.exceptions.DriverError") -> str:
+        server = f"Neo4j at {self.place}"
+        for cause in _causes(error):
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                return (
+                    f"The certificate of {server} is not trusted: "
+                    f"{cause.verify_message.rstrip('.')}. Renew or replace it or, if your own "
+                    "authority signed it, set SSL_CERT_FILE to that authority's certificate."
+                )
+            if isinstance(cause, ssl.SSLError):
+                return (
+                    f"{server} did not set up an encrypted connection ({cause.reason}). "
+                    "If it has no TLS, leave the +s out of its address."
+                )
+        summary = str(error).splitlines()[0][:200] if str(error) else type(error).__name__
+        return f"Cannot reach {server}. Is it running? (`make neo4j` starts one.) {summary}"
+
+
+def _new_driver(uri: str, auth: tuple[str, str] | None) -> "neo4j.Driver":
+    return neo4j.GraphDatabase.driver(
+        uri,
+        auth=auth,
+        # With the driver's defaults, a silent server is reported only after a minute.
+        connection_timeout=3,
+        connection_acquisition_timeout=3.5,
+        liveness_check_timeout=0,
+        # With a limit, threads that wait their turn would be told that the server is down.
+        max_connection_pool_size=-1,
+        max_transaction_retry_time=10,
+        initial_retry_delay=0.05,
+        notifications_min_severity="OFF",
+        telemetry_disabled=True,
+    )
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    """An error and all that led to it. A driver that routes gives a group, one for a server."""
+    yield error
+    grouped = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+    for cause in (*grouped, error.__cause__ or error.__context__):
+        if cause:
+            yield from _causes(cause)

@@ -1,9 +1,11 @@
 """How to address one Neo4j graph as it is now."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..data.metadata import Metadata, Scale
+from .attribute_nodes import kept_as_nodes
 from .mapping import Schema
 
 
@@ -17,10 +19,31 @@ class Layout:
     marker: dict[str, Any] = field(default_factory=dict)
     whole_ids: tuple[str, ...] = ()  # "user" or "item", where the graph's ids are integers
 
+    @property
+    def unfinished(self) -> str | None:
+        """The stage of a large write that is running or was interrupted, if there is one."""
+        return self.marker.get("state")
+
+    @property
+    def node_attributes(self) -> tuple[str, ...]:
+        """The attributes of items whose values are nodes."""
+        return kept_as_nodes(self.metadata.nodes)
+
     def metadata_for(self, ratings: Scale | None) -> Metadata:
         """The metadata, with a scale that fits these ratings where the graph names none."""
         return self.metadata if self.metadata.scale else self.metadata.admit(Metadata(), ratings)
 
     def stored_id(self, noun: str, text: str) -> str | int:
         """An id in the type that the graph uses, so that its index finds it."""
-        return int(text) if noun in self.whole_ids and text.lstrip("-").isdigit() else text
+        return id_forms(text)[-1] if noun in self.whole_ids else text
+
+
+def id_forms(text: str) -> list[str | int]:
+    """The values in Neo4j that are read as this id. Other programs may write an integer.
+
+    >>> id_forms("7"), id_forms("007")
+    (['7', 7], ['007'])
+    """
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,18}", text) and -(2**63) <= int(text) < 2**63:
+        return [text, int(text)]
+    return [text]

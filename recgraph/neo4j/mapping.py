@@ -9,15 +9,19 @@ from ..data.metadata import Scale, parse_scale
 from ..errors import RecgraphError, UsageError, unknown
 from ..support.clock import EPOCH_UNITS
 from ..support.resources import folder, read_toml
+from .attribute_nodes import GENRES, node_names
 
+NAME_LENGTH = 16_383
 # In the files, these variables are users. The id of any other is an item's.
 _USERS = ("user", "me", "peer", "friend")
+_EVENT_PROPERTIES = ("rating", "count", "text", "basket", "position")
 _NAMES = re.compile(
     r"(?P<comment>//[^\n]*|`[^`]*`)"
     r"|:(?P<keyed>User|Item) \{id:"
+    r"|(?P<hint>:User\(id\))"
     r"|(?P<arrow><?)-\[(?P<variable>\w*):RATED\]-(?P<head>>?)"
     r"|(?<=[:|])(?P<name>User|Item|Genre|RATED|IN_GENRE|FRIEND|RELATED)\b"
-    r"|\b(?P<owner>[a-z]+)\.(?P<property>id|title|name|weight|rating|count|time|text)\b"
+    r"|\b(?P<owner>[a-z]+)\.(?P<property>id|title|name|weight|rating|count|time|text|basket|position)\b"
 )
 
 
@@ -36,6 +40,8 @@ class Schema:
     event_time: str = "time"
     event_time_unit: str = "datetime"
     event_text: str = "text"
+    event_basket: str = "basket"
+    event_position: str = "position"
     genre_label: str = "Genre"
     genre_type: str = "IN_GENRE"
     genre_name: str = "name"
@@ -81,15 +87,18 @@ class Schema:
         names |= {"IN_GENRE": self.genre_type, "FRIEND": self.friend_type}
         names |= {"RELATED": self.link_type}
         properties = {"genre.name": self.genre_name, "link.weight": self.link_weight}
-        properties |= {f"e.{n}": getattr(self, f"event_{n}") for n in ("rating", "count", "text")}
+        properties |= {f"e.{name}": getattr(self, f"event_{name}") for name in _EVENT_PROPERTIES}
 
         def swap(match: re.Match[str]) -> str:
             if side := match["keyed"]:
                 key = user_id if side == "User" else item_id
                 return f":{escaped(names[side])} {{{escaped(key)}:"
+            if match["hint"]:
+                return f":{escaped(user)}({escaped(user_id)})"
             if match["variable"] is not None:
                 left, right = match["arrow"], match["head"]
-                left, right = ("<" * len(right), ">" * len(left)) if transposed else (left, right)
+                if transposed:
+                    left, right = "<" if right else "", ">" if left else ""
                 return f"{left}-[{match['variable']}:{events}]-{right}"
             if name := match["name"]:
                 return events if name == "RATED" else escaped(names[name])
@@ -106,6 +115,13 @@ class Schema:
         """The same names with other event types."""
         return replace(self, event_types=tuple(types))
 
+    def with_attribute(self, attribute: str) -> "Schema":
+        """The names under which a statement about genres is one about this attribute."""
+        if attribute == GENRES:
+            return self
+        names = node_names(attribute)
+        return replace(self, genre_type=names.type, genre_label=names.label)
+
     def _time(self) -> str:
         stored = f"e.{escaped(self.event_time)}"
         if self.event_time_unit == "datetime":
@@ -114,6 +130,11 @@ class Schema:
         return (
             f"(CASE WHEN {stored} IS NOT NULL THEN datetime({{epochMillis: {milliseconds}}}) END)"
         )
+
+
+def is_name(name: str) -> bool:
+    """Whether Neo4j takes this as a relationship type, a label or the key of a property."""
+    return 0 < len(name) <= NAME_LENGTH and "\0" not in name
 
 
 def escaped(name: str, always: bool = False) -> str:

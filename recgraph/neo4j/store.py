@@ -1,31 +1,37 @@
 """The store in a Neo4j database."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..stores.base import Store, Written
-from ..support.parallel import blocks
-from .connection import Connection
-from .database import Database
+from .connection import Connection, DeletedMeanwhileError, neo4j
+from .database import Database, chunks
+from .interruptions import REMOVING, interrupted
+from .layout import Layout
 from .mapping import Schema
 from .statements import shipped
 
+# Arrow is imported inside the methods: a cached query needs only the revision.
 if TYPE_CHECKING:
+    from ..data.change import Change
     from ..data.schema import Dataset
-
-_SCANS = 3
 
 
 class Neo4jStore(Store):
     """recgraph's own graph or, with a schema, someone else's, which only `save` changes."""
 
-    def __init__(self, where: Any, schema: str | Path | None = None) -> None:
+    def __init__(self, where: str | neo4j.Driver, schema: str | Path | None = None) -> None:
         foreign = Schema.read(schema) if schema else None
         self.database = Database(Connection(where), foreign)
-        connection = self.database.connection
-        self.identity = f"neo4j {connection.place} {connection.database} {foreign}"
+        self.view = repr(foreign) if foreign else ""
+
+    @property
+    def identity(self) -> str:
+        """The database itself, at whatever address and through whatever schema it is reached."""
+        if self.database.id is None:
+            self.database.token()
+        return f"neo4j {self.database.id}"
 
     def close(self) -> None:
         self.database.connection.close()
@@ -40,37 +46,53 @@ class Neo4jStore(Store):
         return self.database.find_layout() is not None
 
     def revision(self) -> str:
-        return self.database.token()[0]
+        return self.database.token().revision
+
+    def erasures(self) -> str:
+        return self.database.token().erasures
 
     def read(self, events: bool = True) -> "tuple[Dataset, str | None]":
-        """A scan is not isolated from writes, so it counts only if the revision held still."""
-        from .reader import read_dataset
+        from .scanning import scan
 
-        database, scans = self.database, 0
+        return scan(self.database, events)
+
+    def history_of(self, user: str) -> "Dataset":
+        from .reader import read_history
+
         while True:
-            revision, bookmarks = database.token()
-            layout = database.layout(bookmarks)
-            dataset = read_dataset(database, layout, bookmarks, events)
-            dataset = replace(dataset, metadata=layout.metadata_for(dataset.rating_range()))
-            later, bookmarks = database.token()
-            if later == revision:
-                return dataset, revision
-            # Small writes may never pause. A scan that overlapped a load is never used.
-            scans += database.layout(bookmarks).marker == layout.marker
-            if scans == _SCANS:
-                return dataset, None
+            try:
+                return read_history(self.database, self.database.layout(), user)
+            except DeletedMeanwhileError:
+                continue
 
-    def write(self, dataset: "Dataset", replace: bool = False) -> Written:
-        from .writer import write
+    def apply(self, change: "Change") -> Written:
+        from .locking import locked, prepare, present_layout
+        from .remover import finish_removal, remove, removes
+        from .writer import Load
 
-        return write(self.database, dataset, replace)
+        database = self.database
+        database.refuse_foreign()
+        loads = not removes(change)
+        found = database.find_layout()
+        if found is None and not loads:
+            database.layout()  # There is nothing to remove from, and this says so.
+        # A first load is checked before there is a lock, as one that is refused must leave nothing.
+        first = None if found else Load(database, Layout(Schema(), {}), change)
+        prepare(database, found)
+        with locked(database) as layout:
+            if not loads:
+                return remove(database, layout, change)
+            if layout.unfinished == REMOVING:
+                if not change.replace:
+                    raise interrupted(database.shown, layout.marker)
+                finish_removal(database, layout)
+                layout = present_layout(database)
+            still_blank = "metadata" not in layout.marker and not layout.unfinished
+            return (first if first and still_blank else Load(database, layout, change)).run()
 
-    def delete(self, user: str | None, item: str | None) -> int:
-        from .writer import delete
-
-        return delete(self.database, user, item)
-
-    def save(self, owner: str, listed: str, method: str, lists: Mapping[str, list[Any]]) -> None:
+    def save(
+        self, owner: str, listed: str, method: str, lists: Mapping[str, Sequence[Sequence[object]]]
+    ) -> None:
         """Replace a method's saved lists. `owner` and `listed` are each "user" or "item".
 
         An entry of a list is [id, rank, score, whether it is from the fallback].
@@ -80,9 +102,9 @@ class Neo4jStore(Store):
         text = layout.schema.render(shipped(name).text, transposed=listed == "user")
         stored = layout.stored_id
         rows = [
-            [stored(owner, key), [[stored(listed, entry[0]), *entry[1:]] for entry in entries]]
+            [stored(owner, key), [[stored(listed, str(entry[0])), *entry[1:]] for entry in entries]]
             for key, entries in lists.items()
         ]
         longest = max(map(len, lists.values()), default=0)
-        for block in blocks(len(rows), 1 + 10_000 // (longest + 1)):
-            self.database.commit([(text, {"method": method, "rows": rows[block]})])
+        for chunk in chunks(rows, 1 + 10_000 // (longest + 1)):
+            self.database.commit([(text, {"method": method, "rows": chunk})])

@@ -1,237 +1,244 @@
-"""Writing to Neo4j, so that an interruption leaves all of the old events or all of the new.
+"""Loading into Neo4j, so that an interruption leaves all of the old events or all of the new.
 
-One writer at a time holds the lock. A small write is one transaction. A large one marks the graph
-`adding`, creates what is missing, marks it `sweeping`, deletes what is superseded, and clears the
-mark. Readers wait while there is a mark, and report one whose writer is gone.
+A load first works out all that it will do, which is when it may be refused. A small one is then
+one transaction. A large one marks the graph `adding`, creates what is missing, marks it
+`sweeping`, deletes what is superseded, and clears the mark. Readers wait while there is a mark,
+and report one whose writer is gone.
 """
 
-import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from typing import Any
+from dataclasses import replace
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.metadata import FORMAT_VERSION, Metadata
-from ..data.schema import Dataset, decode_attributes
-from ..errors import RecgraphError
+from ..data.change import Change
+from ..data.metadata import Metadata
+from ..data.sql import connect
 from ..stores.base import Written
-from ..support.parallel import blocks, in_threads
+from ..stores.refusals import check_kinds
+from ..support.ids import GUEST
+from ..support.parallel import in_threads
 from ..support.progress import progress
-from .changes import Changes, compare, creations, user_batches
-from .database import Database
+from .attribute_nodes import check_names
+from .changes import STATEMENT_BYTES, Changes, Copy, Rules, compare, creations, user_batches
+from .database import Database, Step, chunks
+from .histories import read_histories
+from .interruptions import ADDING, SWEEPING, interrupted
 from .layout import Layout
+from .locking import constraint, finishing, marking
 from .mapping import Schema
-from .reader import read_nodes
+from .node_writer import NodeWriter
+from .validation import check_tables, check_types
 
-Step = tuple[str, Mapping[str, Any]]
-BATCH = 25_000
-_DETACH_BATCH = 50_000
-
-
-@contextmanager
-def locked(database: Database) -> Iterator[Layout]:
-    """Hold the writers' lock, first marking the graph as ours if it is new."""
-    database.refuse_foreign()
-    layout = database.find_layout()
-    if layout is None or not layout.marker.get("constrained"):  # new, or from neo4j-admin
-        for name in ("marker", "users", "items", "genres"):
-            with suppress(RecgraphError):  # another first load may be making the same one
-                database.change(f"constrain-{name}")
-                continue
-            database.change(f"constrain-{name}")
-        blank = {"format_version": FORMAT_VERSION, "kinds": [], "types": [], "loads": 0}
-        database.change("create-marker", marker=blank)
-    with (
-        database.connection.session() as session,
-        session.begin_transaction(metadata={"recgraph": "lock"}, timeout=0) as transaction,
-    ):
-        transaction.run(database.text("lock")).consume()
-        layout = database.find_layout()
-        assert layout
-        # A killed writer's last batches may still be committing.
-        while layout.marker.get("state") and database.open_transactions("write"):
-            time.sleep(0.05)
-        yield layout
-        transaction.rollback()
+BATCH = 25_000  # rows that may change in one transaction
+_USERS_A_STATEMENT = 200
 
 
-def write(database: Database, dataset: Dataset, replace: bool) -> Written:
-    """Add a dataset, or put it in the place of what is there."""
-    if not database.foreign and database.find_layout() is None:
-        dataset.admitted_to(Metadata())  # a load that is refused must not leave a marker
-    with locked(database) as layout:
-        return _Load(database, layout, dataset, replace).run()
+class Load:
+    """One load. Making it reads and checks, and only `run` writes."""
 
-
-def delete(database: Database, user: str | None, item: str | None) -> int:
-    """Remove a user, an item or a pair. The node goes last, so a stopped removal can be redone."""
-    database.layout()
-    with locked(database) as layout:
-        schema, events = layout.schema, 0
-        if user is not None and item is not None:
-            return database.change("delete-pair", schema, user=user, item=item)[0]["events"]
-        while True:
-            [found] = database.change(
-                "detach-node", schema, user=user, item=item, batch=_DETACH_BATCH
-            )
-            events += found["events"]
-            if found["deleted"] < _DETACH_BATCH:
-                break
-        database.change("erase-node", user=user, item=item)
-        return events
-
-
-class _Load:
-    def __init__(self, database: Database, layout: Layout, dataset: Dataset, replace: bool) -> None:
-        self.database, self.marker, self.replace = database, layout.marker, replace
-        self.dataset = dataset.admitted_to(Metadata() if replace else layout.metadata)
-        self.own_kinds = pc.unique(dataset.events["kind"]).to_pylist()
+    def __init__(self, database: Database, layout: Layout, change: Change) -> None:
+        self.database, self.layout, self.change = database, layout, change
+        self.replace = change.replace
+        check_tables(change.written)
+        self.dataset = change.written.admitted_to(Metadata() if self.replace else layout.metadata)
+        self.own_kinds = _distinct(self.dataset.events["kind"])
         self.types = {kind: name for name, kind in layout.kinds.items()}
+        check_kinds(set() if self.replace else set(self.types), set(self.own_kinds))
         self.types |= {kind: kind.upper() for kind in self.own_kinds}
-        if len(set(self.types.values())) < len(self.types):
-            raise RecgraphError("Two kinds of event would have the same name in upper case.")
+        check_types(self.types, self.own_kinds)
+        check_names(self.dataset.metadata.nodes, self.types.values())
         self.schema = Schema().with_types(list(self.types.values()))
-        self.had_nodes = any(database.run("read-marker")[0][:3])
-        self.added = self.replaced = 0
-        self.doomed: list[str] = []
+        self.notices: list[str] = []
+
+        found = database.run("read-marker")[0] if layout.marker else None
+        self.had_nodes = bool(found and (found["users"] or found["items"] or found["genres"]))
+        self.nodes = NodeWriter(database, layout, self.dataset, self.replace, self.had_nodes)
+        tables = self.dataset.tables().values()
+        self.staged = bool(
+            self.replace
+            or layout.unfinished
+            or self.nodes.converted
+            or sum(map(len, tables)) > BATCH
+            or sum(table.nbytes for table in tables) > 4 * STATEMENT_BYTES
+        )
+        self.digest = _digest(change) if self.staged else None
+        self.stage = self._first_stage()
+        self.summing = self.staged and change.counts == "add" and not self.replace
+        rules = Rules(self.types, self.replace, change.counts, self.stage == SWEEPING)
+        batches = list(user_batches(self.dataset.events))
+        self.changes = list(in_threads(lambda batch: self._compare(batch, rules), batches))
+        self.obsolete = [element for each in self.changes for element in each.obsolete]
 
     def run(self) -> Written:
-        sizes = {name: len(rows) for name, rows in self.dataset.tables().items()}
-        load = (
-            f"{sizes['events']:,} events of {sizes['users']:,} users" + ", replacing" * self.replace
-        )
-        unfinished = self.marker.get("state")
-        if unfinished and not self.replace and self.marker["load"] != load:
-            raise RecgraphError(self.database.interrupted(self.marker))
-        kept = 0
-        if sum(sizes.values()) <= BATCH and not self.replace:
-            changes = [self._tallied(self._compare(b)) for b in user_batches(self.dataset.events)]
-            events = [step for each in changes for step in self._creations(each)]
-            steps = [*self._nodes(), *events, *self._deletions(), *self._extras(), self._finish()]
-            self.database.commit(steps)
-        else:
-            self._mark(
-                "adding", load=load, loads=self.marker["loads"] + 1, **self._kinds(self.types)
-            )
+        """Write, as the holder of the lock."""
+        for attribute in self.nodes.constrained:
+            self.database.commit([constraint(self.database, attribute)])
+        if self.staged:
+            self._begin()
             self._add()
-            self._mark("sweeping")
-            kept = self._sweep()
+            self.database.commit([marking(self.database, False, state=SWEEPING)])
+            self._sweep()
             self.database.commit([self._finish()])
-        users, items, total = self.database.run("count", self.schema)[0]
-        notice = f"Kept {kept:,} old users and items, because other people's data links to them."
-        return Written(
-            self.added,
-            self.replaced,
-            users,
-            items,
-            total,
-            self.dataset.metadata,
-            (notice,) * bool(kept),
+        else:
+            events = [step for each in self.changes for step in self._creations(each)]
+            deletions = deleting(self.database, self.schema, self.obsolete)
+            self.database.commit(
+                [*self.nodes.merges(), *events, *deletions, *self.nodes.relations(), self._finish()]
+            )
+        superseded = sum(each.superseded for each in self.changes)
+        copied = sum(len(rows) for each in self.changes for rows in each.copies.values())
+        return totals(self.database, self.schema, self.dataset.metadata)._replace(
+            added=sum(len(each.fresh) for each in self.changes) - superseded,
+            replaced=copied + superseded,
+            notices=tuple(self.notices),
         )
+
+    def _description(self) -> str:
+        events, users = len(self.dataset.events), len(self.dataset.users)
+        return f"{events:,} events of {users:,} users" + (", replacing" if self.replace else "")
+
+    def _first_stage(self) -> str:
+        """Where to begin. Only the same load, or one that replaces, may follow an interruption."""
+        marker, unfinished = self.layout.marker, self.layout.unfinished
+        if unfinished and marker.get("digest") == self.digest:
+            return unfinished
+        if not unfinished or self.replace:
+            return ADDING
+        only_size_is_known = "digest" not in marker and self.change.counts != "add"
+        if not only_size_is_known or marker["load"] != self._description():
+            raise interrupted(self.database.shown, marker)
+        self.notices.append(
+            "An earlier version of recgraph was interrupted in a load of this size, so this was "
+            "taken to complete it. If that was other data, load it again too."
+        )
+        return ADDING
+
+    def _compare(self, batch: pa.Table, rules: Rules) -> Changes:
+        if not self.had_nodes:
+            return compare(batch, {}, rules)
+        stored = read_histories(self.database, self.schema, _distinct(batch["user"]))
+        return compare(batch, stored, rules)
+
+    def _begin(self) -> None:
+        """Mark the graph, and note every type and label before its first use."""
+        held = self.layout.metadata
+        nodes = tuple(sorted({*held.nodes, *self.dataset.metadata.nodes}))
+        description = self._description()
+        if not len(self.dataset.events):
+            description = f"{len(self.dataset.users):,} users and {len(self.dataset.items):,} items"
+        if self.summing:
+            description += ", adding their counts"
+        step = marking(
+            self.database,
+            self.replace,
+            state=self.stage,
+            load=description,
+            digest=self.digest,
+            loads=self.layout.marker.get("loads", 0) + 1,
+            metadata=replace(held, nodes=nodes).to_json(),
+            **_kinds(self.types),
+        )
+        self.database.commit([step])
 
     def _add(self) -> None:
-        def send(batch: Any) -> tuple[int, Changes]:
-            changes = self._compare(batch)
+        def send(changes: Changes) -> int:
             self._commit_each(self._creations(changes))
-            return len(batch), changes
+            return _size(changes)
 
         # What a replace leaves of the old graph keeps its properties until the sweep.
-        nodes = self._nodes(bare=self.replace and self.had_nodes)
+        nodes = self.nodes.merges(bare=self.replace and self.had_nodes)
         list(in_threads(lambda step: self.database.commit([step]), list(nodes)))
-        with progress("Writing to Neo4j", len(self.dataset.events), "events") as bar:
-            for size, changes in in_threads(send, list(user_batches(self.dataset.events))):
-                self._tallied(changes)
+        with progress("Writing to Neo4j", sum(map(_size, self.changes)), "events") as bar:
+            for size in in_threads(send, self.changes):
                 bar.update(size)
 
-    def _sweep(self) -> int:
-        database, kept = self.database, 0
-        if self.had_nodes and self.replace:
-            users, items = read_nodes(database, "users"), read_nodes(database, "items")
-            active = set(pc.unique(self.dataset.events["user"]).to_pylist())
-            for names in _chunks([name for name in users if name not in active], 200):
-                stored = database.run("read-histories", self.schema, users=names)
-                self.doomed += [event[-1] for _, events in stored for event in events]
-        self._commit_each(self._deletions())
-        if self.had_nodes and self.replace:
+    def _sweep(self) -> None:
+        database, active = self.database, _distinct(self.dataset.events["user"])
+        self._commit_each(deleting(database, self.schema, self.obsolete))
+        if self.replace and self.had_nodes:
+            idle = sorted(self.nodes.stored["users"].keys() - set(active))
+            for users in chunks(idle, _USERS_A_STATEMENT):
+                stored = read_histories(database, self.schema, users).values()
+                elements = [each.element for twins in stored for each in twins]
+                self._commit_each(deleting(database, self.schema, elements))
             while database.change("delete-extras", batch=BATCH)[0]["deleted"]:
                 pass
-            own = [set(t["id"].to_pylist()) for t in (self.dataset.users, self.dataset.items)]
-            gone = [[name, None] for name in users if name not in own[0]]
-            gone += [[None, name] for name in items if name not in own[1]]
-            kept = sum(database.change("delete-nodes", rows=rows)[0][0] for rows in _chunks(gone))
-            self._commit_each(self._nodes(stale={"users": users, "items": items}))
-            database.change("delete-genres")
-        self._commit_each(self._extras())
-        return kept
-
-    def _compare(self, batch: Any) -> Changes:
-        if not self.had_nodes:
-            return Changes(batch)
-        users = pc.unique(batch["user"]).to_pylist()
-        stored = self.database.run("read-histories", self.schema, users=users)
-        return compare(batch, stored, self.types, self.replace)
-
-    def _tallied(self, changes: Changes) -> Changes:
-        self.added += len(changes.fresh)
-        self.replaced += sum(map(len, changes.revalued.values()))
-        self.doomed += changes.doomed
-        return changes
+            self._commit_each(self.nodes.clearing())
+            kept = sum(database.commit([step])[0]["kept"] for step in self.nodes.deletions())
+            if kept:
+                self.notices.append(
+                    f"Kept {kept:,} old users and items, because other people's data links to them."
+                )
+            self._commit_each(self.nodes.merges())
+        self._commit_each(self.nodes.relations())
+        # The marks go last, since they tell a second run which of two twins is the new one.
+        if self.summing or (self.replace and self.layout.unfinished):
+            for users in chunks(active, _USERS_A_STATEMENT):
+                database.change("unmark-events", self.schema, rows=users)
+        for attribute in self.nodes.released:
+            database.commit([constraint(database, attribute, "release-values")])
 
     def _creations(self, changes: Changes) -> Iterator[Step]:
-        for kind, parameters in creations(changes.fresh):
-            yield self._text("create-events", self.types[kind]), parameters
-        for name, rows in changes.revalued.items():
-            yield from self._steps("copy-events", rows, name)
-
-    def _deletions(self) -> Iterator[Step]:
-        return self._steps("delete-events", self.doomed)
-
-    def _nodes(self, bare: bool = False, stale: Mapping[str, Any] | None = None) -> Iterator[Step]:
-        """`stale` holds, for each node, the properties to remove unless they are set anew."""
-        for side in ("users", "items"):
-            rows = []
-            for name, values in self._described(side):
-                if side == "items":
-                    values.pop("genres", None)
-                old = dict.fromkeys(stale[side].get(name, ())) if stale else {}
-                rows.append([name, {} if bare else old | values | {"id": name} if old else values])
-            yield from self._steps(f"merge-{side}", rows)
-
-    def _extras(self) -> Iterator[Step]:
-        genres = [[name, v["genres"]] for name, v in self._described("items") if "genres" in v]
-        yield from self._steps("set-genres", genres)
-        for name in ("friends", "links"):
-            rows = [list(row.values()) for row in getattr(self.dataset, name).to_pylist()]
-            yield from self._steps(f"merge-{name}", rows)
+        for kind, parameters in creations(changes.fresh, self.summing):
+            schema = Schema().with_types([self.types[kind]])
+            yield self.database.text("create-events", schema), parameters
+        yield from copying(self.database, changes.copies, self.summing)
 
     def _finish(self) -> Step:
         types = {kind: self.types[kind] for kind in self.own_kinds} if self.replace else self.types
-        marker = {"state": None, "load": None, "metadata": self.dataset.metadata.to_json()}
-        return self.database.text("set-marker"), {"marker": marker | self._kinds(types)}
-
-    def _described(self, side: str) -> Iterator[tuple[str, dict[str, Any]]]:
-        ids, texts = (column.to_pylist() for column in getattr(self.dataset, side).columns)
-        return zip(ids, map(decode_attributes, texts), strict=True)
-
-    def _steps(self, name: str, rows: list[Any], only: str | None = None) -> Iterator[Step]:
-        text = self._text(name, only)
-        return ((text, {"rows": chunk}) for chunk in _chunks(rows))
-
-    def _text(self, name: str, only: str | None) -> str:
-        return self.database.text(name, self.schema.with_types([only]) if only else self.schema)
+        metadata = self.dataset.metadata.to_json()
+        return finishing(self.database, self.replace, metadata=metadata, **_kinds(types))
 
     def _commit_each(self, steps: Iterable[Step]) -> None:
         for step in steps:
             self.database.commit([step])
 
-    def _mark(self, state: str, **more: Any) -> None:
-        self.database.change("set-marker", marker={"state": state} | more)
 
-    @staticmethod
-    def _kinds(types: dict[str, str]) -> dict[str, list[str]]:
-        return {"kinds": sorted(types), "types": [types[kind] for kind in sorted(types)]}
+def copying(database: Database, copies: Mapping[str, list[Copy]], summed: bool) -> Iterator[Step]:
+    """The steps that copy events, which are listed by relationship type."""
+    for name, rows in copies.items():
+        text = database.text("copy-events", Schema().with_types([name]))
+        for chunk in chunks(rows):
+            yield text, {"rows": chunk, "summed": summed or None}
 
 
-def _chunks(rows: list[Any], size: int = 10_000) -> list[list[Any]]:
-    return [rows[block] for block in blocks(len(rows), size)]
+def deleting(database: Database, schema: Schema, elements: list[str]) -> Iterator[Step]:
+    """The steps that delete events by their element ids."""
+    for chunk in chunks(elements):
+        yield database.text("delete-events", schema), {"rows": chunk}
+
+
+def totals(database: Database, schema: Schema, metadata: Metadata) -> Written:
+    """What the store holds, as the report of a write that changed nothing."""
+    users, items, events, guests = database.run("count", schema, guest=GUEST)[0]
+    return Written(0, 0, users, items, events, metadata, guests=guests)
+
+
+def _size(changes: Changes) -> int:
+    return len(changes.fresh) + sum(map(len, changes.copies.values()))
+
+
+def _distinct(column: "pa.ChunkedArray[pa.StringScalar]") -> list[str]:
+    return list(map(str, pc.unique(column).to_pylist()))
+
+
+def _kinds(types: Mapping[str, str]) -> dict[str, list[str]]:
+    return {"kinds": sorted(types), "types": [types[kind] for kind in sorted(types)]}
+
+
+def _digest(change: Change) -> str:
+    """Stands for what a load writes, in whatever order its rows come.
+
+    Titles are left out: a file of events offers one only to an item that has none yet, so a
+    second run of the same load has fewer.
+    """
+    untitled = """id, json_merge_patch(coalesce(attributes, '{}'), '{"title": null}')"""
+    parts: list[object] = [change.replace, change.counts == "add"]
+    with connect() as connection:
+        for name, table in change.written.tables().items():
+            connection.register("written", table)
+            row = untitled if name == "items" else "*COLUMNS(*)"
+            parts += connection.execute(f"SELECT sum(hash({row})) FROM written").fetchall()[0]
+    return " ".join(map(str, parts))

@@ -45,15 +45,18 @@ def test_ml100k_loads_into_the_documented_model(rec, data, analyst, ml100k):
 def test_every_store_statement_runs_with_its_own_examples(rec, analyst):
     rec.load([("196", "242", 3), ("1", "50", 4), ("2", "181", 5)])
     expected = {
-        "count": [(3, 3, 3)],
+        "count": [(3, 3, 3, 0)],
+        "count-removed": [([1], [1], [1], 2)],
         "count-writers": [(0,)],
-        "delete-pair": [(1,)],
-        "detach-node": [(1, 1)],
+        "detach": [(3,)],
         "facts": [(False, 3, 5, 1, None, None)],
         "delete-nodes": [(2,)],
     }
     for name in names_in("store"):
         file = shipped(f"store/{name}")
+        if name == "abandon-load":  # It commits for itself.
+            assert file.about and analyst(file.text) == []
+            continue
         with analyst.driver.session() as session, session.begin_transaction() as transaction:
             found = [tuple(record) for record in transaction.run(file.text, file.examples)]
             transaction.rollback()
@@ -99,7 +102,7 @@ def test_someone_elses_users_stop_a_load_before_it_changes_anything(rec, analyst
         analyst(f"DROP CONSTRAINT {name}")
     analyst('CREATE (:User {id: "1", name: "x"})')
     for act in (lambda: rec.load(TOY), lambda: rec.load(TOY, replace=True), lambda: rec.add(1, 2)):
-        with pytest.raises(RecgraphError, match="--schema"):
+        with pytest.raises(RecgraphError, match="describe it with `schema`"):
             act()
     assert analyst("MATCH (n) RETURN properties(n)") == [({"id": "1", "name": "x"},)]
     assert analyst("SHOW CONSTRAINTS") == []

@@ -1,0 +1,46 @@
+"""The stored events of a few users, one by one."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..errors import RecgraphError, UsageError
+from ..support.clock import parse_instant
+from .database import Database
+from .mapping import Schema
+
+#: What identifies an event: user, item, relationship type, time, text, basket and position.
+Key = tuple[str, str, str, int | None, str | None, str | None, float | None]
+
+
+class Stored(NamedTuple):
+    """The rest of an event's relationship."""
+
+    rating: float | None
+    amount: float
+    #: Whether an unfinished load that adds counts has already done so here.
+    summed: bool | None
+    element: str
+
+
+#: Several relationships share a key where a load was interrupted, or another program wrote them.
+Histories = dict[Key, list[Stored]]
+
+
+def read_histories(database: Database, schema: Schema, users: Iterable[str | int]) -> Histories:
+    """Every event of these users, at the cost of their degrees."""
+    histories: Histories = {}
+    for user, events in database.run("read-histories", schema, users=list(users)):
+        for item, kind, time, text, basket, position, rating, count, summed, element in events:
+            if item is None or kind is None:  # It was deleted just now, or its item has no id.
+                continue
+            key = user, item, kind, _instant(time), text, basket, position
+            histories.setdefault(key, []).append(Stored(rating, count, summed, element))
+    return histories
+
+
+def _instant(time: int | str | None) -> int | None:
+    """Microseconds. Text stands for a time of another type, which another program wrote."""
+    try:
+        return parse_instant(time) if isinstance(time, str) else time
+    except UsageError as error:
+        raise RecgraphError(f"One of the times in Neo4j cannot be read: {error}") from None
