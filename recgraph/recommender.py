@@ -14,7 +14,7 @@ from .evaluation.request import TrialRequest
 from .request import Request, Where
 from .rows import Rows
 from .state import State
-from .stores import open_store
+from .stores.opening import open_store
 from .support.clock import Duration, Instant
 from .support.ids import Id, Ids
 

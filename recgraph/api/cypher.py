@@ -7,6 +7,7 @@ from ..neo4j.explorations import catalogue, plain_layout, prepare, run
 from ..request import Request
 from ..rows import Rows
 from ..state import State
+from ..stores.opening import as_neo4j
 from ..support.checks import time_limit
 
 
@@ -23,7 +24,7 @@ def cypher(
         if parameters or write:
             raise UsageError(f"{option('write' if write else 'parameters')} needs a query.")
         return catalogue()
-    database = state.store.as_neo4j("Cypher").database
+    database = as_neo4j(state.store, "Cypher").database
     prepared = prepare(query, parameters or {}, request, database.layout, state.outline)
     if write and prepared.is_shipped:
         raise UsageError(f"{query} only reads, so {option('write', True)} does not apply to it.")
@@ -36,7 +37,7 @@ def show_cypher(
     """What `cypher` would run. A local store gets the form for recgraph's plain model."""
     request.refuse(["timeout"], "does not apply to a query that is only shown.")
     try:
-        database = state.store.as_neo4j("Cypher").database
+        database = as_neo4j(state.store, "Cypher").database
     except RecgraphError:
         request.refuse(["half_life"], "needs the times of a graph in Neo4j.")
         return prepare(query, parameters or {}, request, plain_layout, None).for_browser()

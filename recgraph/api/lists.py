@@ -10,6 +10,7 @@ from ..ranking.query import Queries
 from ..ranking.ranker import Lists
 from ..ranking.reasons import parts_for, reasons_for
 from ..rows import Rows
+from ..stores.opening import as_neo4j
 from ..support.arrays import Array
 from .asker import Asker
 from .plan import Plan
@@ -69,7 +70,7 @@ def as_columns(plan: Plan, lists: Lists) -> dict[str, Array]:
 
 def save(plan: Plan, owners: Nodes, names: list[str], lists: Lists) -> None:
     """Write into Neo4j the lists of the owners with these ids."""
-    store, listed = plan.snapshot.store.as_neo4j("Saving lists"), plan.listed
+    store, listed = as_neo4j(plan.snapshot.store, "Saving lists"), plan.listed
     entries = {
         name: [
             [listed.ids[item], place, score, filled]

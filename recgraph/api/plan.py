@@ -16,6 +16,7 @@ from ..ranking.ranker import Ranker
 from ..request import Request
 from ..snapshot import Snapshot
 from ..state import State
+from ..stores.opening import as_neo4j
 from ..support.arrays import Array
 
 Answer = TypeVar("Answer")
@@ -63,7 +64,7 @@ class Plan:
         """Refuse what is wrong before any work is done."""
         log, saved = snapshot.log, snapshot.log.metadata.defaults
         if request.save:
-            snapshot.store.as_neo4j(option("save"))
+            as_neo4j(snapshot.store, option("save"))
         spec = saved.get("method", DEFAULT_METHOD)
         if is_similar:
             spec = saved.get("similar", spec)
