@@ -1,8 +1,6 @@
 """The immutable bipartite graph that methods are fitted on."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,14 +14,20 @@ from ..support.arrays import (
     row_numbers,
     row_sums,
     scaled,
+    take_rows,
     transposed,
     with_values,
 )
+from ..support.locks import cached_property
+from .fading import TimeSpan
 from .log import Log
 from .nodes import Nodes
-from .weighting import Weighting
+from .patching import Edit
+from .splicing import grown, in_ranges, row_splice, with_entries, with_rows
+from .weighting import Pairs, Weighting
 
 _USERS_FOR_COSINES = 50_000
+_EVENTS_PATCHED = 10_000  # Past this and a hundredth of the log, a new build is as quick.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +35,8 @@ class Graph:
     """Liked edges both ways, and every seen pair.
 
     `seen` stores True for a dislike and False for any other seen pair. `ratings` has the same
-    entries, with the latest rating or NaN. A degree is a total weight.
+    entries, with the latest rating or NaN. A degree is a total weight. `span` is what the
+    weights fade over, if they do.
     """
 
     users: Nodes
@@ -43,21 +48,53 @@ class Graph:
     user_degree: Array
     item_degree: Array
     log: Log
+    span: TimeSpan | None = None
 
     @classmethod
     def of(cls, log: Log, weighting: Weighting) -> "Graph":
         """Fold a log's events into edges."""
         if weighting.as_of is not None:
             log = log.keeping(log.events.time <= weighting.as_of)
-        pairs = weighting.fold(log.events, log.kinds)
-        shape = len(log.users), len(log.items)
-        seen = from_sorted(pairs.user, pairs.item, pairs.disliked, shape)
-        likes = keeping(with_values(seen, pairs.weight), pairs.weight > 0)
-        ratings = with_values(seen, pairs.rating)
-        del pairs
+        span, shape = weighting.present(log.events), (len(log.users), len(log.items))
+        likes, seen, ratings = matrices(weighting.fold(log.events, log.kinds, span), shape)
         liked_by = transposed(likes)
         degrees = row_sums(likes), row_sums(liked_by)
-        return cls(log.users, log.items, likes, liked_by, seen, ratings, *degrees, log)
+        return cls(log.users, log.items, likes, liked_by, seen, ratings, *degrees, log, span)
+
+    def apply(self, edit: Edit, weighting: Weighting) -> "Graph":
+        """The graph of an edited log, exactly as `of` gives it, from this one of the log before."""
+        log, users, places = edit.log, edit.users, (edit.user_places, edit.item_places)
+        if weighting.as_of is not None:
+            return Graph.of(log, weighting)
+        own = in_ranges(*log.events.ranges(users))
+        too_many = len(own) > max(_EVENTS_PATCHED, len(log.events) // 100)
+        if too_many or weighting.present(log.events) != self.span:
+            return Graph.of(log, weighting)
+        pairs = weighting.fold(log.events[own], log.kinds, self.span)
+        pairs = pairs._replace(user=users.searchsorted(pairs.user))
+        new_likes, new_seen, new_ratings = matrices(pairs, (len(users), len(log.items)))
+
+        likes, seen = grown(self.likes, *places), grown(self.seen, *places)
+        ratings = row_splice(seen, users, new_seen)(self.ratings.data, new_ratings.data)
+        old_likes = take_rows(likes, users)
+        likes, seen = with_rows(likes, users, new_likes), with_rows(seen, users, new_seen)
+        items, rows, weights = _differences(old_likes, new_likes)
+        liked_by = with_entries(grown(self.liked_by, *places[::-1]), items, users[rows], weights)
+
+        user_degree = np.insert(self.user_degree, edit.user_places, 0)
+        item_degree = np.insert(self.item_degree, edit.item_places, 0)
+        user_degree[users] = row_sums(new_likes)
+        changed = np.unique(items)
+        item_degree[changed] = row_sums(take_rows(liked_by, changed))
+        edges = likes, liked_by, seen, with_values(seen, ratings)
+        graph = Graph(log.users, log.items, *edges, user_degree, item_degree, log, self.span)
+        known = vars(self).get("item_component")
+        if known is not None and likes.shape == self.likes.shape and weights.all():
+            # No like has gone, so components change only where a user's likes now lie in two.
+            firsts = new_likes.indices[new_likes.indptr[row_numbers(new_likes)]]
+            if (known[new_likes.indices] == known[firsts]).all():
+                vars(graph)["item_component"] = known
+        return graph
 
     @property
     def friends(self) -> Sparse:
@@ -75,8 +112,8 @@ class Graph:
         return components(self.likes)[len(self.users) :]
 
     @cached_property
-    def fitted(self) -> dict[Any, Any]:
-        """The parts of hybrids, by method, so that a search over weights fits each only once."""
+    def fitted(self) -> dict[str, object]:
+        """The parts of hybrids by their keys, so that a search over weights fits each only once."""
         return {}
 
     @cached_property
@@ -94,7 +131,8 @@ class Graph:
     def surprise(self) -> Array:
         """Each item's self-information in bits: −log2 of the share of active users who like it."""
         active = np.count_nonzero(self.user_degree)
-        return np.log2((active + 1) / (np.diff(self.liked_by.indptr) + 1))
+        bits: Array = np.log2((active + 1) / (np.diff(self.liked_by.indptr) + 1))
+        return bits
 
     @cached_property
     def baskets(self) -> Sparse:
@@ -131,7 +169,26 @@ class Graph:
             self.item_degree,
             self.user_degree,
             self.log,
+            self.span,
         )
+
+
+def matrices(pairs: Pairs, shape: tuple[int, int]) -> tuple[Sparse, Sparse, Sparse]:
+    """Folded pairs as a graph's `likes`, `seen` and `ratings`."""
+    seen = from_sorted(pairs.user, pairs.item, pairs.disliked, shape)
+    likes = keeping(with_values(seen, pairs.weight), pairs.weight > 0)
+    return likes, seen, with_values(seen, pairs.rating)
+
+
+def _differences(old: Sparse, new: Sparse) -> tuple[Array, Array, Array]:
+    """The column, the row and the new value of each entry that differs, sorted by column."""
+    height = max(1, old.shape[0])
+    old_keys, new_keys = (m.indices.astype(np.int64) * height + row_numbers(m) for m in (old, new))
+    keys = np.union1d(old_keys, new_keys)
+    before, after = np.zeros((2, len(keys)))
+    before[keys.searchsorted(old_keys)], after[keys.searchsorted(new_keys)] = old.data, new.data
+    columns, rows = np.divmod(keys[before != after], height)
+    return columns, rows, after[before != after]
 
 
 def components(edges: Sparse) -> Array:
@@ -156,4 +213,4 @@ def components(edges: Sparse) -> Array:
     labels = merged[labels]
     of_rows = count - 1 + np.cumsum(sizes == 0, dtype=labels.dtype)
     of_rows[active] = labels[first]
-    return np.r_[of_rows, labels]
+    return np.concatenate([of_rows, labels])

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,7 +17,12 @@ from .nodes import Nodes
 from .strings import Strings
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from ..data.schema import Dataset
+
+    Column: TypeAlias = pa.ChunkedArray[Any]
+    Names: TypeAlias = pa.Array[Any]
 
 _EVENTS_A_BLOCK = 2**18
 
@@ -50,7 +55,20 @@ class Events:
         return len(self.user)
 
     def __getitem__(self, which: Array | slice) -> "Events":
-        return Events(*(getattr(self, column.name)[which] for column in fields(self)))
+        return Events(*(values[which] for values in self.columns()))
+
+    def columns(self) -> list[Array]:
+        """Every column, in the order of the fields."""
+        return [getattr(self, column.name) for column in fields(self)]
+
+    def joined(self, other: "Events") -> "Events":
+        """These events and then the others, not sorted."""
+        return Events(*map(np.concatenate, zip(self.columns(), other.columns(), strict=True)))
+
+    def ranges(self, users: Array) -> tuple[Array, Array]:
+        """Where each user's events start, and where they stop."""
+        users = users.astype(self.user.dtype)  # Else numpy would convert the whole column.
+        return self.user.searchsorted(users), self.user.searchsorted(users, "right")
 
     def blocks(self) -> list["Events"]:
         """Views of some whole users each, small enough to be worked on in the processor's cache."""
@@ -66,12 +84,17 @@ class Events:
 
 @dataclass(frozen=True, eq=False)
 class Log:
-    """Everything in a store, before any weighting."""
+    """Everything in a store, before any weighting.
+
+    Events refer by number to `kinds`, `texts` and `baskets`, which are sorted. A basket is named
+    by its user's id, a NUL, and its own id.
+    """
 
     users: Nodes
     items: Nodes
     kinds: tuple[str, ...]
     texts: Strings
+    baskets: Strings
     events: Events
     friends: Sparse
     links: Sparse
@@ -86,7 +109,7 @@ class Log:
         return replace(self, events=self.events[which])
 
 
-def build_log(dataset: "Dataset", column: Callable[[str], Any] | None = None) -> Log:
+def build_log(dataset: "Dataset", column: "Callable[[str], Column] | None" = None) -> Log:
     """Number a dataset's ids and sort its events.
 
     `column` gives the events' columns in the dataset's place, so that only one is held at a time.
@@ -95,17 +118,19 @@ def build_log(dataset: "Dataset", column: Callable[[str], Any] | None = None) ->
 
     read, friends, links = column or dataset.events.column, dataset.friends, dataset.links
 
-    def coded(values: Any, names: Any) -> Array:
+    def coded(values: "Column", names: "Names") -> Array:
         if values.null_count == len(values):
             return np.broadcast_to(np.int32(-1), len(values))
         return pc.index_in(values, names).fill_null(-1).to_numpy()
 
-    def named(values: Any) -> tuple[Any, Array]:
+    def named(values: "Column") -> "tuple[Names, Array]":
         known = values[:0] if values.null_count == len(values) else values
-        names = pc.unique(known).drop_null().sort()
+        names: Names = known.unique().drop_null().sort()  # type: ignore[assignment]
         return names, coded(values, names)
 
-    def both_ways(pairs: Any, ids: Any, weights: Array) -> Sparse:
+    def both_ways(pairs: "pa.Table", ids: "Names", weights: Array) -> Sparse:
+        if not len(pairs):
+            return csr_array((len(ids), len(ids)))
         ends = coded(pairs[0], ids), coded(pairs[1], ids)
         one_way = csr_array((weights, ends), shape=(len(ids), len(ids)))
         return one_way.maximum(one_way.T).tocsr()
@@ -113,7 +138,8 @@ def build_log(dataset: "Dataset", column: Callable[[str], Any] | None = None) ->
     users, user_ids = _nodes("user", dataset.users)
     items, item_ids = _nodes("item", dataset.items)
     sides = [(read("user"), user_ids), (read("item"), item_ids)]
-    user, item = in_threads(lambda side: coded(*side), sides)
+    each = in_threads if len(sides[0][0]) > _EVENTS_A_BLOCK else map
+    user, item = each(lambda side: coded(*side), sides)
     del sides
     user, item, order = _by_user(user, item, len(users))
 
@@ -124,16 +150,17 @@ def build_log(dataset: "Dataset", column: Callable[[str], Any] | None = None) ->
         alike = (bits == bits[:1]).all()
         return np.broadcast_to(values[:1].copy(), len(values)) if alike else values[order]
 
-    def filled(values: Any, missing: float) -> Array:
+    def filled(values: "Column", missing: float) -> Array:
         if values.null_count == len(values):
             return np.broadcast_to(missing, len(values))
-        return ordered(values.fill_null(missing).to_numpy())
+        return ordered(values.fill_null(missing).to_numpy())  # type: ignore[arg-type]
 
     kinds, kind = named(read("kind"))
     kind = ordered(kind.astype(np.min_scalar_type(len(kinds))))
     texts, text = named(read("text"))
     text = ordered(text)
-    basket = _basket_numbers(user, ordered(named(read("basket"))[1]))
+    basket_ids, basket = named(read("basket"))
+    baskets, basket = _baskets(user_ids, user, basket_ids, ordered(basket))
     rating, count, position = (filled(read(n), np.nan) for n in ("rating", "count", "position"))
     time = filled(read("time").cast("int64"), NO_TIME)
     events = Events(user, item, kind, rating, count, time, text, basket, position)
@@ -141,8 +168,9 @@ def build_log(dataset: "Dataset", column: Callable[[str], Any] | None = None) ->
     return Log(
         users,
         items,
-        tuple(kinds.to_pylist()),
+        tuple(map(str, kinds.to_pylist())),
         Strings.of_arrow(texts),
+        baskets,
         events,
         both_ways(friends, user_ids, np.ones(len(friends))),
         both_ways(links, item_ids, links["weight"].to_numpy()),
@@ -157,20 +185,26 @@ def _by_user(user: Array, item: Array, user_count: int) -> tuple[Array, Array, A
     return row_numbers(turned), turned.data, turned.indices
 
 
-def _basket_numbers(user: Array, name: Array) -> Array:
-    """A number for each pair of a user and a basket's name, which is -1 where there is none."""
-    if not len(name) or (name.strides == (0,) and name[0] < 0):
-        return name
-    named = name >= 0
-    numbers = np.full(len(name), -1, np.int32)
-    pairs = user[named].astype(np.int64) << 32 | name[named]
-    numbers[named] = np.unique(pairs, return_inverse=True)[1]
-    return numbers
+def _baskets(
+    user_ids: "Names", user: Array, basket_ids: "Names", basket: Array
+) -> tuple[Strings, Array]:
+    """A name for each pair of a user and a basket, and each event's number among them, or -1."""
+    import pyarrow.compute as pc
+
+    if not len(basket_ids):
+        return Strings.of([]), basket
+    present, numbers = basket >= 0, np.full(len(basket), -1, np.int32)
+    pairs = user[present].astype(np.int64) * len(basket_ids) + basket[present]
+    pairs, numbers[present] = np.unique(pairs, return_inverse=True)
+    owners, own_ids = np.divmod(pairs, len(basket_ids))
+    parts = user_ids.take(owners), basket_ids.take(own_ids)
+    names = pc.call_function("binary_join_element_wise", [*parts, "\0"])
+    return Strings.of_arrow(names), numbers
 
 
 def _sort(events: Events, item_count: int) -> None:
     order = event_order(events, item_count)
-    for values in vars(events).values():
+    for values in events.columns():
         if values.flags.writeable:
             values[:] = values[order]
 
@@ -201,7 +235,7 @@ def event_order(events: Events, item_count: int) -> Array:
     return order
 
 
-def _nodes(noun: str, table: Any) -> tuple[Nodes, Any]:
+def _nodes(noun: str, table: "pa.Table") -> "tuple[Nodes, Names]":
     table = table.sort_by("id")
     ids, attributes = table["id"].combine_chunks(), table["attributes"].combine_chunks()
     if attributes.null_count == len(ids):

@@ -1,15 +1,19 @@
 """A list of texts kept in two arrays, so that it can be memory-mapped."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from ..support.arrays import Array
+from ..support.locks import cached_property
+from .splicing import Splice
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +31,11 @@ class Strings:
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
     @classmethod
-    def of_arrow(cls, texts: Any) -> Self:
+    def of_arrow(cls, texts: "pa.Array[pa.StringScalar]") -> Self:
         """From an Arrow array of strings. Null becomes the empty text."""
-        _, offsets, data = texts.buffers()
+        _, offsets, data = (memoryview(each or b"") for each in texts.buffers())
         bounds = np.frombuffer(offsets or bytes(4), np.int32)[texts.offset :][: len(texts) + 1]
-        return cls(np.frombuffer(data or b"", np.uint8), bounds)
+        return cls(np.frombuffer(data, np.uint8), bounds)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -49,9 +53,41 @@ class Strings:
         """The texts at these positions. A few are decoded alone, and many through `all`."""
         if len(numbers) <= 1000 and "all" not in vars(self):
             return np.array([self[number] for number in numbers.tolist()], object)
-        return self.all[numbers]
+        texts: Array = self.all[numbers]
+        return texts
 
     def find(self, text: str) -> int | None:
         """The position of a text, where the texts are sorted."""
-        position = bisect_left(self, text)
-        return position if position < len(self) and self[position] == text else None
+        place, known = self._search(text)
+        return place if known else None
+
+    def locate(self, texts: Collection[str]) -> tuple[Array, Array]:
+        """Where each text is or would be among these sorted ones, and whether it is there."""
+        found = np.array([self._search(text) for text in texts], int).reshape(-1, 2)
+        return found[:, 0], found[:, 1].astype(bool)
+
+    def keeping(self, which: Array) -> "Strings":
+        """Only the texts of a mask."""
+        if which.all():
+            return self
+        sizes = np.diff(self.offsets)
+        data = self.data[self.offsets[0] : self.offsets[-1]][np.repeat(which, sizes)]
+        return Strings(data, np.r_[0, np.cumsum(sizes[which])])
+
+    def spliced(self, starts: Array, stops: Array, new: "Strings") -> "Strings":
+        """With one of the `new` texts in the place of each range of these."""
+        by_text = Splice(starts, stops, np.arange(len(new) + 1))
+        by_byte = Splice(self.offsets[starts], self.offsets[stops], new.offsets)
+        sizes = by_text(np.diff(self.offsets), np.diff(new.offsets))
+        return Strings(by_byte(self.data, new.data), np.r_[0, np.cumsum(sizes)] + self.offsets[0])
+
+    def _search(self, text: str) -> tuple[int, bool]:
+        # UTF-8 sorts as the text does, and a memoryview is indexed far sooner than an array.
+        data, offsets = self.data.data, self.offsets.data
+        wanted = text.encode(errors="surrogatepass")
+
+        def encoded(number: int) -> bytes:
+            return data[offsets[number] : offsets[number + 1]].tobytes()
+
+        place = bisect_left(range(len(self)), wanted, key=encoded)
+        return place, place < len(self) and encoded(place) == wanted

@@ -1,10 +1,10 @@
-"""`--reuse-model`: a model from an earlier state of the store, asked about the present one."""
+"""A model from one revision of the store, asked about the graph of another."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import UsageError, option
+from ..errors import UnknownIdError, UsageError, option
 from ..graph.bipartite import Graph
 from ..graph.nodes import Nodes
 from ..ranking.query import Queries, dense
@@ -12,7 +12,20 @@ from ..support.arrays import Array, Sparse, one_each, with_values
 from .base import Contributions, Model
 
 
-def renumbered(now: Nodes, then: Nodes) -> Array:
+class TooOldError(UsageError, UnknownIdError):
+    """What is asked needs a newer graph or a newer model than the one at hand."""
+
+
+def reused(model: Model, then: Graph, now: Graph) -> Model:
+    """A model that was fitted on `then`, for queries that are numbered as in `now`."""
+    users, items = _renumbered(now.users, then.users), _renumbered(now.items, then.items)
+    sides = (users, then.users), (items, then.items)
+    if all(np.array_equal(numbers, np.arange(len(nodes))) for numbers, nodes in sides):
+        return model
+    return ReusedModel(model, np.append(users, -1), items, one_each(items, len(then.items)))
+
+
+def _renumbered(now: Nodes, then: Nodes) -> Array:
     """Each node's earlier number, or -1 for a new one."""
     if np.array_equal(now.ids.offsets, then.ids.offsets) and np.array_equal(
         now.ids.data, then.ids.data
@@ -31,12 +44,6 @@ class ReusedModel(Model):
     items: Array
     to_earlier: Sparse
 
-    @classmethod
-    def of(cls, model: Model, then: Graph, now: Graph) -> "ReusedModel":
-        """Wrap a model that was fitted on `then`."""
-        users, items = renumbered(now.users, then.users), renumbered(now.items, then.items)
-        return cls(model, np.append(users, -1), items, one_each(items, len(then.items)))
-
     @property
     def min_score(self) -> float:
         return self.model.min_score
@@ -53,11 +60,14 @@ class ReusedModel(Model):
             users=self.users[queries.users],
             hidden=with_values(queries.hidden, np.ones(queries.hidden.nnz)) @ self.to_earlier,
             profile=replace(queries.profile, friends=tuple(friends[friends >= 0])),
+            newcomer=bool(queries.from_user.all()),
         )
         scores = dense(self.model.score(earlier), len(queries))[:, self.items]
         scores[:, self.items < 0] = -np.inf
         return scores
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
-        reuse = option("reuse_model", True)
-        raise UsageError(f"Reasons describe the present graph, so they do not go with {reuse}.")
+        raise TooOldError(
+            "Reasons describe the present graph, and this model is older. "
+            f"Leave out {option('max_age')} or {option('reuse_model', True)}."
+        )

@@ -1,10 +1,12 @@
 """What the Cypher engine and the explorations know of a graph without reading its events."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Self
 
-from ..graph.log import build_log
+from ..cache import Cache, Stamp
+from ..graph.log import Log, build_log
 from ..snapshot import Snapshot
+from ..support.progress import progress
 from .layout import Layout
 from .store import Neo4jStore
 from .weights import Facts
@@ -14,26 +16,37 @@ class Outline(Snapshot):
     """A snapshot without the events, which stay in the database: enough to resolve ids."""
 
     store: Neo4jStore
-    _KEY = "outline"
 
-    def _read(self) -> Any:
-        dataset, self.revision = self.store.read(events=False)
-        layout = self.store.database.layout()
-        [found] = self.store.database.run("facts", layout.schema)
-        facts = Facts(*found)
-        rated = facts.lowest_rating is not None
-        metadata = layout.metadata_for(
-            (found["lowest_rating"], found["highest_rating"]) if rated else None
-        )
+    def __init__(
+        self,
+        store: Neo4jStore,
+        stamp: Stamp,
+        cache: Cache | None,
+        log: Log,
+        layout: Layout,
+        facts: Facts,
+    ) -> None:
+        """`layout` says how to address the graph, and `facts` what the events are like."""
+        super().__init__(store, log, stamp, cache)
+        self.layout, self.facts = layout, facts
+
+    @classmethod
+    def of(cls, store: Neo4jStore, stamp: Stamp) -> Self:
+        """From the cache, or else from the database."""
+        cache = Cache.of(store, "outline")
+        found = cache.at(stamp).load("outline", {}) if cache else None
+        if isinstance(found, tuple):
+            return cls(store, stamp, cache, *found)
+        with progress("Reading the graph"):
+            dataset, revision = store.read(events=False)
+            layout = store.database.layout()
+            [record] = store.database.run("facts", layout.schema)
+        facts = Facts(*record)
+        ratings = record["lowest_rating"], record["highest_rating"]
+        metadata = layout.metadata_for(None if facts.lowest_rating is None else ratings)
         log = replace(build_log(dataset), kinds=tuple(layout.kinds.values()), metadata=metadata)
-        return log, layout, facts
-
-    @property
-    def layout(self) -> Layout:
-        """How to address the graph."""
-        return self._extras[0]
-
-    @property
-    def facts(self) -> Facts:
-        """What the events are like."""
-        return self._extras[1]
+        if revision != stamp.revision:
+            cache = None  # The graph has changed while it was read.
+        if cache:
+            cache.at(stamp).save("outline", (log, layout, facts), {})
+        return cls(store, stamp, cache, log, layout, facts)

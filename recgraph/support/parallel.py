@@ -3,8 +3,14 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+from .locks import Lock, after_fork
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -21,10 +27,41 @@ def blocks(count: int, size: int) -> list[slice]:
 
 
 @cache
-def _native_pools() -> Any:
+def _native_pools() -> "ThreadpoolController":
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+class _BlasLimit:
+    """Holds BLAS to one thread until the last of any overlapping calls has ended."""
+
+    def __init__(self) -> None:
+        self._lock, self._limit = Lock(), ExitStack()
+        self._holders: set[object] = set()
+        after_fork(self._lift)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        holder = object()
+        with self._lock:
+            if not self._holders:
+                self._limit.enter_context(_native_pools().limit(limits=1, user_api="blas"))
+            self._holders.add(holder)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._holders.discard(holder)
+                if not self._holders:
+                    self._lift()
+
+    def _lift(self) -> None:
+        self._holders.clear()
+        self._limit.close()
+
+
+_BLAS_LIMIT = _BlasLimit()
 
 
 def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
@@ -35,7 +72,7 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[R
     from concurrent.futures import Future, ThreadPoolExecutor
 
     pending: deque[Future[Result]] = deque()
-    with _native_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(cores()) as pool:
+    with _BLAS_LIMIT.held(), ThreadPoolExecutor(cores()) as pool:
         for job in jobs:
             pending.append(pool.submit(work, job))
             if len(pending) > 2 * cores():
