@@ -1,75 +1,58 @@
 """A recommender that traverses a user-item graph, in Neo4j or in a local file."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from .errors import InputError as InputError
+from .errors import RecgraphError as RecgraphError
+from .errors import StoreBusyError as StoreBusyError
+from .errors import UnknownIdError as UnknownIdError
+from .errors import UsageError as UsageError
 
 if TYPE_CHECKING:
-    from .errors import InputError, RecgraphError, StoreBusyError, UnknownIdError, UsageError
-    from .methods.content import Content
-    from .methods.demographic import Demographic
-    from .methods.ease import Ease
-    from .methods.factors import Factors
-    from .methods.filtered_walk import FilteredWalk
-    from .methods.hybrid import Hybrid
-    from .methods.interests import Interests
-    from .methods.item_cf import ItemCF
-    from .methods.paths import LowDegree, PathCount, Paths, ShortPath
-    from .methods.personal_rank import PersonalRank
-    from .methods.popular import Popular
-    from .methods.random import Random
-    from .methods.ratings.baseline import Baseline
-    from .methods.ratings.biased_factors import BiasedFactors
-    from .methods.ratings.knn import ItemKNN, UserKNN
-    from .methods.social import Friends, Links
-    from .methods.user_cf import UserCF
-    from .recommender import Recommender
-    from .rows import Rows
+    from .graph.bipartite import Graph as Graph
+    from .methods import *  # noqa: F403
+    from .methods.base import Contributions as Contributions
+    from .methods.base import Method as Method
+    from .methods.base import Model as Model
+    from .methods.base import Predictor as Predictor
+    from .methods.base import RatingModel as RatingModel
+    from .methods.base import Reason as Reason
+    from .methods.parameters import Span as Span
+    from .methods.parameters import parameter as parameter
+    from .ranking.query import Queries as Queries
+    from .recommender import Recommender as Recommender
+    from .rows import Rows as Rows
+else:
+    # These are imported on first use, so that `recgraph --help` does not wait for numpy.
+    _MODULES = {
+        "Contributions": "methods.base",
+        "Graph": "graph.bipartite",
+        "Method": "methods.base",
+        "Model": "methods.base",
+        "Predictor": "methods.base",
+        "Queries": "ranking.query",
+        "RatingModel": "methods.base",
+        "Reason": "methods.base",
+        "Recommender": "recommender",
+        "Rows": "rows",
+        "Span": "methods.parameters",
+        "parameter": "methods.parameters",
+    }
 
-__all__ = [
-    "Baseline",
-    "BiasedFactors",
-    "Content",
-    "Demographic",
-    "Ease",
-    "Factors",
-    "FilteredWalk",
-    "Friends",
-    "Hybrid",
-    "InputError",
-    "Interests",
-    "ItemCF",
-    "ItemKNN",
-    "Links",
-    "LowDegree",
-    "PathCount",
-    "Paths",
-    "PersonalRank",
-    "Popular",
-    "Random",
-    "RecgraphError",
-    "Recommender",
-    "Rows",
-    "ShortPath",
-    "StoreBusyError",
-    "UnknownIdError",
-    "UsageError",
-    "UserCF",
-    "UserKNN",
-]
+    def _methods() -> dict[str, type]:
+        registry = import_module(".methods", __name__).REGISTRY
+        return {kind.__name__: kind for kind in registry.values()}
 
-_HOMES = {
-    "RecgraphError": "errors",
-    "UsageError": "errors",
-    "InputError": "errors",
-    "StoreBusyError": "errors",
-    "UnknownIdError": "errors",
-    "Recommender": "recommender",
-    "Rows": "rows",
-}
+    def __dir__() -> list[str]:
+        errors = [name for name in globals() if name.endswith("Error")]
+        return sorted([*errors, *_MODULES, *_methods()])
 
-
-def __getattr__(name: str) -> Any:
-    # Names are imported on first use, so that `recgraph --help` does not wait for numpy.
-    if name not in __all__:
+    def __getattr__(name: str) -> object:
+        if name in _MODULES:
+            return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+        if name == "__all__":
+            return __dir__()
+        if name[:1].isupper() and name in _methods():
+            return _methods()[name]
         raise AttributeError(f"module 'recgraph' has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES.get(name, 'methods')}", __name__), name)

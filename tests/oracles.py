@@ -90,9 +90,10 @@ def filtered_walk(edges, history, user, length, knee, sharpness, beta):
     return total
 
 
-def user_cf(edges, history, user, neighbors, damp, hidden=()):
+def user_cf_parts(edges, history, user, neighbors, damp, hidden=()):
+    """{item: {neighbour: contribution}}."""
     likes, fans = sides(edges)
-    similar, total = {}, defaultdict(float)
+    similar, parts = {}, defaultdict(dict)
     for other, theirs in likes.items():
         shared = sum(
             weight * theirs.get(item, 0) / (math.log(1 + degree(fans[item])) if damp else 1)
@@ -102,8 +103,105 @@ def user_cf(edges, history, user, neighbors, damp, hidden=()):
             similar[other] = shared / math.sqrt(degree(history, 2) * degree(theirs, 2))
     for other, w in top(similar, neighbors).items():
         for item, weight in likes[other].items():
-            total[item] += w * weight
-    return total
+            parts[item][other] = w * weight
+    return parts
+
+
+def totals(parts):
+    return {item: sum(own.values()) for item, own in parts.items()}
+
+
+def user_cf(edges, history, user, **settings):
+    return totals(user_cf_parts(edges, history, user, **settings))
+
+
+def walk_parts(edges, first, arrives, alpha, beta, steps=None):
+    """{node: {start: contribution}} for undirected `edges` between any nodes.
+
+    The asker's flow reaches the starts in `first` by their weights, and is followed from each.
+    """
+    around, parts = defaultdict(dict), defaultdict(dict)
+    for (one, other), weight in edges.items():
+        around[one][other] = around[other][one] = weight
+    degrees = {node: degree(each) for node, each in around.items()}
+    for start, weight in first.items():
+        flow = {start: arrives * weight / degree(first)} if start in degrees else {}
+        for step in range(1, (steps or 45) + 1):
+            after = defaultdict(float)
+            for node, mass in flow.items():
+                worth = mass * (1 if step == steps else 1 - alpha) / degrees[node] ** beta
+                parts[node][start] = parts[node].get(start, 0) + worth
+                for other, onward in around[node].items():
+                    after[other] += alpha * mass * onward / degrees[node]
+            flow = after
+    return parts
+
+
+def relation_paths_parts(
+    likes, relations, history, user, length, decay, item_penalty, user_penalty, beta, neighbors=None
+):
+    """{item: {source: contribution}}. `relations` has a (kind, edges, weight) for each.
+
+    The kinds are `through` for {(middle, item): weight}, `direct` for {(item, item): weight} both
+    ways, `friends` for the same between users, and `peers` for {(value, user): 1}.
+    """
+    parts = defaultdict(lambda: defaultdict(float))
+    liked, fans = sides(likes)
+
+    def steps(item):
+        for kind, edges, weight in relations:
+            ends, of_item = sides(edges)
+            found = defaultdict(float)
+            for middle, first in of_item[item].items() if kind in ("through", "direct") else ():
+                worth = weight * first / degree(of_item[item]) ** item_penalty
+                if kind == "direct":
+                    found[middle] += worth
+                    continue
+                for other, second in ends[middle].items():
+                    found[other] += worth * second / degree(ends[middle]) ** user_penalty
+            merit = {other: w / degree(of_item[other]) ** beta for other, w in found.items()}
+            if neighbors:
+                merit = top({other: w for other, w in merit.items() if other != item}, neighbors)
+            yield from ((other, found[other], merit[other]) for other in merit)
+
+    known = {}
+
+    def walk(source, item, worth, hops):
+        if hops < length:
+            if item not in known:
+                known[item] = list(steps(item))
+            for other, step, ending in known[item]:
+                parts[other][source] += worth * ending
+                walk(source, other, worth * step * decay, hops + 2)
+
+    for item, weight in history.items():
+        walk(item, item, weight, 1)
+    for kind, edges, weight in relations:
+        members, of_user = sides(edges)
+        peers = defaultdict(float, of_user[user] if kind == "friends" else {})
+        for value in of_user[user] if kind == "peers" else ():
+            for peer in members[value].keys() - {user}:
+                peers[peer] += 1 / len(members[value]) ** item_penalty
+        for peer, tie in peers.items():
+            for item, like in liked[peer].items():
+                worth = weight * tie * like / degree(liked[peer]) ** user_penalty
+                parts[item][peer] += worth / degree(fans[item]) ** beta
+                walk(peer, item, worth * decay, 3)
+    return parts
+
+
+def together_parts(baskets, history, beta, size_penalty):
+    """{item: {history item: (contribution, count, lift)}}, where `baskets` is a list of sets."""
+    parts = defaultdict(dict)
+    for source, weight in history.items():
+        with_source = [basket for basket in baskets if source in basket]
+        for item in set().union(*with_source):
+            both = [basket for basket in with_source if item in basket]
+            holding = sum(item in basket for basket in baskets)
+            worth = sum(len(basket) ** -size_penalty for basket in both)
+            lift = len(both) / len(with_source) / (holding / len(baskets))
+            parts[item][source] = weight * worth / len(with_source) / holding**beta, len(both), lift
+    return parts
 
 
 def item_cf(edges, history, user, neighbors, damp, hot, normalize, side):

@@ -6,8 +6,21 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..support.arrays import Sparse
+from .product import outgrows_cache
 
 LANES = 32  # The compiled loop takes this many walks at once: two cache lines of float32 a node.
+CELLS_A_BLOCK = 2**22  # A dense block of scores or of lists holds at most about this many.
+
+
+def paths_a_block(unpruned: Iterable[Sparse], dense: bool) -> int:
+    """How many queries to follow paths for at a time.
+
+    A query may reach most rows of each `unpruned` matrix. With `dense`, every score is held.
+    """
+    unpruned = list(unpruned)
+    if dense or any(map(outgrows_cache, unpruned)):
+        return 16
+    return 64 if unpruned else 512
 
 
 def rows_for_pruning(count: int, kept: int) -> int:

@@ -1,13 +1,14 @@
 """What a method and a fitted model must provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..errors import RecgraphError
 from ..graph.bipartite import Graph
+from ..kernels.blocks import CELLS_A_BLOCK
 from ..ranking.query import Queries, Scores, dense
 from ..support import limits
 from ..support.arrays import Array, Sparse, row
@@ -15,21 +16,55 @@ from ..support.parallel import blocks, in_threads
 from .parameters import Parameterized
 
 
-class Contributions(NamedTuple):
-    """A score split over its sources, which are all items or all users.
+class Reason(NamedTuple):
+    """The words for a contribution, and whether its source is an item, a user or neither.
 
-    `relation` says what ties a source to the score, and `reasons.py` has the words for each.
-    `details` holds a value for each source where those words need one.
+    The words may hold `{source}`, `{detail}` and `{fans}`, which counts the item's fans. With an
+    item as the source, `{both}` says how many people liked the two. With a user, `{shared}` is the
+    number of the asker's likes that they share. `against` has the words for a value below 0.
     """
 
-    relation: str
+    words: str
+    source: Literal["item", "user"] | None = None
+    against: str | None = None
+
+
+LIKED = Reason("because you liked {source}, and {both}", "item")
+LEARNED = Reason(
+    "because you liked {source}, which speaks for it, and {both}",
+    "item",
+    against="because you liked {source}, which speaks against it, and {both}",
+)
+_WHOLE_SCORE = Reason("because the method scores it so")
+
+
+def people(count: int) -> str:
+    """A number of people, in words."""
+    return "1 person" if count == 1 else f"{count:,} people"
+
+
+class Contributions(NamedTuple):
+    """Parts of a score that have one reason: a value for each source, which is a node's number.
+
+    `details` holds something for each source, where the reason's words have a `{detail}`.
+    """
+
+    reason: Reason
     sources: Array
     values: Array
-    details: Sequence[Any] | Array | None = None
+    details: Sequence[Hashable] | Array | None = None
+
+    @classmethod
+    def single(cls, reason: Reason, value: float, source: int = -1) -> "Contributions":
+        """One part alone."""
+        return cls(reason, np.array([source]), np.array([value], float))
 
 
 class Model(ABC):
-    """A method fitted on one graph. As a dataclass of arrays, it can be cached."""
+    """A method fitted on one graph. Threads share it, so scoring must not change it.
+
+    recgraph's own models are dataclasses of arrays, which lets the cache keep them on disk.
+    """
 
     @property
     def min_score(self) -> float:
@@ -45,15 +80,15 @@ class Model(ABC):
     def score(self, queries: Queries) -> Scores:
         """Every item's score for each query. In a block, that of a hidden item is never read."""
 
-    @abstractmethod
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         """The parts of one query's score for one item. They add up to it."""
+        return [Contributions.single(_WHOLE_SCORE, dense(self.score(query), 1)[0, item])]
 
     def explain_each(
-        self, query: Queries, items: Array, scores: Array
+        self, query: Queries, items: Array, scores: Array | None = None
     ) -> list[list[Contributions]]:
-        """`explain` for items whose scores are known."""
-        return [self.explain(query, item) for item in items]
+        """`explain` for several items."""
+        return [self.explain(query, item) for item in items.tolist()]
 
     def audience(self, graph: Graph, item: int) -> Array:
         """Every user's score for one item."""
@@ -62,7 +97,7 @@ class Model(ABC):
             queries = Queries.of_users(graph, np.arange(block.start, block.stop))
             return dense(self.score(queries), len(queries))[:, item].copy()
 
-        size = max(1, min(self.block_size, 2**22 // len(graph.items)))
+        size = max(1, min(self.block_size, CELLS_A_BLOCK // len(graph.items)))
         return np.concatenate([np.zeros(0), *in_threads(scores, blocks(len(graph.users), size))])
 
 
@@ -77,17 +112,26 @@ class LinearModel(Model):
         """How many units of each history item a query has."""
         return queries.history
 
-    def shares(self, history: Array, values: Array, item: int) -> Contributions:
-        """The history's contributions, with the relation that puts them into words."""
-        return Contributions("liked", history, values)
+    def contributions(self, history: Array, values: Array, item: int) -> Contributions:
+        """The history's contributions, with their reason."""
+        return Contributions(LIKED, history, values)
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         history, strength = row(self.strength(query), 0)
-        return [self.shares(history, strength * self.item_weights(item)[history], item)]
+        return [self.contributions(history, strength * self.item_weights(item)[history], item)]
 
     def audience(self, graph: Graph, item: int) -> Array:
-        everyone = Queries(graph.likes, np.arange(len(graph.users)), graph.seen)
-        return self.strength(everyone) @ self.item_weights(item)
+        scores: Array = self.strength(Queries.of_everyone(graph)) @ self.item_weights(item)
+        return scores
+
+
+class WalkingModel(Model):
+    """A model that explains an item by a whole walk back from it, which is worth a thread."""
+
+    def explain_each(
+        self, query: Queries, items: Array, scores: Array | None = None
+    ) -> list[list[Contributions]]:
+        return list(in_threads(lambda item: self.explain(query, item), items.tolist()))
 
 
 class Method(Parameterized, ABC):
@@ -96,6 +140,9 @@ class Method(Parameterized, ABC):
     @abstractmethod
     def fit(self, graph: Graph) -> Model:
         """Do the work that is the same for every query."""
+
+    def check(self, graph: Graph) -> None:
+        """Refuse, without a fit, a parameter that names something which the graph lacks."""
 
     def for_users(self) -> "Method":
         """The method that finds similar users when it is run on the transposed graph."""

@@ -5,20 +5,26 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 
 from ..errors import RecgraphError
+from ..graph.attributes import incidence, written
 from ..graph.bipartite import Graph
 from ..graph.filters import attribute_name
 from ..graph.strings import Strings
-from ..ranking.query import Product, Queries, Scores
+from ..kernels.product import Product
+from ..ranking.query import Queries, Scores
 from ..support.arrays import Array, Sparse, dense_row, inverse, row, row_sums, scaled, take_rows
-from .base import Contributions, LinearModel, Method, Model
+from .base import Contributions, LinearModel, Method, Model, Reason
 from .parameters import Span, parameter
-from .topics import incidence, written
 
+SHARES_WORDS = Reason("because you liked {source}, and both have: {detail}", "item")
+NEAR = Reason(
+    "because you liked {source}, whose vector is near its own",
+    "item",
+    against="because you liked {source}, whose vector is far from its own",
+)
 # Scripts that are written without spaces: Thai, Lao, Myanmar, Khmer, kana and Chinese characters.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _WORD = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]{{2,}})")
@@ -47,10 +53,12 @@ class Content(Method):
     name = "content"
 
     vectors: str | None = parameter(None, "an attribute whose lists of numbers stand in for words")
-    title_weight: float = parameter(0.05, "what a word of the title counts", search=Span(0, 1.5))
+    title_weight: float = parameter(
+        0.05, "what a word of the title counts, where there are no vectors", search=Span(0, 1.5)
+    )
 
-    def unused(self) -> dict[str, str]:
-        return {"title_weight": "vectors stand in for words"} if self.vectors else {}
+    def unused(self) -> list[str]:
+        return ["title_weight"] if self.vectors else []
 
     def fit(self, graph: Graph) -> Model:
         if self.vectors:
@@ -88,18 +96,18 @@ def _terms(graph: Graph) -> Iterator[tuple[int, str]]:
     """A title's words are marked with a tab: "Drama" in a title is not the genre."""
     for number, record in enumerate(graph.items.records):
         for name, value in record.items():
-            mark = "\t" * (name == "title")
+            mark = "\t" if name == "title" else ""
             yield from ((number, mark + term) for term in _terms_of(name, value))
-    for number, text in written(graph):
+    for number, text in written(graph.log, graph.items):
         yield from ((number, word) for word in words(text))
 
 
-def _terms_of(name: str, value: Any) -> Iterator[str]:
+def _terms_of(name: str, value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield from words(value) if len(value) > 1 or not value.isascii() else [f"{name} {value}"]
     elif isinstance(value, list):
         yield from (each.casefold().strip() for each in value if isinstance(each, str))
-    elif name in ("year", "age"):
+    elif name in ("year", "age") and isinstance(value, int | float):
         yield f"{value // 10 * 10:g}s"
 
 
@@ -132,7 +140,7 @@ class WordModel(LinearModel):
     def item_weights(self, item: int) -> Array:
         return self.vectors @ dense_row(self.vectors, item)
 
-    def shares(self, history: Array, values: Array, item: int) -> Contributions:
+    def contributions(self, history: Array, values: Array, item: int) -> Contributions:
         both = scaled(take_rows(self.vectors, history), columns=dense_row(self.vectors, item))
 
         def shared(number: int) -> str:
@@ -140,7 +148,7 @@ class WordModel(LinearModel):
             main = terms[np.argsort(-worth, kind="stable")[: min(3, np.count_nonzero(worth))]]
             return ", ".join(self.terms.take(main))
 
-        return Contributions("alike", history, values, list(map(shared, range(len(history)))))
+        return Contributions(SHARES_WORDS, history, values, list(map(shared, range(len(history)))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,5 +169,5 @@ class VectorModel(LinearModel):
     def item_weights(self, item: int) -> Array:
         return self.vectors @ self.vectors[item]
 
-    def shares(self, history: Array, values: Array, item: int) -> Contributions:
-        return Contributions("near", history, values)
+    def contributions(self, history: Array, values: Array, item: int) -> Contributions:
+        return Contributions(NEAR, history, values)

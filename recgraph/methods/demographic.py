@@ -2,21 +2,33 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
 
 from ..errors import UsageError
+from ..graph.attributes import incidence
 from ..graph.bipartite import Graph
 from ..graph.filters import attribute_name, matching
 from ..graph.strings import Strings
-from ..ranking.query import Product, Queries, Scores
-from ..support.arrays import Array, Sparse, from_sorted, inverse, one_each, row, row_sums, scaled
-from .base import Contributions, Method, Model
+from ..kernels.product import Product
+from ..ranking.query import Queries, Scores
+from ..support.arrays import (
+    Array,
+    Sparse,
+    column,
+    inverse,
+    one_each,
+    one_row,
+    row,
+    row_sums,
+    scaled,
+)
+from .base import Contributions, Method, Model, Reason
 from .content import Content
-from .neighbors import column
 from .parameters import Span, parameter
-from .topics import incidence
+
+GROUP_LIKED = Reason("because {detail}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,13 +96,15 @@ class DemographicModel(Model):
                 fans, self.sizes[groups], self.labels.take(groups), strict=True
             )
         ]
-        return [Contributions("group", groups, weights * column(self.rates, groups, item), words)]
+        return [
+            Contributions(GROUP_LIKED, groups, weights * column(self.rates, groups, item), words)
+        ]
 
     def _groups(self, queries: Queries) -> Sparse:
         if not queries.profile.attributes:
             return one_each(queries.users, len(self.graph.users)) @ self.members
-        groups = np.unique([self._group(*pair) for pair in queries.profile.attributes])
-        return from_sorted(0 * groups, groups, np.ones(len(groups)), (1, len(self.labels)))
+        groups = [self._group(*pair) for pair in queries.profile.attributes]
+        return one_row(dict.fromkeys(groups, 1.0), len(self.labels))
 
     def _group(self, name: str, value: str) -> int:
         """The group of a user who has this value or, of a number, the nearest one."""
@@ -107,5 +121,5 @@ class DemographicModel(Model):
         return max(named, key=lambda group: labels[group].endswith(f"\t{value}".casefold()))
 
 
-def _is_number(value: Any) -> bool:
+def _is_number(value: object) -> TypeGuard[float]:
     return type(value) in (int, float)

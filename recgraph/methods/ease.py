@@ -7,10 +7,11 @@ from scipy.sparse import csr_array
 
 from ..errors import RecgraphError
 from ..graph.bipartite import Graph
-from ..ranking.query import Product, Queries
+from ..kernels.product import Product
+from ..ranking.query import Queries
 from ..support.arrays import Array, Sparse, inverse, row_numbers, scaled
 from ..support.parallel import blocks, in_threads
-from .base import Contributions, LinearModel, Method, Model, check_dense
+from .base import LEARNED, Contributions, LinearModel, Method, Model, check_dense
 from .parameters import Span, parameter
 
 _OVERLAP = 4  # each like is in this many runs, so that it matters little where one ends
@@ -124,12 +125,12 @@ class EaseModel(LinearModel):
         return scores
 
     def item_weights(self, item: int) -> Array:
-        pull = np.zeros(self.item_count)
-        pull[self.liked] = self.weights[:, self.liked == item].sum(axis=1)
-        return pull
+        weights = np.zeros(self.item_count)
+        weights[self.liked] = self.weights[:, self.liked == item].sum(axis=1)
+        return weights
 
-    def shares(self, history: Array, values: Array, item: int) -> Contributions:
-        return Contributions("learned", history, values)
+    def contributions(self, history: Array, values: Array, item: int) -> Contributions:
+        return Contributions(LEARNED, history, values)
 
     def audience(self, graph: Graph, item: int) -> Array:
         scores = super().audience(graph, item)

@@ -10,7 +10,7 @@ from ..ranking.query import Queries
 from ..support.arrays import Array, row, with_values
 from ..support.parallel import blocks, cores, in_threads
 from ..support.progress import progress
-from .base import Contributions, Method, Model, check_dense
+from .base import LEARNED, Contributions, Method, Model, check_dense
 from .parameters import Span, parameter
 
 
@@ -97,7 +97,7 @@ class FactorModel(Model):
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         history, weights = row(query.history, 0)
         matrix, rows = self._system(history, weights)
-        return [Contributions("learned", history, rows @ np.linalg.solve(matrix, self.items[item]))]
+        return [Contributions(LEARNED, history, rows @ np.linalg.solve(matrix, self.items[item]))]
 
     def axes(self) -> Array:
         """The factors turned to their principal axes, strongest first. Scores do not change."""

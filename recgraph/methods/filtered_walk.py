@@ -8,14 +8,13 @@ import numpy as np
 
 from ..graph.bipartite import Graph
 from ..kernels.blocks import LANES
-from ..kernels.hops import TwoHops
+from ..kernels.walk import TwoHops
 from ..ranking.query import Queries
 from ..support import limits
 from ..support.arrays import Array, inverse
-from .base import Contributions, LinearModel, Method, Model
+from .base import LEARNED, Contributions, LinearModel, Method, Model, WalkingModel
 from .parameters import Span, parameter
 from .paths import check_odd
-from .walk import WalkedBack
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +80,7 @@ class FilteredWalk(Method):
 
 
 @dataclass(frozen=True, eq=False)
-class FilteredWalkModel(WalkedBack, LinearModel):
+class FilteredWalkModel(WalkingModel, LinearModel):
     """The walk is reversible, so one from an item gives what each history item adds to it."""
 
     method: FilteredWalk
@@ -102,8 +101,8 @@ class FilteredWalkModel(WalkedBack, LinearModel):
         end[item] = self.graph.item_degree[item] * self._discount[item]
         return self._filtered(end)[:, 0] * self._hops.per_item
 
-    def shares(self, history: Array, values: Array, item: int) -> Contributions:
-        return Contributions("learned", history, values)
+    def contributions(self, history: Array, values: Array, item: int) -> Contributions:
+        return Contributions(LEARNED, history, values)
 
     def _filtered(self, flow: Array) -> Array:
         """Chebyshev's recurrence. Unlike a sum of powers, it keeps float32's accuracy."""
@@ -123,7 +122,7 @@ class FilteredWalkModel(WalkedBack, LinearModel):
 
     @cached_property
     def _hops(self) -> TwoHops:
-        return TwoHops(self.graph)
+        return TwoHops(self.graph.likes, self.graph.user_degree, self.graph.item_degree)
 
     @cached_property
     def _discount(self) -> Array:

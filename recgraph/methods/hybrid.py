@@ -37,7 +37,7 @@ class Blend(Parameterized):
         checked = []
         for each in given.items() if isinstance(given, Mapping) else given:
             spec, weight = each if isinstance(each, tuple) else (each, 1)
-            method = spec if isinstance(spec, Parameterized) else parse_spec(spec)
+            method = parse_spec(spec)
             checked.append((method, checked_weight(f"hybrid: the weight of {method.name}", weight)))
         predicting = {isinstance(method, Predictor) for method, _ in checked}
         if len(predicting) != 1 or any(isinstance(method, Blend) for method, _ in checked):
@@ -65,6 +65,10 @@ class Blend(Parameterized):
         return f"hybrid {[(method.key, weight) for method, weight in self.parts]}"
 
     @classmethod
+    def parameter_names(cls) -> list[str]:
+        return ["parts"]
+
+    @classmethod
     def from_settings(cls, settings: Mapping[str, Value]) -> Self:
         labels = dict.fromkeys(key.partition(".")[0] for key in settings)
         parts = [_set(label, parse_spec(label.partition("#")[0]), 1, settings) for label in labels]
@@ -82,9 +86,6 @@ class Blend(Parameterized):
 
     def settings(self) -> dict[str, Value]:
         return self.values() if self._given else {}
-
-    def ignored(self) -> list[str]:
-        return [message for method, _ in self.parts for message in method.ignored()]
 
     def described(self) -> dict[str, str]:
         return {key: "its parameter" if "." in key else "its weight" for key in self.values()}
@@ -140,6 +141,10 @@ class Hybrid(Blend, Method):
     def fit(self, graph: Graph) -> Model:
         return HybridModel(*self._fit_parts(graph))
 
+    def check(self, graph: Graph) -> None:
+        for method, _ in self.parts:
+            ranking_method(method).check(graph)
+
     def for_users(self) -> Method:
         return Hybrid([(ranking_method(each).for_users(), weight) for each, weight in self.parts])
 
@@ -168,18 +173,20 @@ class HybridModel(Model):
         return total
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
-        return self.explain_each(query, np.array([item]), np.zeros(1))[0]
+        return self.explain_each(query, np.array([item]))[0]
 
     def explain_each(
-        self, query: Queries, items: Array, scores: Array
+        self, query: Queries, items: Array, scores: Array | None = None
     ) -> list[list[Contributions]]:
         found: list[list[Contributions]] = [[] for _ in items]
         for model, weight in zip(self.models, self.weights, strict=True):
             [own], [unit] = self._scores(model, query)
             [places] = own[items].nonzero()
-            explained = model.explain_each(query, items[places], own[items[places]])
-            for place, shares in zip(places, explained, strict=True):
-                found[place] += [s._replace(values=s.values * weight * unit) for s in shares]
+            explained = model.explain_each(query, items[places])
+            for place, parts in zip(places, explained, strict=True):
+                found[place] += [
+                    each._replace(values=each.values * weight * unit) for each in parts
+                ]
         return found
 
     @staticmethod

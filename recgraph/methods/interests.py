@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..errors import RecgraphError, unknown
+from ..graph.attributes import LONGEST_VALUE, value_matrix
 from ..graph.bipartite import Graph
 from ..graph.strings import Strings
-from ..ranking.query import Product, Queries, Scores
-from ..support.arrays import Array, Sparse, dense_row, from_sorted, inverse, row, row_sums, scaled
-from .base import Contributions, Method, Model
+from ..kernels.product import Product
+from ..ranking.query import Queries, Scores
+from ..support.arrays import Array, Sparse, dense_row, inverse, one_row, row, row_sums, scaled
+from .base import Contributions, Method, Model, Reason
 from .content import Content
 from .parameters import Span, parameter
-from .topics import topics
 
-_LONGEST_TOPIC = 60
+INTERESTED = Reason("because you are interested in {detail}, and {fans} liked it")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,15 +38,15 @@ class Interests(Method):
     def fit(self, graph: Graph) -> Model:
         def names_topics(name: str) -> bool:
             values = graph.items.facet(name)
-            return all(isinstance(each, str) and len(each) <= _LONGEST_TOPIC for each in values)
+            return all(isinstance(each, str) and len(each) <= LONGEST_VALUE for each in values)
 
         names = [
             n for n in graph.items.attribute_names if n not in ("title", "tags") and names_topics(n)
         ]
-        members, labels = topics(graph, [*names, "tags"])
-        shares = scaled(members, inverse(row_sums(members)))
+        members, labels = value_matrix(graph.log, graph.items, [*names, "tags"])
+        of_item = scaled(members, inverse(row_sums(members)))
         appeal = (1 + graph.item_degree) ** self.popularity
-        return InterestModel(shares, members.T.tocsr(), Strings.of(labels), appeal)
+        return InterestModel(of_item, members.T.tocsr(), Strings.of(labels), appeal)
 
     def for_users(self) -> Method:
         return Content()
@@ -66,7 +65,7 @@ class InterestModel(Model):
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         own = row(self.of_item, item)[0]
         values = dense_row(self._interests(query), 0)[own] * self.appeal[item]
-        return [Contributions("interest", own, values, self.labels.take(own))]
+        return [Contributions(INTERESTED, own, values, self.labels.take(own))]
 
     def _interests(self, queries: Queries) -> Sparse:
         liked = scaled(queries.history, inverse(row_sums(queries.history))) @ self.of_item
@@ -76,5 +75,5 @@ class InterestModel(Model):
         for interest in queries.profile.interests:
             if interest.casefold() not in numbers:
                 raise RecgraphError(unknown("interest", interest, self.labels.all))
-        stated = np.unique([numbers[interest.casefold()] for interest in queries.profile.interests])
-        return liked + from_sorted(0 * stated, stated, np.ones(len(stated)), liked.shape)
+        stated = [numbers[interest.casefold()] for interest in queries.profile.interests]
+        return liked + one_row(dict.fromkeys(stated, 1.0), len(self.labels))

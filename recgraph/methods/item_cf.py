@@ -5,19 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..ranking.query import Product, Queries, Scores
+from ..kernels.product import Product
+from ..ranking.query import Queries, Scores
 from ..support.arrays import (
     Array,
     Sparse,
+    column,
     dense_row,
     inverse,
+    row,
     row_numbers,
     row_sums,
     scaled,
     with_values,
 )
-from .base import LinearModel, Method, Model
-from .neighbors import NeighborModel, damping, neighbor_matrix
+from .base import LIKED, Contributions, LinearModel, Method, Model
+from .neighbors import damping, neighbor_matrix
 from .parameters import Span, parameter
 
 
@@ -51,13 +54,13 @@ class ItemCF(Method):
     )
     side: str = parameter(
         "history",
-        "whether history items or candidates keep their best weights",
+        "whether history items or candidates keep their best weights, unless neighbors is all",
         choices=("history", "candidate"),
         search=("history", "candidate"),
     )
 
-    def unused(self) -> dict[str, str]:
-        return {} if self.neighbors else {"side": "neighbors is all"}
+    def unused(self) -> list[str]:
+        return [] if self.neighbors else ["side"]
 
     @property
     def statement(self) -> str:
@@ -69,16 +72,17 @@ class ItemCF(Method):
         squares = row_sums(graph.liked_by, 2)
         per_history, per_candidate = inverse(squares, 1 - self.hot), inverse(squares, self.hot)
         per_user = damping(graph.user_degree) if self.damp else None
+        hops = graph.liked_by, graph.likes
 
         if self.neighbors and self.side == "history":
             factors = per_history, per_user, per_candidate
             finish = _normalized if self.normalize else None
-            return NeighborModel(neighbor_matrix(graph, factors, self.neighbors, finish))
+            return NeighborModel(neighbor_matrix(hops, factors, self.neighbors, finish))
         if self.normalize:
-            largest = neighbor_matrix(graph, (per_history, per_user, per_candidate), 1)
+            largest = neighbor_matrix(hops, (per_history, per_user, per_candidate), 1)
             per_history = per_history * inverse(row_sums(largest))
         if self.neighbors:
-            turned = neighbor_matrix(graph, (per_candidate, per_user, per_history), self.neighbors)
+            turned = neighbor_matrix(hops, (per_candidate, per_user, per_history), self.neighbors)
             return NeighborModel(turned.T.tocsr())
         per_user = np.ones(len(graph.users)) if per_user is None else per_user
         return UnprunedModel(graph, per_history, per_user, per_candidate)
@@ -89,6 +93,23 @@ class ItemCF(Method):
 
 def _normalized(weights: Sparse) -> Sparse:
     return scaled(weights, inverse(weights.max(axis=1).toarray()))
+
+
+@dataclass(frozen=True, eq=False)
+class NeighborModel(LinearModel):
+    """Scores by `weights`, whose rows are history items and whose columns are candidates."""
+
+    weights: Sparse
+
+    def score(self, queries: Queries) -> Scores:
+        return Product(queries.history, self.weights)
+
+    def item_weights(self, item: int) -> Array:
+        return self.weights[:, [item]].toarray()[:, 0]
+
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
+        history, strength = row(query.history, 0)
+        return [Contributions(LIKED, history, strength * column(self.weights, history, item))]
 
 
 @dataclass(frozen=True, eq=False)

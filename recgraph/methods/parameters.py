@@ -90,7 +90,7 @@ class _TakesKeywords(ABCMeta):
             )
         keywords = cls._keywords(given)  # type: ignore[attr-defined]
         method = super().__call__(*values, **keywords)
-        vars(method).setdefault("_given", tuple(keywords))
+        vars(method).setdefault("_given", tuple(given))
         return method
 
 
@@ -124,9 +124,14 @@ class Parameterized(metaclass=_TakesKeywords):
         return f"{self._version} {self.values() if plain else os.urandom(8).hex()}"
 
     @classmethod
+    def parameter_names(cls) -> list[str]:
+        """The declared parameters."""
+        return list(_declared(cls))
+
+    @classmethod
     def _keywords(cls, given: dict[str, Any]) -> dict[str, Any]:
         """The keywords for `__init__`, or an error for one that the method does not have."""
-        known = [each.name for each in fields(cls)]
+        known = cls.parameter_names()
         for name in given:
             if name not in known:
                 none = "" if known else f" {cls.name} has none."
@@ -148,17 +153,9 @@ class Parameterized(metaclass=_TakesKeywords):
         """From the `name=value` pairs of a SPEC."""
         return cls(**settings)
 
-    def unused(self) -> dict[str, str]:
-        """The parameters that the others' values leave with no effect, each with the cause."""
-        return {}
-
-    def ignored(self) -> list[str]:
-        """A message for each unused parameter that was given."""
-        return [
-            f"{self.name}: {name} has no effect where {cause}."
-            for name, cause in self.unused().items()
-            if name in self._given and getattr(self, name) != getattr(type(self), name)
-        ]
+    def unused(self) -> list[str]:
+        """The parameters that the others' values leave with no effect."""
+        return []
 
     def search_space(self) -> dict[str, Search]:
         """What `tune` may vary: each parameter with a search that has effect and was not given."""
@@ -193,9 +190,8 @@ class Parameterized(metaclass=_TakesKeywords):
         return self.values()
 
     def settings(self) -> dict[str, Value]:
-        """The parameters that were given and have an effect, as a SPEC lists them."""
-        unused = self.unused()
-        return {name: getattr(self, name) for name in self._given if name not in unused}
+        """The parameters that were given, as a SPEC lists them."""
+        return {name: getattr(self, name) for name in self._given}
 
     @property
     def spec(self) -> str:

@@ -1,19 +1,23 @@
 """Path relevance: close means many paths, short paths, and paths that avoid hubs."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
+from scipy.sparse import eye_array
 
 from ..errors import UsageError
 from ..graph.bipartite import Graph
-from ..kernels.product import outgrows_cache
-from ..ranking.query import Product, Queries, Scores
+from ..graph.relations import Relation
+from ..kernels.blocks import paths_a_block
+from ..ranking.query import Queries, Scores
 from ..support import limits
-from ..support.arrays import Array, Sparse, inverse, scaled
-from .base import LinearModel, Method, Model
+from ..support.arrays import Array, inverse, row, row_sums, scaled
+from .base import Contributions, Method, Model
 from .neighbors import neighbor_matrix
-from .parameters import Span, parameter, preset
+from .parameters import Span, parameter
+from .relational import RelationalMethod
+from .steps import MatrixStep, PeerStep, SharedNodeStep, Step
 
 
 def check_odd(method: str, length: int) -> None:
@@ -23,8 +27,8 @@ def check_odd(method: str, length: int) -> None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Paths(Method):
-    """Many short paths that avoid hubs.
+class Paths(RelationalMethod):
+    """Many short paths that avoid hubs, through users or any other relation.
 
     The score sums the walks of odd length L from 3 to `length`. Each is worth the product of its
     edges' weights and decay^((L − 3) / 2), divided by deg^item_penalty for each inner item,
@@ -32,29 +36,38 @@ class Paths(Method):
     and length 3 it ranks as P3alpha (Cooper et al., 2014); with `beta` and `neighbors` it is
     RP3beta (Paudel et al., 2016).
 
-    Unpruned, a query costs one pass over the edges that each hop reaches, and there is no fit.
+    A relation's name is a weight, as in `Paths(actor=3, user=0)`. A step from item to item may
+    then pass through an actor in the place of a user. It is multiplied by its relation's weight,
+    and its degrees are those within that relation. A link is such a step with no node between.
+    A relation of users can only start a walk: it leads to other users, and then to their likes.
+
+    Unpruned, a query costs one pass over the edges that each hop reaches.
 
     >>> method = Paths(length=5, decay=0.5, item_penalty=1, user_penalty=0.5, beta=0.25)
     >>> round(toy.recommend("B", method=method)[0].score, 6)
     1.207414
+    >>> demo.similar("Alien", n=1, method=Paths(director=1, user=0), explain=True)[0].reason
+    'with Ridley Scott, like Alien (1979)'
     """
 
     name = "paths"
 
     length: int = parameter(3, "the longest walk: 3, 5, 7, …", low=3, high=limits.PATH_LENGTH)
-    decay: float = parameter(0.5, "what two more hops multiply a walk's worth by", high=100)
+    decay: float = parameter(
+        0.5, "what two more hops multiply a walk's worth by, if length is above 3", high=100
+    )
     item_penalty: float = parameter(
         0.57, "the power of an inner item's degree", high=3, search=Span(0, 1.3)
     )
     user_penalty: float = parameter(
-        0.65, "the power of an inner user's degree", high=3, search=Span(0, 1.5)
+        0.65, "the power of an inner user's or value's degree", high=3, search=Span(0, 1.5)
     )
     beta: float = parameter(
         0.37, "the power of the last item's degree", high=3, search=Span(0, 0.9)
     )
     neighbors: int | None = parameter(
         None,
-        "keep this many item-to-item steps from each item",
+        "keep this many item-to-item steps from each item, in each relation",
         low=1,
         search=(None, 20, 50, 100, 200, 500),
     )
@@ -63,129 +76,130 @@ class Paths(Method):
         super().__post_init__()
         check_odd(self.name, self.length)
 
-    def unused(self) -> dict[str, str]:
-        return {"decay": "length is 3"} if self.length == 3 else {}
-
     @property
-    def statement(self) -> str:
+    def statement(self) -> str | None:
+        if self.relations:
+            return None
         if self.neighbors:
             return "paths-pruned"
         return "paths" if self.item_penalty or self.user_penalty or self.beta else "path-count"
 
-    def fit(self, graph: Graph) -> Model:
-        model = PathsModel(self, graph, None)
-        if self.neighbors is None:
-            return model
-        factors = model.per_item, model.per_user, model.discount
-        undo = partial(scaled, columns=graph.item_degree**self.beta)
-        return replace(model, steps=neighbor_matrix(graph, factors, self.neighbors, undo))
-
     def for_users(self) -> Method:
         return self.without("neighbors")
 
-
-@dataclass(frozen=True, kw_only=True)
-class PathCount(Paths):
-    """The number of three-hop paths.
-
-    >>> [(row.item, row.score) for row in toy.recommend("B", method=PathCount())]
-    [('f', 4.0), ('b', 3.0), ('a', 2.0), ('d', 2.0)]
-    """
-
-    name = "path-count"
-
-    item_penalty: float = preset(Paths, "item_penalty", 0.0)
-    user_penalty: float = preset(Paths, "user_penalty", 0.0)
-    beta: float = preset(Paths, "beta", 0.0)
-    neighbors: int | None = preset(Paths, "neighbors", None)
+    def fit(self, graph: Graph) -> Model:
+        penalties = Penalties(self.item_penalty, self.user_penalty, self.beta)
+        steps = tuple(
+            step_through(graph, relation, penalties, weight, self.neighbors)
+            for relation, weight in self.relations_in(graph)
+        )
+        return PathsModel(steps, self.length, self.decay)
 
 
-@dataclass(frozen=True, kw_only=True)
-class ShortPath(PathCount):
-    """Paths of three and five hops, the longer ones worth a tenth.
+@dataclass(frozen=True)
+class Penalties:
+    """The powers of the degrees that divide a step: of its first, middle and last node."""
 
-    >>> round(toy.recommend("B", method=ShortPath())[0].score, 6)
-    8.3
-    """
-
-    name = "short-path"
-
-    length: int = preset(Paths, "length", 5)
-    decay: float = preset(Paths, "decay", 0.1)
+    first: float = 0.0
+    middle: float = 0.0
+    last: float = 0.0
 
 
-@dataclass(frozen=True, kw_only=True)
-class LowDegree(PathCount):
-    """Three-hop paths, each divided by the degrees that it passes through.
-
-    >>> round(toy.recommend("B", method=LowDegree())[0].score, 6)
-    0.402778
-    """
-
-    name = "low-degree"
-
-    item_penalty: float = preset(Paths, "item_penalty", 1.0)
-    user_penalty: float = preset(Paths, "user_penalty", 1.0)
+def step_through(
+    graph: Graph,
+    relation: Relation,
+    penalties: Penalties,
+    weight: float = 1.0,
+    neighbors: int | None = None,
+) -> Step:
+    """One relation's step, which keeps only `neighbors` ends for each item if that is given."""
+    if not relation.of_items and graph.items.noun == "item":
+        discount = inverse(graph.item_degree, penalties.last)
+        per_value = inverse(row_sums(relation.turned), penalties.first)
+        per_peer = weight * inverse(graph.user_degree, penalties.middle)
+        return PeerStep(relation, discount, graph.likes, per_value, per_peer)
+    if not relation.of_items:
+        # Similar users are sought, and a user has the values of the items that they like.
+        edges = graph.liked_by @ relation.edges
+        kind = "attribute" if relation.kind == "attribute" else "likes"
+        relation = replace(relation, kind=kind, of_items=True, edges=edges, turned=edges.T.tocsr())
+    if relation.edges is graph.liked_by:
+        degree, middle_degree = graph.item_degree, graph.user_degree
+    else:
+        degree, middle_degree = row_sums(relation.edges), row_sums(relation.turned)
+    per_item, discount = weight * inverse(degree, penalties.first), inverse(degree, penalties.last)
+    if relation.kind == "pairs":
+        hops, per_middle = (eye_array(len(degree), format="csr"), relation.edges), None
+        step: Step = MatrixStep(relation, discount, scaled(relation.edges, per_item))
+    else:
+        hops = relation.edges, relation.turned
+        per_middle = inverse(middle_degree, penalties.middle)
+        step = SharedNodeStep(relation, discount, per_item, per_middle)
+    if neighbors is None:
+        return step
+    # The ends are chosen with their discount, and kept without it, since a longer path goes on.
+    undo = partial(scaled, columns=degree**penalties.last)
+    pruned = neighbor_matrix(hops, (per_item, per_middle, discount), neighbors, undo)
+    return MatrixStep(relation, discount, pruned)
 
 
 @dataclass(frozen=True, eq=False)
-class PathsModel(LinearModel):
-    """`steps` is the pruned item-to-item step, or None where each hop follows the edges."""
+class PathsModel(Model):
+    """Sums the paths of up to `length` hops. Each two hops after the first are any of `steps`."""
 
-    method: Paths
-    graph: Graph
-    steps: Sparse | None
+    steps: tuple[Step, ...]
+    length: int = 3
+    decay: float = 1.0
 
     @property
     def block_size(self) -> int:
-        if self.method.length > 3 or self._on_large_graph:
-            return 16
-        return 64 if self.steps is None else super().block_size
+        unpruned = [
+            step.relation.turned
+            for step in self.steps
+            if isinstance(step, SharedNodeStep | PeerStep) and step.relation.kind != "pairs"
+        ]
+        return paths_a_block(unpruned, dense=self.length > 3 or len(self.steps) > 1)
 
     def score(self, queries: Queries) -> Scores:
-        graph, flow = self.graph, queries.history
-        if self.steps is None:
-            at_users = scaled(flow, columns=self.per_item) @ graph.liked_by
-            first = Product(scaled(at_users, columns=self.per_user), graph.likes)
-        else:
-            first = Product(flow, self.steps)
-        if self.method.length == 3:
-            scores = replace(first, scale=self.discount)
-            return scores.quickest_form() if self.steps is None else scores
-        return self._longer(np.ascontiguousarray(first.dense().T), False).T * self.discount
+        if self.length == 3 and len(self.steps) == 1:
+            [step] = self.steps
+            scores = replace(step.first(queries), scale=step.discount)
+            return scores.quickest_form() if isinstance(step, SharedNodeStep) else scores
+        arrived = {step: np.ascontiguousarray(step.first(queries).dense().T) for step in self.steps}
+        latest = list(arrived.values())
+        for _ in range(3, self.length, 2):
+            flow = self.decay * sum(latest, np.zeros(1))
+            latest = [step.forward(flow) for step in self._later_steps]
+            for step, arrivals in zip(self._later_steps, latest, strict=True):
+                arrived[step] += arrivals
+        return sum((flow.T * step.discount for step, flow in arrived.items()), np.zeros(1))
 
-    def item_weights(self, item: int) -> Array:
-        end = np.zeros((len(self.graph.items), 1))
-        end[item] = self.discount[item]
-        return self._longer(self._two_hops(end, True), True)[:, 0]
+    def explain(self, query: Queries, item: int) -> list[Contributions]:
+        """Each path counts for its source, and is worded by the relation of its first step."""
+        found = []
+        for step, worth in self._worths(item):
+            sources, strength = row(step.sources(query), 0)
+            values = strength * step.backward(worth, sources)
+            found += step.contributions(sources[values > 0], values[values > 0], item)
+        return found
 
-    def _longer(self, flow: Array, backwards: bool) -> Array:
-        """The walks of length 3, which are `flow`, plus all the longer ones."""
-        total = flow
-        for _ in range(3, self.method.length, 2):
-            flow = self.method.decay * self._two_hops(flow, backwards)
-            total = total + flow
-        return total
-
-    def _two_hops(self, flow: Array, backwards: bool) -> Array:
-        if self.steps is not None:
-            return (self.steps if backwards else self.steps.T) @ flow
-        likes, per_item = self.graph.likes, self.per_item[:, None]
-        flow = likes.T @ (likes @ (flow if backwards else flow * per_item) * self.per_user[:, None])
-        return flow * per_item if backwards else flow
+    def audience(self, graph: Graph, item: int) -> Array:
+        if len(self._later_steps) < len(self.steps):
+            return super().audience(graph, item)
+        weights = sum((step.backward(worth) for step, worth in self._worths(item)), np.zeros(1))
+        scores: Array = graph.likes @ weights
+        return scores
 
     @property
-    def _on_large_graph(self) -> bool:
-        return self.steps is None and outgrows_cache(self.graph.likes)
+    def _later_steps(self) -> list[Step]:
+        return [step for step in self.steps if not isinstance(step, PeerStep)]
 
-    @cached_property
-    def per_item(self) -> Array:
-        return inverse(self.graph.item_degree, self.method.item_penalty)
-
-    @cached_property
-    def per_user(self) -> Array:
-        return inverse(self.graph.user_degree, self.method.user_penalty)
-
-    @cached_property
-    def discount(self) -> Array:
-        return inverse(self.graph.item_degree, self.method.beta)
+    def _worths(self, item: int) -> list[tuple[Step, Array]]:
+        """For each step: what a unit that it brings to each item adds to this item's score."""
+        end = np.zeros(len(self.steps[0].discount))
+        end[item] = 1
+        onward = np.zeros_like(end)
+        for _ in range(3, self.length, 2):
+            back = (step.backward(onward + end * step.discount) for step in self._later_steps)
+            onward = self.decay * sum(back, np.zeros_like(end))
+        return [(step, onward + end * step.discount) for step in self.steps]

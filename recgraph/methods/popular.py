@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..graph.bipartite import Graph
 from ..ranking.query import Queries, Scores
-from .base import Contributions, Method, Model
+from .base import Contributions, Method, Model, Reason
+
+POPULAR = Reason("because {fans} liked it", "item")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,4 +33,4 @@ class PopularModel(Model):
         return self.graph.item_degree
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
-        return [Contributions("popular", np.array([item]), self.graph.item_degree[[item]])]
+        return [Contributions.single(POPULAR, self.graph.item_degree[item], item)]

@@ -7,13 +7,13 @@ import numpy as np
 from ..graph.bipartite import Graph
 from ..ranking.query import NOBODY, Queries
 from ..support.arrays import Array, row
-from .base import Contributions, Method, Model
+from .base import Contributions, Method, Model, Reason
 from .parameters import parameter
 
 
 @dataclass(frozen=True, kw_only=True)
 class Random(Method):
-    """Items at random: the same ones for the same user or basket, and the same seed.
+    """Items at random: the same ones for the same user or cart, and the same seed.
 
     >>> toy.recommend("B", method=Random()) == toy.recommend("B", method=Random())
     True
@@ -44,4 +44,4 @@ class RandomModel(Model):
         return scores
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
-        return [Contributions("chance", np.array([-1]), self.score(query)[0, [item]])]
+        return [Contributions.single(Reason("by chance"), self.score(query)[0, item])]

@@ -1,7 +1,5 @@
 """The SPEC text that names a method, and the descriptions of those that are registered."""
 
-import warnings
-
 from ..errors import UsageError, unknown
 from ..rows import Rows
 from .base import Method, Predictor
@@ -16,27 +14,10 @@ def parse_spec(spec: str | Parameterized) -> Parameterized:
     >>> parse_spec("personal-rank:alpha=0.50").spec
     'personal-rank:alpha=0.5'
     """
-    if not isinstance(spec, str | Parameterized):
+    if isinstance(spec, Parameterized):
+        return spec
+    if not isinstance(spec, str):
         raise UsageError(f"A method is a SPEC or an object such as PersonalRank(), not {spec!r}.")
-    method = _parsed(spec) if isinstance(spec, str) else spec
-    if ignored := method.ignored():
-        if isinstance(spec, str):
-            raise UsageError(ignored[0])
-        # Objects often come from a grid of keywords, in which some combinations are idle.
-        warnings.warn(ignored[0], stacklevel=2)
-    return method
-
-
-def saved_spec(spec: str) -> str:
-    """A SPEC that a store saved, without any parameter that has no effect.
-
-    >>> saved_spec("item-cf:neighbors=all,side=candidate")
-    'item-cf:neighbors=all'
-    """
-    return _parsed(spec).spec
-
-
-def _parsed(spec: str) -> Parameterized:
     name, _, listed = (part.strip() for part in spec.partition(":"))
     if name not in REGISTRY:
         raise UsageError(unknown("method", name, REGISTRY))

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..graph.bipartite import Graph
+from ..kernels.product import Product
 from ..kernels.subsets import SubsetIndex
-from ..ranking.query import NOBODY, Product, Queries, Scores
-from ..support.arrays import Array, Sparse, from_sorted, inverse, row, row_sums, scaled
-from .base import Contributions, Method, Model
+from ..ranking.query import NOBODY, Queries, Scores
+from ..support.arrays import Array, Sparse, column, from_sorted, inverse, row, row_sums, scaled
+from .base import Contributions, Method, Model, Reason
 from .item_cf import ItemCF
-from .neighbors import column, damping, nearest
+from .neighbors import damping, nearest
 from .parameters import Span, parameter
+
+NEIGHBOR_LIKED = Reason("because {source} liked it, and shares {shared} of your likes", "user")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +63,7 @@ class UserCFModel(Model):
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         users, similarity = row(self._neighbors(query), 0)
         return [
-            Contributions("neighbor", users, similarity * column(self.graph.likes, users, item))
+            Contributions(NEIGHBOR_LIKED, users, similarity * column(self.graph.likes, users, item))
         ]
 
     def _neighbors(self, queries: Queries) -> Sparse:

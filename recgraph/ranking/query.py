@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+from scipy.sparse import issparse
 
 from ..graph.bipartite import Graph
 from ..graph.history import NOBODY as NOBODY
@@ -58,10 +59,15 @@ class Queries:
         return cls(take_rows(graph.likes, users), users, hidden)
 
     @classmethod
+    def of_everyone(cls, graph: Graph) -> "Queries":
+        """One query for each of the graph's users."""
+        return cls(graph.likes, np.arange(len(graph.users)), graph.seen)
+
+    @classmethod
     def of_items(cls, graph: Graph, items: Array) -> "Queries":
-        """One query an item: a basket of that item alone."""
-        baskets = one_each(items, len(graph.items))
-        return cls(baskets, np.full(len(items), NOBODY), baskets)
+        """One query an item: a cart of that item alone."""
+        carts = one_each(items, len(graph.items))
+        return cls(carts, np.full(len(items), NOBODY), carts)
 
     @classmethod
     def of_one(
@@ -88,26 +94,21 @@ class Queries:
         newcomer = history is not None and user == NOBODY
         return cls(likes, np.array([user]), hidden, profile, newcomer)
 
-    @classmethod
-    def of_basket(
-        cls, graph: Graph, items: list[int], user: int | None = None, include_seen: bool = False
-    ) -> "Queries":
-        """One query for a passing user, or a known one, who likes these items too."""
-        history = None if user is None else History.of(graph, user)
-        return cls.of_one(graph, history, dict.fromkeys(items, 1.0), include_seen, UserProfile())
-
 
 def _hidden(seen: Sparse, include_seen: bool) -> Sparse:
     """The entries of `seen` that a list must not hold. A dislike is always among them."""
     return keeping(seen, seen.data != 0) if include_seen else seen
 
 
-# A row a query, or one vector that holds for every query, or a product.
-Scores: TypeAlias = Array | Product
+# A row a query, dense or sparse; or one vector that holds for every query; or a product.
+Scores: TypeAlias = Array | Sparse | Product
 
 
 def dense(scores: Scores, rows: int) -> Array:
-    """Any form of scores as a row a query."""
+    """Any form of scores as floats, a row a query."""
     if isinstance(scores, Product):
         return scores.dense()
-    return np.tile(scores, (rows, 1)) if scores.ndim == 1 else scores
+    values = np.asarray(scores.toarray() if issparse(scores) else scores)
+    if values.dtype.kind != "f":
+        values = values.astype(float)
+    return np.tile(values, (rows, 1)) if values.ndim == 1 else values

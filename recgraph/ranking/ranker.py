@@ -1,7 +1,6 @@
 """From scores to lists: mask, cut, diversify, and fill from the fallback through the same mask."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy.sparse import csr_array
 
 from ..errors import UsageError, option
 from ..graph.bipartite import Graph
+from ..kernels.blocks import CELLS_A_BLOCK
 from ..methods.base import Model
 from ..support.arrays import Array, row_numbers
 from ..support.parallel import blocks
@@ -45,8 +45,6 @@ class Ranker:
 
     def __post_init__(self) -> None:
         for name, amount in (("diversity", self.diversity), ("novelty", self.novelty)):
-            if not isinstance(amount, Real) or not 0 <= float(amount) <= 1:
-                raise UsageError(f"The {name} must be a number from 0 to 1, not {amount!r}.")
             if amount and self.n > MOST_RERANKED:
                 raise UsageError(f"{option(name)} takes lists of at most {MOST_RERANKED} items.")
 
@@ -64,12 +62,13 @@ class Ranker:
         return self.rank(Queries.of_users(self.graph, users, self.include_seen))
 
     def rank_items(self, items: Array) -> Lists:
-        """The lists for a block of baskets of one item."""
+        """The lists for a block of carts of one item."""
         return self.rank(Queries.of_items(self.graph, items))
 
     def blocks(self, owners: Array) -> list[Array]:
         """Blocks of the size that the model scores best, and whose lists stay small."""
-        size = min(self.model.block_size, max(1, 2**22 // min(self.n, len(self.graph.items) + 1)))
+        length = min(self.n, len(self.graph.items) + 1)
+        size = min(self.model.block_size, max(1, CELLS_A_BLOCK // length))
         return [owners[block] for block in blocks(len(owners), size)]
 
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..errors import RecgraphError
 from ..kernels.product import Product
 from ..kernels.rounding import MARGIN
 from ..kernels.rounding import rounded as rounded
 from ..support.arrays import Array, Sparse, row_numbers
-from .query import Scores
+from .query import Scores, dense
 
 # Below this many rows or cells, scipy has finished before numba has been imported.
 KERNEL_ROWS, KERNEL_CELLS = 16, 2**19
@@ -46,9 +47,14 @@ def best(
     if not n or not rows:
         return Best(np.full((rows, n), -1), np.full((rows, n), -np.inf))
     if not isinstance(scores, Product):
-        if scores.ndim == 1:
-            return _best_shared(scores, n, hidden, allowed, min_score)
-        return _best_dense(scores, n, hidden, allowed, min_score)
+        if np.shape(scores) not in ((columns,), (rows, columns)):
+            raise RecgraphError(
+                f"The model gave scores of shape {np.shape(scores)}. It must give a score for "
+                f"each item, in a row for each query: {(rows, columns)}."
+            )
+        if np.ndim(scores) == 1:
+            return _best_shared(dense(scores, 1)[0], n, hidden, allowed, min_score)
+        return _best_dense(dense(scores, rows), n, hidden, allowed, min_score)
     if rows < KERNEL_ROWS or rows * columns < KERNEL_CELLS:
         return _best_dense(scores.dense(), n, hidden, allowed, min_score)
     from ..kernels.compiled.top import best_of_product
@@ -65,14 +71,15 @@ def best(
 def _best_dense(
     scores: Array, n: int, hidden: Sparse, allowed: Array | None, min_score: float
 ) -> Best:
-    scores = np.ascontiguousarray(scores)
+    scores = np.require(scores, requirements="CWO")  # A view may be of what a model keeps.
     scores[row_numbers(hidden), hidden.indices] = -np.inf
     if allowed is not None:
         scores[:, ~allowed] = -np.inf
     # The n-th best of some groups' largest scores is a bar that the n best all pass.
     groups = max(256, 8 * n)
     whole = scores[:, : scores.shape[1] // groups * groups].reshape(len(scores), -1, groups)
-    last = np.partition(whole.max(axis=1) if whole.shape[1] > 1 else scores, -n, axis=1)[:, -n]
+    largest = whole.max(axis=1) if whole.shape[1] > 1 else scores
+    last = np.partition(np.fmax(largest, -np.inf), -n, axis=1)[:, -n]  # NaN is no score.
     bar = np.maximum(last - np.abs(last) * MARGIN, np.nextafter(scores.dtype.type(min_score), 1))
     rows, columns = np.divmod(np.flatnonzero(scores >= bar[:, None]), scores.shape[1])
     values = scores[rows, columns].astype(float)

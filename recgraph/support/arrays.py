@@ -68,6 +68,11 @@ def dense_row(matrix: Sparse, number: int) -> Array:
     return np.bincount(columns, values, matrix.shape[1]).astype(float, copy=False)
 
 
+def column(matrix: Sparse, rows: Array, number: int) -> Array:
+    """Some rows' values in one column, without a pass over the other rows."""
+    return matrix[rows][:, [number]].toarray()[:, 0]
+
+
 def take_rows(matrix: Sparse, numbers: Array) -> Sparse:
     """`matrix[numbers]`, without scipy's checks when one row is wanted: they cost 60 µs."""
     if len(numbers) != 1:

@@ -52,8 +52,8 @@ def test_a_job_outlives_the_worker_that_held_the_only_copy_of_the_model(monkeypa
     distributed = pytest.importorskip("distributed")
     rec = loaded([(user, (user * k) % 97) for user in range(1500) for k in (1, 2, 5)])
     expected = rec.recommend_all().to_dicts()
-    [module] = [m for m in list(sys.modules.values()) if "_ROWS_A_BLOCK" in _own_names(m)]
-    monkeypatch.setattr(module, "_ROWS_A_BLOCK", 300)
+    for module in [each for name, each in sys.modules.items() if name.startswith("recgraph.")]:
+        monkeypatch.setattr(module, "_ROWS_A_BLOCK", 300, raising=False)
     settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
         distributed.LocalCluster(n_workers=2, **settings) as cluster,
@@ -82,8 +82,3 @@ def test_a_job_outlives_the_worker_that_held_the_only_copy_of_the_model(monkeypa
         os.kill(client.run(os.getpid)[holder], signal.SIGKILL)
         rows += [row for block in blocks for row in block.to_dicts()]
     assert rows == expected
-
-
-def _own_names(module):
-    name = getattr(module, "__name__", "")
-    return vars(module) if name.startswith("recgraph.") and name.endswith("lists") else ()

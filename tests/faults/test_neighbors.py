@@ -2,9 +2,7 @@
 
 import pytest
 
-from recgraph import Recommender, UsageError
-
-from ..graphs import items, loaded, pairs, scores
+from ..graphs import items, loaded, scores
 
 
 def shoppers(name, count, *bought):
@@ -45,28 +43,6 @@ def test_every_way_to_a_score_skips_the_same_neighbours(spec):
     assert len(rec.recommend_all(method=spec, fallback=False)) == 65
     reused = rec.recommend("single0", method=spec, fallback=False, reuse_model=True)
     assert scores(reused) == pytest.approx({"addon": score})
-
-
-@pytest.mark.parametrize(
-    "spec",
-    [
-        "paths:decay=0.1",
-        "item-cf:neighbors=all,side=candidate",
-        "content:vectors=look,title_weight=1",
-        "hybrid:paths=1,paths.decay=0.1",
-    ],
-)
-def test_a_parameter_with_no_effect_is_refused(spec):
-    with pytest.raises(UsageError, match="has no effect where"):
-        Recommender.methods(spec)
-
-
-def test_a_keyword_with_no_effect_gets_a_warning_and_is_not_in_the_name():
-    from recgraph import Paths
-
-    with pytest.warns(UserWarning, match="decay has no effect where length is 3"):
-        [row] = loaded(pairs("u-a v-a v-b")).recommend("u", method=Paths(decay=0.1, beta=0))
-    assert row.method == "paths:beta=0"
 
 
 def test_tuning_leaves_a_parameter_with_no_effect_alone(demo):

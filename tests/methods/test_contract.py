@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from recgraph import RecgraphError, Recommender, UsageError
+from recgraph.graph.history import NOBODY, History
 from recgraph.methods import REGISTRY, neighbors, parse_spec
 from recgraph.methods.base import Method
+from recgraph.ranking.query import Queries, UserProfile, dense
 
 from ..graphs import contents, items, loaded, pairs, same_list, scores
 
@@ -21,11 +23,16 @@ VARIANTS = [
     "item-cf:neighbors=5,side=candidate,damp=true",
     "personal-rank:genre=0.5,tag=1,friend=2,link=1",
     "personal-rank:friend=1,steps=4",
+    "personal-rank:director=1,occupation=0.5,basket=1",
+    "paths:director=3,genre=1,user=0",
+    "paths:length=5,tags=2,link=1,friend=1,occupation=1,neighbors=9",
+    "hybrid:paths=1,paths.director=2,together=1",
     "content:vectors=vector",
     "hybrid:content=1,item-cf=2,item-cf.neighbors=all,friends=0.5",
 ]
 PREDICTING += ["hybrid:user-knn=1,biased-factors=2"]
 NEEDS_A_USER = ("friends", "demographic")
+NEEDS_RELATIONS = [spec for spec in VARIANTS if "director" in spec or "occupation" in spec]
 ranking = pytest.mark.parametrize("spec", RANKING + VARIANTS)
 USER = "crime-fan-2"
 
@@ -78,6 +85,26 @@ def test_a_basket_gets_other_items_and_equals_similar(films, spec):
     assert "1" not in items(rows)
     same_list(films.similar("1", method=spec, n=3), rows)
     assert USER not in [row.user for row in films.similar(user=USER, method=spec)]
+
+
+@pytest.mark.parametrize(
+    "spec", [s for s in RANKING + VARIANTS if s not in (*NEEDS_A_USER, "popular", "random")]
+)
+def test_a_score_follows_the_history_that_the_query_holds(films, spec):
+    """Under `max_age` the graph's copy of a user is older than their history."""
+    graph = films._state.snapshot().graph(films._state.snapshot().weighting({}))
+    model, user = parse_spec(spec).fit(graph), graph.users.ids.find(USER)
+    own, other = (History.of(graph, n) for n in (user, graph.users.ids.find("horror-fan-3")))
+
+    def scored(history):
+        return dense(model.score(Queries.of_one(graph, history, {}, False, UserProfile())), 1)[0]
+
+    changed, newcomer = scored(other._replace(user=user)), scored(other._replace(user=NOBODY))
+    assert not np.allclose(changed, scored(own))
+    if not any(word in spec for word in ("friend", "occupation")):
+        unseen = np.setdiff1d(np.arange(len(changed)), other.seen.indices)
+        # Only user-cf has to leave the asker out of their own neighbours.
+        assert spec == "user-cf" or changed[unseen] == pytest.approx(newcomer[unseen])
 
 
 @ranking
@@ -134,7 +161,7 @@ def test_the_next_answer_reflects_an_added_event(films, spec):
 @ranking
 def test_a_graph_with_no_likes_gives_no_scores(spec):
     rec = loaded(pairs("u1-a:1 u2-a:2 u2-b:1"))
-    if spec not in ("random", "content:vectors=vector"):
+    if spec not in ("random", "content:vectors=vector", *NEEDS_RELATIONS):
         assert len(rec.recommend("u1", method=spec)) == len(rec.recommend_all(method=spec)) == 0
 
 
@@ -189,7 +216,12 @@ def test_memory_follows_edges_and_not_users_squared(monkeypatch):
     ("spec", "words"),
     [
         ("personal-rnak", "Did you mean 'personal-rank'"),
-        ("personal-rank:alfa=1", "Did you mean 'alpha'"),
+        ("user-cf:neighbours=1", "Did you mean 'neighbors'"),
+        ("paths:neighbours=all", "Did you mean 'neighbors'"),
+        ("paths:actor=-1", "weight of actor must be a number at least 0"),
+        ("paths:actor=1,Actors=2", "one relation"),
+        ("personal-rank:genre=1,genres=2", "one relation"),
+        ("paths:user=0", "needs a relation with a weight above 0"),
         ("personal-rank:alpha=1", "above 0 and below 1"),
         ("personal-rank:alpha=nan", "must be a number"),
         ("personal-rank:alpha", "name=value"),

@@ -3,14 +3,16 @@
 import itertools
 import math
 import random
+from collections import defaultdict
 
 import networkx as nx
 import pytest
 from hypothesis import given
+from hypothesis import settings as budget
 from hypothesis import strategies as st
 
-from recgraph import ItemKNN, PersonalRank, UserKNN
-from recgraph.kernels import hops
+from recgraph import ItemKNN, PersonalRank, UserCF, UserKNN
+from recgraph.kernels import walk
 from recgraph.methods import REGISTRY
 from recgraph.ranking import top_k
 
@@ -82,6 +84,55 @@ def test_a_method_matches_its_oracle(either_route, name, seed, weighted, data):
             assert name == "personal-rank" or items(rows) == list(expected)
 
 
+def contributions(rec, user, item, method, **options):
+    """{source: contribution}. A row with no source goes by its words."""
+    found = defaultdict(float)
+    for part in rec.explain(user, item, method, weight_by="count", **options):
+        found[part.source or part.path] += part.contribution
+    return found
+
+
+def same_parts(found, expected, tolerance=1e-9):
+    for source in found.keys() | expected.keys():
+        wanted = pytest.approx(expected.get(source, 0), rel=tolerance, abs=tolerance / 100)
+        assert found.get(source, 0) == wanted, source
+
+
+@pytest.mark.parametrize("name", sorted(SETTINGS.keys() - {"popular"}))
+@budget(max_examples=10)
+@given(seed=seeds, data=st.data())
+def test_each_contribution_matches_its_oracle(name, seed, data):
+    edges, values = lopsided(seed), data.draw(st.fixed_dictionaries(SETTINGS[name]))
+    rec, history = loaded(counted(edges)), oracles.sides(edges)[0]["u3"]
+    if name == "user-cf":
+        expected = oracles.user_cf_parts(edges, history, "u3", **values)
+    elif name == "personal-rank":
+        values |= {"alpha": 0.5}
+        expected = oracles.walk_parts(edges, history, 0.5, 0.5, values["beta"], values["steps"])
+    else:
+        oracle, expected = getattr(oracles, name.replace("-", "_")), defaultdict(dict)
+        for source, weight in history.items():
+            for item, value in oracle(edges, {source: weight}, "u3", **values).items():
+                expected[item][source] = value
+    for item in ("i0", "i3", "i6", "i8", "x"):
+        found = contributions(rec, "u3", item, REGISTRY[name](**values), include_seen=True)
+        same_parts(found, expected[item])
+
+
+@budget(max_examples=10)
+@given(seed=seeds, neighbors=few)
+def test_user_cf_skips_the_neighbours_that_its_oracle_skips(either_route, seed, neighbors):
+    edges = lopsided(seed, 30, 6)
+    rec, likes = loaded(counted(edges)), oracles.sides(edges)[0]
+    method = UserCF(neighbors=neighbors)
+    rows = rec.recommend_all(99, method, fallback=False, weight_by="count")
+    for user, history in likes.items():
+        values = {"neighbors": neighbors, "damp": True, "hidden": history}
+        expected = oracles.user_cf(edges, history, user, **values)
+        expected = {item: score for item, score in expected.items() if item not in history}
+        assert scores(row for row in rows if row.user == user) == pytest.approx(expected)
+
+
 def pagerank_error(rec, user, found, **weighting):
     graph = rec.to_networkx(**weighting)
     exact = nx.pagerank(graph, 0.8, {("user", user): 1}, tol=1e-15, max_iter=1000)
@@ -104,7 +155,7 @@ def test_personal_rank_equals_networkx_on_ml100k(data, place, kind, weighting):
     rec = loaded(data("ml-100k"), place(kind))
     options = {"n": 2000, "method": PersonalRank(), "include_seen": True, "fallback": False}
     # User 849 has no dislikes, which would be left out of the list.
-    assert hops.KERNEL_EDGES < 80_000
+    assert walk.KERNEL_EDGES < 80_000
     everyone = rec.recommend_all(**options, **weighting)
     own = everyone.columns["user"] == "849"
     in_block = dict(zip(everyone.columns["item"][own], everyone.columns["score"][own], strict=True))

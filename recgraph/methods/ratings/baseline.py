@@ -8,9 +8,18 @@ from ...errors import RecgraphError
 from ...graph.bipartite import Graph
 from ...support.arrays import Array, Sparse, inverse, keeping, row_sums, with_values
 from ...support.parallel import blocks
-from ..base import Contributions, Predictor, RatingModel
+from ..base import Contributions, Predictor, RatingModel, Reason
 from ..parameters import Span, parameter
 
+MEAN = Reason("the mean of all ratings")
+USER_BIAS = Reason(
+    "because you rate higher than most people", "user", "because you rate lower than most people"
+)
+ITEM_BIAS = Reason(
+    "because it is rated higher than most items",
+    "item",
+    "because it is rated lower than most items",
+)
 _ROUNDS = 10
 
 
@@ -79,7 +88,7 @@ class BaselineModel(RatingModel):
 
     def explain(self, user: int, item: int) -> list[Contributions]:
         return [
-            Contributions("mean", np.array([-1]), np.array([self.mean])),
-            Contributions("user-bias", np.array([user]), self.user_bias[[user]]),
-            Contributions("item-bias", np.array([item]), self.item_bias[[item]]),
+            Contributions.single(MEAN, self.mean),
+            Contributions.single(USER_BIAS, self.user_bias[user], user),
+            Contributions.single(ITEM_BIAS, self.item_bias[item], item),
         ]

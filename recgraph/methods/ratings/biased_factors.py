@@ -7,9 +7,11 @@ import numpy as np
 from ...graph.bipartite import Graph
 from ...support.arrays import Array, Sparse, inverse, scaled, with_values
 from ...support.parallel import blocks, in_threads
-from ..base import Contributions, Predictor, RatingModel, check_dense
+from ..base import Contributions, Predictor, RatingModel, Reason, check_dense
 from ..parameters import Span, parameter
-from .baseline import rated
+from .baseline import ITEM_BIAS, MEAN, USER_BIAS, rated
+
+TASTE = Reason("because its factors suit yours", against="because its factors do not suit yours")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,8 +98,8 @@ class _Side:
             grams[:, -1, -1] = self.count[block]
             targets = np.c_[by_rating[block, :-1], self.total[block]] - moments[:, self.with_bias]
             spread = np.linalg.inv(precision * grams + self.prior_precision)
-            pulls = precision * targets + self.prior_mean[block] @ self.prior_precision
-            self.mean[block] = mean = np.einsum("nij,nj->ni", spread, pulls)
+            evidence = precision * targets + self.prior_mean[block] @ self.prior_precision
+            self.mean[block] = mean = np.einsum("nij,nj->ni", spread, evidence)
             products = spread + mean[:, :, None] * mean[:, None, :]
             self.moments[block] = np.c_[products[:, self.pairs[0], self.pairs[1]], mean]
             error = moments[:, self.bias_squared].sum() - 2 * by_rating[block, -1].sum()
@@ -141,10 +143,9 @@ class BiasedFactorModel(RatingModel):
         return self.mean + user[:, -1] + item[:, -1] + taste, self.item_count[items]
 
     def explain(self, user: int, item: int) -> list[Contributions]:
-        taste = self.users[[user], :-1] @ self.items[item, :-1]
         return [
-            Contributions("mean", np.array([-1]), np.array([self.mean])),
-            Contributions("user-bias", np.array([user]), self.users[[user], -1]),
-            Contributions("item-bias", np.array([item]), self.items[[item], -1]),
-            Contributions("taste", np.array([-1]), taste),
+            Contributions.single(MEAN, self.mean),
+            Contributions.single(USER_BIAS, self.users[user, -1], user),
+            Contributions.single(ITEM_BIAS, self.items[item, -1], item),
+            Contributions.single(TASTE, self.users[user, :-1] @ self.items[item, :-1]),
         ]

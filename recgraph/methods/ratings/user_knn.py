@@ -1,4 +1,4 @@
-"""Rating prediction from the most similar users or items."""
+"""Rating prediction from the most similar users. `item_knn.py` turns it round."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -7,14 +7,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...graph.bipartite import Graph
-from ...ranking.query import Product
+from ...kernels.product import Product
 from ...ranking.top_k import best
 from ...support.arrays import Array, Sparse, inverse, one_each, row_numbers, row_sums, with_values
 from ...support.parallel import blocks, in_threads
-from ..base import Contributions, Predictor, RatingModel
+from ..base import Contributions, Predictor, RatingModel, Reason
 from ..parameters import Span, parameter
 from .baseline import Baseline, BaselineModel, rated
 
+USER_RATED = Reason("because {source}, who rates as you do, gave it {detail:g}", "user")
+ITEM_RATED = Reason("because you gave {source} {detail:g}, and people rate the two alike", "item")
+OWN_MEAN = Reason("the mean rating that the neighbours' are added to")
 _SIMILARITIES = ("pearson-baseline", "pearson", "cosine", "msd", "euclidean")
 _CENTERS = ("none", "mean", "baseline")
 _NOISE = 1e-9  # a difference of sums that is smaller, relatively, is rounding
@@ -89,21 +92,6 @@ class UserKNN(Predictor):
         return KNNModel(self, baseline, *compared, columns.data, offsets, means)
 
 
-@dataclass(frozen=True, kw_only=True)
-class ItemKNN(UserKNN):
-    """The user's ratings of the most similar items.
-
-    This is user-knn with users and items in each other's place (Sarwar et al., 2001).
-
-    >>> method = ItemKNN(neighbors=2, similarity="euclidean", shrink=0)
-    >>> round(rated_toy.predict("U1", "I2", method)[0].rating, 6)
-    4.523461
-    """
-
-    name = "item-knn"
-    of_users = False
-
-
 @dataclass(frozen=True, eq=False)
 class KNNModel(RatingModel):
     """`rows` has a row for each of the things that are compared, and `columns` is its transpose.
@@ -140,11 +128,11 @@ class KNNModel(RatingModel):
         pair = np.array([[user], [item]] if self.method.of_users else [[item], [user]])
         own, share, entries, center = self._parts(*pair)
         entries, share = entries[share > 0], share[share > 0]
-        relation = "rating-of-user" if self.method.of_users else "rating-of-item"
+        reason = USER_RATED if self.method.of_users else ITEM_RATED
         values, ratings = share * self.offsets[entries], self.ratings[entries]
-        neighbors = Contributions(relation, self.columns.indices[entries], values, ratings)
+        neighbors = Contributions(reason, self.columns.indices[entries], values, ratings)
         if center[0]:
-            return [Contributions("own-mean", np.array([-1]), own), neighbors]
+            return [Contributions.single(OWN_MEAN, own[0]), neighbors]
         portion = own[0] / (self._baseline(*pair)[0] or 1)
         base = [s._replace(values=s.values * portion) for s in self.baseline.explain(user, item)]
         return [*base, neighbors]

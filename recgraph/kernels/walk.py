@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from ..errors import RecgraphError
-from ..ranking.query import Queries
-from ..support.arrays import Array, Sparse, inverse, row_numbers, row_sums, scaled
-from ..support.parallel import in_threads
-from .base import Contributions, Model
+from ..support.arrays import Array, Sparse, inverse, row_numbers, with_values
+from .blocks import LANES
+
+# From this many edges, blocks of walks are worth float32 and the compiled loop.
+KERNEL_EDGES = 50_000
 
 
 def solve_walk(
@@ -64,22 +68,60 @@ def solve_walk(
     return np.maximum(z, (level > 0) * dtype(1e-30), out=z)
 
 
-def first_hop(edges: Sparse, from_user: Array, alpha: float) -> Sparse:
-    """What each restart brings to the nodes at the end of `edges`.
+@dataclass(frozen=True, eq=False)
+class TwoHops:
+    """Two hops of a random walk: from items, through their fans, to items again.
 
-    From a user the flow has made one hop to get there. A basket's starts there.
+    It moves a block of flows, a column a walk, and is given the flow for each unit of degree.
     """
-    arrives = np.where(from_user, alpha, 1) * (1 - alpha)
-    return scaled(edges, rows=arrives * inverse(row_sums(edges)))
 
+    likes: Sparse
+    user_degree: Array
+    item_degree: Array
 
-class WalkedBack(Model):
-    """A model that explains an item by a whole walk back from it, at the cost of a query."""
+    def __call__(self, block: Array) -> Array:
+        if block.dtype == np.float32:
+            from .compiled.lanes import there_and_back
 
-    def explain_each(
-        self, query: Queries, items: Array, scores: Array
-    ) -> list[list[Contributions]]:
-        return list(in_threads(lambda item: self.explain(query, item), items.tolist()))
+            return there_and_back(*self._in_float32, block)
+        # Reading one matrix twice is kinder to the processor's cache than also using `liked_by`.
+        moved: Array = self._likes_turned @ ((self.likes @ block) * self._per_user[:, None])
+        return moved
+
+    def solve(self, component: Array, restart: Sparse, alpha: float, tol: float) -> Array:
+        """`solve_walk` on the items, in float32 where that is quicker and accurate enough."""
+        system = self.item_degree, component, restart, alpha**2
+        if tol >= 1e-6 and alpha <= 0.85 and self.quickest_type(restart.shape[0]) is np.float32:
+            # A quarter of the tolerance is left for rounding.
+            return solve_walk(self, *system, 0.75 * tol, np.float32)
+        return solve_walk(self, *system, tol)
+
+    def quickest_type(self, walks: int) -> type:
+        """float32 where the compiled loop pays, and the weights fit that type."""
+        return np.float32 if walks == LANES and self._suits_lanes else np.float64
+
+    @cached_property
+    def per_item(self) -> Array:
+        """1 over each item's degree."""
+        return inverse(self.item_degree)
+
+    @cached_property
+    def _per_user(self) -> Array:
+        return inverse(self.user_degree)
+
+    @cached_property
+    def _likes_turned(self) -> "csc_array[np.float64]":
+        return self.likes.T
+
+    @cached_property
+    def _suits_lanes(self) -> bool:
+        weights = self.likes.data
+        return len(weights) >= KERNEL_EDGES and bool(1e-9 <= weights.min() <= weights.max() <= 1e9)
+
+    @cached_property
+    def _in_float32(self) -> tuple[Sparse, Array]:
+        likes = self.likes
+        return with_values(likes, likes.data.astype(np.float32)), self._per_user.astype(np.float32)
 
 
 def _round_limit(damping: float) -> int:
