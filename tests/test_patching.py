@@ -86,7 +86,7 @@ def test_edits_in_a_row_never_read_the_events(tmp_path, monkeypatch):
     assert items(rec.recommend("u", fallback=False, method="path-count")) == ["c", "d"]
 
 
-@pytest.mark.parametrize("kind", ["duckdb", "neo4j"])
+@pytest.mark.parametrize("kind", ["memory", "duckdb", "graphml"])
 def test_an_own_add_is_taken_in_without_asking_the_store(place, kind, monkeypatch):
     with loaded(pairs("u-a v-a v-b w-c w-d"), place(kind)) as rec:
         rec.recommend("u")
