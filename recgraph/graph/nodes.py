@@ -3,13 +3,15 @@
 import json
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..support.arrays import Array
+from ..support.locks import cached_property
 from .strings import Strings
+
+Record: TypeAlias = dict[str, Any]  # Attributes hold whatever JSON can.
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +26,10 @@ class Nodes:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def attributes_of(self, number: int) -> dict[str, Any]:
+    def attributes_of(self, number: int) -> Record:
         """One node's attributes."""
-        return json.loads(self.attributes[number] or "{}")
+        record: Record = json.loads(self.attributes[number] or "{}")
+        return record
 
     def titles_of(self, numbers: Array) -> Array:
         """Titles, with None where a node has none."""
@@ -39,9 +42,11 @@ class Nodes:
         return self.titles[number] or f"{self.noun} {self.ids[number]}"
 
     @cached_property
-    def records(self) -> list[dict[str, Any]]:
+    def records(self) -> list[Record]:
         """Every node's attributes."""
-        return json.loads("[" + ",".join(text or "{}" for text in self.attributes.all) + "]")
+        texts = ",".join(text or "{}" for text in self.attributes.all)
+        records: list[Record] = json.loads(f"[{texts}]")
+        return records
 
     @cached_property
     def attribute_names(self) -> list[str]:

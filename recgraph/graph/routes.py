@@ -15,7 +15,7 @@ _NODES_A_PATH = 100
 
 def distance(graph: Graph, start: int, end: int) -> float:
     """The fewest hops between two nodes, by a search of the whole graph."""
-    return dijkstra(_square(graph.likes), indices=start, unweighted=True)[end]
+    return float(dijkstra(_square(graph.likes), indices=[start], unweighted=True)[0, end])
 
 
 def path_counts(graph: Graph, user: int, item: int) -> Iterator[tuple[int, int]]:
@@ -74,7 +74,8 @@ def _square(likes: Sparse) -> Sparse:
 def _costs(edges: Sparse, of_rows: Array, of_columns: Array) -> Array:
     """Half of each end's log degree goes on an edge, so that no cost is below 0."""
     costs = of_rows[row_numbers(edges)] + of_columns[edges.indices] - np.log(edges.data)
-    return costs.clip(min=1e-12)
+    positive: Array = costs.clip(min=1e-12)
+    return positive
 
 
 def _near(graph: Graph, half: Array, start: int, stop: int, radius: float) -> tuple[Array, float]:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csc_array
 
 from ..errors import RecgraphError
 from ..support.arrays import Array, Sparse, inverse, row_numbers, with_values
+from ..support.locks import cached_property
 from .blocks import LANES
 
 # From this many edges, blocks of walks are worth float32 and the compiled loop.
@@ -65,7 +65,8 @@ def solve_walk(
         raise RecgraphError(f"The walk did not converge to tol={tol:g}. Raise tol or lower alpha.")
     z *= degree
     z += residual
-    return np.maximum(z, (level > 0) * dtype(1e-30), out=z)
+    visits: Array = np.maximum(z, (level > 0) * dtype(1e-30), out=z)
+    return visits
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +131,8 @@ def _round_limit(damping: float) -> int:
 
 
 def _dots(left: Array, right: Array) -> Array:
-    return np.einsum("ij,ij->j", left, right)
+    dots: Array = np.einsum("ij,ij->j", left, right)
+    return dots
 
 
 def _ratio(top: Array, bottom: Array) -> Array:

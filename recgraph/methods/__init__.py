@@ -31,7 +31,8 @@ from .specs import REGISTRY as REGISTRY
 from .specs import parse_spec as parse_spec
 from .specs import ranking_method as ranking_method
 from .specs import rating_method as rating_method
+from .specs import register
 
-REGISTRY.update({kind.name: kind for kind in list(globals().values()) if isinstance(kind, type)})
+register(globals().values())
 DEFAULT_METHOD = "personal-rank:alpha=0.5,beta=0.5"
 DEFAULT_PREDICTOR = "item-knn"

@@ -167,7 +167,8 @@ class VectorModel(LinearModel):
         return scaled(queries.history, inverse(np.linalg.norm(profiles, axis=1)))
 
     def item_weights(self, item: int) -> Array:
-        return self.vectors @ self.vectors[item]
+        cosines: Array = self.vectors @ self.vectors[item]
+        return cosines
 
     def contributions(self, history: Array, values: Array, item: int) -> Contributions:
         return Contributions(NEAR, history, values)

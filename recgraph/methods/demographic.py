@@ -21,7 +21,6 @@ from ..support.arrays import (
     one_each,
     one_row,
     row,
-    row_sums,
     scaled,
 )
 from .base import Contributions, Method, Model, Reason
@@ -89,7 +88,7 @@ class DemographicModel(Model):
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         groups, weights = row(self._groups(query), 0)
-        fans = row_sums(self.members[row(self.graph.liked_by, item)[0]][:, groups].T)
+        fans = self.members[row(self.graph.liked_by, item)[0]][:, groups].sum(axis=0)
         words = [
             f"{count:.0f} of {size:.0f} people with {' '.join(label.split())} liked it"
             for count, size, label in zip(
@@ -116,7 +115,7 @@ class DemographicModel(Model):
             except ValueError:
                 raise UsageError(f"{name} is a number, and {value!r} is not.") from None
         own = row(self.members, int(matching(users, name, "=", value).argmax()))[0]
-        labels = {group: self.labels[group].casefold() for group in own.tolist()}
+        labels: dict[int, str] = {group: self.labels[group].casefold() for group in own.tolist()}
         named = [group for group in labels if labels[group].startswith(f"{name}\t".casefold())]
         return max(named, key=lambda group: labels[group].endswith(f"\t{value}".casefold()))
 

@@ -68,7 +68,8 @@ class Factors(Method):
         return FactorModel(items, self._gram(items.astype(float)), liked, self.confidence)
 
     def _gram(self, factors: Array) -> Array:
-        return factors.T @ factors + self.regularization * np.eye(self.factors, dtype=factors.dtype)
+        gram: Array = factors.T @ factors
+        return gram + self.regularization * np.eye(self.factors, dtype=factors.dtype)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,8 @@ class FactorModel(Model):
         """The factors turned to their principal axes, strongest first. Scores do not change."""
         _, directions = np.linalg.eigh(self.gram)
         axes = self.items @ directions[:, ::-1]
-        return axes * np.where((axes**3).sum(axis=0) < 0, -1, 1)
+        signed: Array = axes * np.where((axes**3).sum(axis=0) < 0, -1, 1)
+        return signed
 
     def _system(self, history: Array, weights: Array) -> tuple[Array, Array]:
         """The matrix of a user's least squares, and each history item's part of its right side."""

@@ -1,7 +1,6 @@
 """A random walk whose path lengths are weighted so that no neighbourhood drowns out the others."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ..kernels.walk import TwoHops
 from ..ranking.query import Queries
 from ..support import limits
 from ..support.arrays import Array, inverse
+from ..support.locks import cached_property
 from .base import LEARNED, Contributions, LinearModel, Method, Model, WalkingModel
 from .parameters import Span, parameter
 from .paths import check_odd
@@ -71,7 +71,8 @@ class FilteredWalk(Method):
         """What is applied to the walks of three hops, as a polynomial in two hops more."""
 
         def curve(x: Array) -> Array:
-            return x ** (self.sharpness - 1) / (x**self.sharpness + self.knee**self.sharpness)
+            y: Array = x ** (self.sharpness - 1) / (x**self.sharpness + self.knee**self.sharpness)
+            return y
 
         return np.polynomial.Chebyshev.interpolate(curve, self.length // 2 - 1, (0, 1))
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -12,6 +11,7 @@ from ..errors import UsageError
 from ..graph.bipartite import Graph
 from ..ranking.query import Queries, dense
 from ..support.arrays import Array, inverse, row_numbers
+from ..support.locks import cached_property
 from .base import Contributions, Method, Model, Predictor, RatingModel
 from .parameters import Parameterized, Search, Span, Value, checked_weight
 from .specs import parse_spec, ranking_method

@@ -140,6 +140,6 @@ class UnprunedModel(LinearModel):
 
     def item_weights(self, item: int) -> Array:
         fans = dense_row(self.graph.liked_by, item) * self.per_user
-        weights = (self.graph.liked_by @ fans) * self.per_history * self.per_candidate[item]
+        weights: Array = (self.graph.liked_by @ fans) * self.per_history * self.per_candidate[item]
         weights[item] = 0
         return weights

@@ -5,7 +5,7 @@ import os
 from abc import ABCMeta
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields, replace
-from functools import cache, cached_property
+from functools import cache
 from numbers import Real
 from types import UnionType
 from typing import (
@@ -21,6 +21,7 @@ from typing import (
 )
 
 from ..errors import UsageError, unknown
+from ..support.locks import cached_property
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 Default = TypeVar("Default")

@@ -121,8 +121,9 @@ def step_through(
     if not relation.of_items:
         # Similar users are sought, and a user has the values of the items that they like.
         edges = graph.liked_by @ relation.edges
-        kind = "attribute" if relation.kind == "attribute" else "likes"
-        relation = replace(relation, kind=kind, of_items=True, edges=edges, turned=edges.T.tocsr())
+        relation = replace(relation, of_items=True, edges=edges, turned=edges.T.tocsr())
+        if relation.kind != "attribute":
+            relation = replace(relation, kind="likes")
     if relation.edges is graph.liked_by:
         degree, middle_degree = graph.item_degree, graph.user_degree
     else:

@@ -1,7 +1,7 @@
 """PersonalRank: a random walk that keeps restarting at the user. `kernels/walk.py` solves it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -13,6 +13,7 @@ from ..kernels.blocks import LANES
 from ..kernels.walk import TwoHops, solve_walk
 from ..ranking.query import Queries
 from ..support.arrays import Array, Sparse, inverse, keeping, one_each, row, row_sums, scaled
+from ..support.locks import cached_property
 from .base import LIKED, Contributions, LinearModel, Model, Reason, WalkingModel
 from .parameters import Span, parameter
 from .relational import THROUGH_FRIEND, RelationalMethod, shared_with, tied_by
@@ -55,13 +56,14 @@ class PersonalRank(RelationalMethod):
     )
 
     # These four relations are parameters too, and so may be given where the graph lacks them.
+    relation_parameters: ClassVar[tuple[str, ...]] = ("genre", "tag", "friend", "link")
     genre: float = parameter(0.0, "the weight of an edge from an item to its genre")
     tag: float = parameter(0.0, "the weight of an edge from an item to its tag")
     friend: float = parameter(0.0, "the weight of an edge between friends")
     link: float = parameter(0.0, "what the weight of an item link is multiplied by")
 
     def weights(self) -> dict[str, float]:
-        declared = {"genre": self.genre, "tag": self.tag, "friend": self.friend, "link": self.link}
+        declared = {name: getattr(self, name) for name in self.relation_parameters}
         return {name: weight for name, weight in declared.items() if weight} | super().weights()
 
     @property
@@ -229,7 +231,7 @@ class RelationsWalk(WalkingModel):
 
     def _by_strongest_tie(self, history: Array, values: Array, item: int) -> list[Contributions]:
         """Each contribution is worded by the relation that carries most of it straight there."""
-        ties = [np.zeros(len(history))]
+        ties: list[Array] = [np.zeros(len(history))]
         first_other = self._items.stop
         for relation, weight in zip(self.relations, self.weights, strict=True):
             first, width = 0 if relation.kind == "likes" else first_other, relation.edges.shape[1]

@@ -1,11 +1,20 @@
 """The SPEC text that names a method, and the descriptions of those that are registered."""
 
+from collections.abc import Iterable
+
 from ..errors import UsageError, unknown
 from ..rows import Rows
 from .base import Method, Predictor
 from .parameters import Parameterized, value_text
 
-REGISTRY: dict[str, type[Parameterized]] = {}  # filled by the package, which knows every method
+REGISTRY: dict[str, type[Parameterized]] = {}
+
+
+def register(values: Iterable[object]) -> None:
+    """Give a SPEC to each class of method among `values`. The package calls this once."""
+    for kind in values:
+        if isinstance(kind, type) and issubclass(kind, Parameterized):
+            REGISTRY[kind.name] = kind
 
 
 def parse_spec(spec: str | Parameterized) -> Parameterized:

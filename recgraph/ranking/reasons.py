@@ -67,12 +67,18 @@ def in_words(graph: Graph, history: Array, item: int, part: Contribution) -> str
 def parts_for(
     graph: Graph, model: Model, query: Queries, items: Array, scores: Array, filled: Array
 ) -> dict[int, list[Contribution]]:
+    return explained(graph, model, query, items, filled)
+
+
+def explained(
+    graph: Graph, model: Model, query: Queries, items: Array, filled: Array
+) -> dict[int, list[Contribution]]:
     """Each item of one list, with the contributions to its score."""
     found: dict[int, list[Contribution]] = {}
     for source, own in ((model, ~filled), (PopularModel(graph), filled)):
         listed = items[own & (items >= 0)]
-        explained = zip(listed.tolist(), source.explain_each(query, listed), strict=True)
-        found |= {item: parts_of(graph, contributions) for item, contributions in explained}
+        each = zip(listed.tolist(), source.explain_each(query, listed), strict=True)
+        found |= {item: parts_of(graph, contributions) for item, contributions in each}
     return found
 
 

@@ -50,4 +50,5 @@ def _greedy(worth: Array, cosines: Array, diversity: float, n: int) -> Array:
 
 
 def _spread(values: Array) -> Array:
-    return (values - values.min()) / (np.ptp(values) or 1)
+    spread: Array = (values - values.min()) / (np.ptp(values) or 1)
+    return spread

@@ -52,7 +52,7 @@ def best(
                 f"The model gave scores of shape {np.shape(scores)}. It must give a score for "
                 f"each item, in a row for each query: {(rows, columns)}."
             )
-        if np.ndim(scores) == 1:
+        if len(np.shape(scores)) == 1:
             return _best_shared(dense(scores, 1)[0], n, hidden, allowed, min_score)
         return _best_dense(dense(scores, rows), n, hidden, allowed, min_score)
     if rows < KERNEL_ROWS or rows * columns < KERNEL_CELLS:
@@ -71,7 +71,9 @@ def best(
 def _best_dense(
     scores: Array, n: int, hidden: Sparse, allowed: Array | None, min_score: float
 ) -> Best:
-    scores = np.require(scores, requirements="CWO")  # A view may be of what a model keeps.
+    scores = np.require(
+        scores, requirements=["C", "W", "O"]
+    )  # A view may be of what a model keeps.
     scores[row_numbers(hidden), hidden.indices] = -np.inf
     if allowed is not None:
         scores[:, ~allowed] = -np.inf

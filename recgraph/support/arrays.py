@@ -105,6 +105,12 @@ def one_each(columns: Array, width: int) -> Sparse:
     return from_sorted(rows, columns[rows], np.ones(len(rows)), (len(columns), width))
 
 
+def column_sums(matrix: Sparse) -> Array:
+    """The sum of each column's values."""
+    sums: Array = matrix.T @ np.ones(matrix.shape[0])
+    return sums
+
+
 def row_sums(matrix: Sparse, power: int = 1) -> Array:
     """The sum of each row's values, or of their squares."""
     matrix = matrix if power == 1 else with_values(matrix, matrix.data**power)

@@ -64,8 +64,9 @@ class Cluster(Workers):
     ) -> Iterator[Result]:
         client = self.client
         client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS)
-        threads = sum(client.nthreads().values())
-        [sent] = client.scatter([_Sealed(state)], broadcast=True, hash=False)
+        threads = sum(client.nthreads().values())  # type: ignore[no-untyped-call]
+        sealed = [_Sealed(state)]
+        [sent] = client.scatter(sealed, broadcast=True, hash=False)  # type: ignore[no-untyped-call]
         size = max(1, min(_MOST_JOBS_A_TASK, len(jobs) // (4 * max(1, threads))))
         pending: deque[Future[list[Result]]] = deque()
         for block in blocks(len(jobs), size):

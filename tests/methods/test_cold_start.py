@@ -225,7 +225,8 @@ def test_a_hybrid_scales_the_faintest_scores_to_one(half_life):
 
 
 def test_ease_inverts_across_blocks_and_refuses_a_catalogue_too_large(ml100k, monkeypatch):
-    graph = ml100k._request(1, None, {}).graph
+    snapshot = ml100k._state.snapshot()
+    graph = snapshot.graph(snapshot.weighting({}))
     likes = graph.likes[:, graph.item_degree > 0].toarray()
     inverse = np.linalg.inv(likes.T @ likes + 500 * np.eye(likes.shape[1]))
     model = Ease(regularization=500, dropout=0, user_penalty=0, beta=0).fit(graph)
@@ -244,7 +245,8 @@ def test_factors_are_a_fixed_point_of_exact_alternating_least_squares():
         loaded(list(edges)),
         Factors(factors=3, regularization=0.5, confidence=4, iterations=400),
     )
-    factors = rec._request(1, method, {}).model.items
+    snapshot = rec._state.snapshot()
+    factors = snapshot.model(snapshot.weighting({}), method).items
 
     def solved(rows, fixed):
         weights = 1 + 3 * rows

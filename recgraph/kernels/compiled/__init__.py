@@ -4,18 +4,21 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 from numba import njit
 from numba.core import config, event
 from numba.core.dispatcher import Dispatcher
+from numba.core.typing import Signature
 
 from ...support.arrays import Array, Sparse
 from ...support.resources import cache_root
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+# A hand-written operation is its signature, and the function that writes its machine code.
+Intrinsic: TypeAlias = tuple[Signature, Callable[..., None]]
 
 
 class _Announcer(event.Listener):
@@ -37,7 +40,7 @@ class _Announcer(event.Listener):
         """There is nothing to add."""
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
 
 
 def compiled(
@@ -59,11 +62,12 @@ def _keep_on_disk(dispatcher: Dispatcher) -> None:
     try:
         dispatcher.enable_caching()
     except RuntimeError:
-        usual = config.CACHE_DIR
+        settings = vars(config)  # numba adds its settings to this module as it starts.
+        usual = settings["CACHE_DIR"]
         with suppress(RuntimeError):
-            config.CACHE_DIR = str(cache_root() / "kernels")
+            settings["CACHE_DIR"] = str(cache_root() / "kernels")
             dispatcher.enable_caching()
-        config.CACHE_DIR = usual
+        settings["CACHE_DIR"] = usual
 
 
 def csr_arrays(matrix: Sparse, dtype: type = np.float64) -> tuple[Array, Array, Array]:

@@ -1,15 +1,17 @@
 """Two hops of many walks at once."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic
 
 from ...support.arrays import Array, Sparse
 from ..blocks import LANES
-from . import compiled, csr_arrays
+from . import Intrinsic, compiled, csr_arrays
 
 
 def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
@@ -19,16 +21,25 @@ def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
     return out
 
 
-def _add_lanes(typing: Any, target: Any, at: Any, weight: Any, source: Any, start: Any) -> Any:
+def _add_lanes(
+    typing: object,
+    target: types.Array,
+    at: types.Integer,
+    weight: types.Float,
+    source: types.Array,
+    start: types.Integer,
+) -> Intrinsic:
     """Add `weight` times `LANES` floats of `source` to `target`, as one vector operation.
 
     Written as a loop this stays scalar, and is ten times slower. Offsets count whole vectors.
     """
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: list[ir.Value]
+    ) -> None:
         lanes = ir.VectorType(ir.FloatType(), LANES)
 
-        def address(array: int) -> Any:
+        def address(array: int) -> ir.Value:
             data = context.make_array(signature.args[array])(context, builder, values[array]).data
             return builder.gep(builder.bitcast(data, lanes.as_pointer()), [values[array + 1]])
 
@@ -41,7 +52,7 @@ def _add_lanes(typing: Any, target: Any, at: Any, weight: Any, source: Any, star
     return types.void(target, types.int64, types.float32, source, types.int64), generate
 
 
-add_lanes: Any = intrinsic(_add_lanes)
+add_lanes: Callable[[Array, int, float, Array, int], None] = intrinsic(_add_lanes)
 
 
 @compiled()

@@ -1,7 +1,5 @@
 """The inner step of alternating least squares."""
 
-from typing import Any
-
 import numpy as np
 from numba import njit
 
@@ -60,7 +58,7 @@ def _least_squares(
 
 
 @njit(fastmath=True, inline="always")
-def _dot(left: Array, right: Array) -> Any:
+def _dot(left: Array, right: Array) -> np.float32:
     total = np.float32(0)
     for k in range(len(left)):
         total += left[k] * right[k]
@@ -68,6 +66,6 @@ def _dot(left: Array, right: Array) -> Any:
 
 
 @njit(fastmath=True, inline="always")
-def _add(target: Array, weight: Any, source: Array) -> None:
+def _add(target: Array, weight: np.float32, source: Array) -> None:
     for k in range(len(target)):
         target[k] += weight * source[k]

@@ -1,17 +1,19 @@
 """The best entries of a sparse product, found without holding the product."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from llvmlite import ir
 from numba import njit, types, uint32
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic
 
 from ...support.arrays import Array, Sparse
 from ..product import Product
 from ..rounding import MARGIN, rounded
-from . import compiled, csr_arrays
+from . import Intrinsic, compiled, csr_arrays
 
 _rounded = compiled()(rounded)
 _AHEAD = 6  # rows
@@ -23,10 +25,12 @@ def best_of_product(product: Product, scale: Array, hidden: Sparse, n: int) -> t
     return _best_of_product(*matrices, product.ones, scale, *csr_arrays(hidden, bool)[:2], n)
 
 
-def _prefetch(typing: Any, array: Any, at: Any) -> Any:
+def _prefetch(typing: object, array: types.Array, at: types.Integer) -> Intrinsic:
     """Ask the processor to start loading an entry. A place past the end is harmless."""
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: list[ir.Value]
+    ) -> None:
         data = context.make_array(signature.args[0])(context, builder, values[0]).data
         address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
@@ -36,7 +40,7 @@ def _prefetch(typing: Any, array: Any, at: Any) -> Any:
     return types.void(array, types.int64), generate
 
 
-prefetch: Any = intrinsic(_prefetch)
+prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)
 
 
 @compiled()
@@ -121,7 +125,7 @@ def _add_at(sums: Array, columns: Array, weight: float) -> None:
 
 
 @compiled()
-def keep_best(columns: Array, values: Array, size: int, n: int, counts: Array) -> Any:
+def keep_best(columns: Array, values: Array, size: np.uint32, n: int, counts: Array) -> np.uint32:
     """Move the best `n` of `size` positive values to the front, and return how many there are.
 
     The high bits of a positive float sort as the float does. A histogram of them, in the zeroed

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import RecgraphError
 from ...graph.bipartite import Graph
-from ...support.arrays import Array, Sparse, inverse, keeping, row_sums, with_values
+from ...support.arrays import Array, Sparse, column_sums, inverse, keeping, row_sums, with_values
 from ...support.parallel import blocks
 from ..base import Contributions, Predictor, RatingModel, Reason
 from ..parameters import Span, parameter
@@ -57,9 +57,9 @@ class Baseline(Predictor):
     def fit(self, graph: Graph) -> "BaselineModel":
         ratings = rated(graph)
         pattern, mean = with_values(ratings, np.ones(ratings.nnz)), float(ratings.data.mean())
-        user_count, item_count = np.diff(ratings.indptr), row_sums(pattern.T).astype(int)
+        user_count, item_count = np.diff(ratings.indptr), column_sums(pattern).astype(int)
         user_total = row_sums(ratings) - mean * user_count
-        item_total = row_sums(ratings.T) - mean * item_count
+        item_total = column_sums(ratings) - mean * item_count
         user_bias = np.zeros(len(user_count))
         for _ in range(_ROUNDS):
             item_bias = (item_total - user_bias @ pattern) * inverse(item_count + self.item_shrink)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from ...graph.bipartite import Graph
 from ...support.arrays import Array, Sparse, inverse, scaled, with_values
@@ -70,7 +71,13 @@ class _Side:
     A row of `moments` has the expected product of each two of those, and then their means.
     """
 
-    def __init__(self, ratings: Sparse, pattern: Sparse, features: Array, start: Array) -> None:
+    def __init__(
+        self,
+        ratings: "Sparse | csc_array[np.float64]",
+        pattern: "Sparse | csc_array[np.float64]",
+        features: Array,
+        start: Array,
+    ) -> None:
         self.ratings, self.pattern, self.features = ratings, pattern, features
         self.count, self.total = pattern.sum(axis=1), ratings.sum(axis=1)
         self.squared = ratings.data @ ratings.data
@@ -147,5 +154,5 @@ class BiasedFactorModel(RatingModel):
             Contributions.single(MEAN, self.mean),
             Contributions.single(USER_BIAS, self.users[user, -1], user),
             Contributions.single(ITEM_BIAS, self.items[item, -1], item),
-            Contributions.single(TASTE, self.users[user, :-1] @ self.items[item, :-1]),
+            Contributions.single(TASTE, float(self.users[user, :-1] @ self.items[item, :-1])),
         ]
