@@ -3,8 +3,13 @@ import shlex
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from recgraph import RecgraphError, Recommender, UsageError
+from recgraph.data.schema import Dataset, encode_attributes, table
+from recgraph.output.export import export
+from recgraph.output.export.bundle import read_bundle
 
 from .graphs import TOY, contents, loaded
 from .stores.test_contract import rich
@@ -39,6 +44,14 @@ def test_an_exported_csv_is_a_plain_table_that_no_spreadsheet_runs(full, tmp_pat
         assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@", "\t", "\r"))]
 
 
+@given(st.lists(st.text("=-1a'\" ;\t\r\n＠"), min_size=50, max_size=50))
+def test_the_guard_against_formulas_comes_off_exactly(tmp_path, texts):
+    nodes = [(str(n), encode_attributes({"one": t, "many": [t]})) for n, t in enumerate(texts)]
+    dataset = Dataset(items=table("items", nodes))
+    export(dataset, tmp_path / "out.csv", None)
+    assert read_bundle(tmp_path / "out.csv.recgraph").items == dataset.items
+
+
 def test_an_export_overwrites_nothing_else_and_notices_edits(demo, tmp_path):
     (tmp_path / "out.items.csv").write_text("mine")
     with pytest.raises(RecgraphError, match="in the way"):
@@ -65,5 +78,7 @@ def test_neo4j_admin_imports_the_export_as_our_own_graph(own_server, tmp_path, m
     own_server.start()
     with Recommender(own_server.uri) as rec:
         assert contents(rec) == contents(original)
+        cast = "MATCH (item:Item)-[:HAS_ACTOR]->(:Actor {name: 'Ann'}) RETURN item.id AS item"
+        assert sorted(rec.cypher(cast).columns["item"]) == ["a", "b"]
         rec.add("7", "b")
-        assert len(rec.cypher("SHOW CONSTRAINTS")) == 4
+        assert len(rec.cypher("SHOW CONSTRAINTS")) == 4 + len(contents(rec)["metadata"].nodes)

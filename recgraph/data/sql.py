@@ -19,7 +19,7 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "1.5GB",
 }
 # Between uses an engine has no file, no folder and no threads, so that a process may fork.
-_AT_REST = {"threads": 1, "async_threads": 0, "temp_directory": ""}
+_AT_REST = dict(_CONFIG, threads=1, async_threads=0, temp_directory="")
 _QUIET = "SET enable_progress_bar = false"
 _resting: dict[str, Connection] = {}
 
@@ -41,7 +41,7 @@ def kept_connection(parallel: bool) -> Iterator[Connection]:
     """
     with ExitStack() as closing, _interruptible():
         connection = _resting.pop("engine", None)
-        connection = connection or duckdb.connect(config=_CONFIG | _AT_REST).execute(_QUIET)
+        connection = connection or duckdb.connect(config=_AT_REST).execute(_QUIET)
         closing.enter_context(connection)
         if parallel:
             connection.execute("RESET threads")

@@ -19,6 +19,7 @@ from ..data.metadata import check_format
 from ..data.sql import Connection, connect, kept_connection, literal
 from ..errors import RecgraphError, StoreBusyError
 from ..support.files import replacing
+from .duckdb_copy import copy_database
 from .side_files import wait_until
 from .tables import Tables
 
@@ -107,10 +108,7 @@ class DuckDBFile:
         # The copy is thrown away, so there is no point in writing the deletions to it.
         self.connection.execute("SET checkpoint_threshold = '1000 TB'")
         yield Tables(self.connection)
-        self.connection.execute("COPY FROM DATABASE copied TO draft; USE draft")
-        triggers = "SELECT sql FROM duckdb_triggers() WHERE database_name = 'copied'"
-        for (statement,) in self.connection.execute(triggers).fetchall():
-            self.connection.execute(statement)
+        copy_database(self.connection, "copied", "draft")
         self.connection.execute("SET checkpoint_on_detach = 'disabled'; DETACH copied")
 
     def _attach(self, options: str) -> None:

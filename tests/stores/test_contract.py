@@ -1,6 +1,7 @@
 """What every store must do."""
 
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import pytest
@@ -38,13 +39,14 @@ def rich(rec):
             "text": "long\r\nand 'odd'",
             "time": "1960-05-01",
         },
-        {"user": "NA", "item": "b", "kind": "dwell", "count": 2.5},
+        {"user": "NA", "item": "b", "kind": "dwell", "count": 2.5, "basket": "=1", "position": 0.5},
     ]
     events += [{"user": n, "item": n, "kind": f"k{KIND_OF[n]}", "text": n} for n in NASTY]
     rec.load(events, scale=(0, 5))
     described = [{"item": n, "title": n, "genres": [n, "Drama"], "odd `key`": n} for n in NASTY]
     described += [{"item": "unseen", "year": 1999, "price": 1.5, "new": True, "sizes": [1, 2]}]
-    rec.load(described, as_="items")
+    described += [{"item": "a", "actor": ["Zed", "Ann"], "brand": "Acme"}, {"item": "b", "actor": ["Ann"]}]
+    rec.load(described, as_="items", nodes=["actor", "brand", "sizes", "new"])
     rec.load([{"user": "7", "age": 30, "zip": "01234"}], as_="users")
     rec.load([("7", "007"), ("007", "7"), ("7", "loner")], as_="friends")
     rec.load([("a", "b", 0.5), ("b", "unseen", None)], as_="links")
@@ -76,7 +78,9 @@ def test_what_is_written_is_read_back(rec):
     } in found["events"]
     assert {"id": "7", "attributes": {"age": 30, "zip": "01234"}} in found["users"]
     assert found["friends"] == [{"user": "007", "friend": "7"}, {"user": "7", "friend": "loner"}]
+    assert ("=1", 0.5) in [(event["basket"], event["position"]) for event in found["events"]]
     assert found["metadata"].scale == (0, 5)
+    assert found["metadata"].nodes == ("actor", "brand", "new", "sizes")
 
 
 def test_users_text_stays_text_in_every_query(route):
@@ -152,6 +156,55 @@ def test_removing_a_user_or_an_item_takes_all_that_names_it(rec):
     assert len(found["events"]) == 1 + len(NASTY)
     with pytest.raises(RecgraphError, match="no event"):
         rec.remove("007", "unseen")
+
+
+def test_events_with_baskets_take_the_place_of_the_same_without(rec):
+    bare = [{"user": "u", "item": "a", "kind": "buy", "count": 3, "rating": 2}]
+    lines = [{"user": "u", "item": "a", "kind": "buy", "count": n, "basket": n} for n in (1, 2)]
+    guest = [{"user": None, "item": "a", "kind": "buy", "count": 1, "basket": 9}]
+    for rows in (bare, lines + guest, bare, lines):
+        [report] = rec.load(rows)
+    found = [(e["user"], e["basket"], e["count"], e["rating"]) for e in contents(rec)["events"]]
+    assert found == [("(guest) 9", "9", 1, None), ("u", "1", 1, 2), ("u", "2", 2, 2)]
+    assert (report.added, report.replaced, report.guests) == (0, 0, 1)
+
+
+def test_a_merge_gives_one_user_all_that_the_other_had(rec, either_size):
+    rows = [("old", "a", 1, 2, None), ("new", "a", 5, 3, None), ("old", "b", 4, 7, 9)]
+    rows += [("new", "b", None, 2, 9), ("old", "c", None, 1, None)]
+    names = ("user", "item", "rating", "count", "time")
+    rec.load([dict(zip(names, row, strict=True)) for row in rows], kind="buy")
+    rec.load([{"user": "old", "age": 1, "town": "X"}, {"user": "new", "age": 2}], as_="users")
+    rec.load([("old", "new"), ("old", "ann"), ("old", "zed"), ("new", "zed")], as_="friends")
+    assert rec.merge("old", "new")[0].events == 3
+    found = contents(rec)
+    events = [(e["user"], e["item"], e["rating"], e["count"]) for e in found["events"]]
+    assert events == [("new", "a", 5, 5), ("new", "b", 4, 7), ("new", "c", None, 1)]
+    assert {row["id"]: row["attributes"] for row in found["users"]} == {
+        "ann": {},
+        "new": {"age": 2, "town": "X"},
+        "zed": {},
+    }
+    assert [tuple(row.values()) for row in found["friends"]] == [("ann", "new"), ("new", "zed")]
+
+
+def test_a_history_and_the_erasures_are_current(rec):
+    rec.load(pairs("u-a v-a v-b w-c"))
+    store, erasures = rec._store, rec._store.erasures()
+    rec.add("v", "c")
+    assert sorted(store.history_of("v").events["item"].to_pylist()) == ["a", "b", "c"]
+    assert store.erasures() == erasures
+    rec.remove(item="a")
+    assert store.erasures() != erasures
+    assert [len(store.history_of(user).users) for user in ("u", "nobody")] == [1, 0]
+    assert len(store.history_of("u").events) == 0
+
+
+def test_threads_may_write_to_one_store_at_once(rec):
+    rec.load(pairs("u-a"))
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: rec.add(f"u{n % 2}", f"new-{n}"), range(12)))
+    assert rec.stats()[0].events == 13
 
 
 def test_add_can_start_a_store(rec):

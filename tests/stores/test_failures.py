@@ -22,7 +22,15 @@ PROCESSES.set_forkserver_preload(
     [
         "recgraph.api.load",
         "recgraph.api.lists",
-        "recgraph.stores.tables",
+        "recgraph.stores.duckdb_file",
+        "recgraph.stores.removing",
+        "recgraph.stores.change_log",
+        "recgraph.stores.datasets",
+        "recgraph.stores.graphml_format",
+        "recgraph.api.add",
+        "recgraph.api.remove",
+        "recgraph.api.recommend",
+        "tests.stores.test_version_1",
         "pandas",
         __name__,
     ]

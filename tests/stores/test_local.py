@@ -13,6 +13,8 @@ import pytest
 
 from recgraph import RecgraphError, Recommender
 
+from recgraph.support.files import scratch_folder
+
 from ..graphs import TOY, items, loaded, pairs, scores
 
 files = pytest.mark.parametrize("kind", ["duckdb", "graphml"])
@@ -71,7 +73,8 @@ def test_someone_elses_duckdb_file_is_not_replaced(place):
 
 
 @files
-def test_an_erased_user_is_in_no_file(place, kind, tmp_path, cache):
+@pytest.mark.parametrize("how", ["removed", "merged", "removed after a move"])
+def test_an_erased_user_is_in_no_file(place, kind, how, tmp_path, cache):
     rec = loaded([*TOY, ("zq-secret-id", "a")], place(kind))
     rec.add("zq-secret-id", "b", kind="comment", text="zq-secret-words")
     rec.recommend("A", method="user-cf")
@@ -81,9 +84,25 @@ def test_an_erased_user_is_in_no_file(place, kind, tmp_path, cache):
         return [path for path in every if path.is_file() and b"zq-secret" in path.read_bytes()]
 
     assert len(holders()) > 1
-    rec.remove(user="zq-secret-id")
+    if how == "merged":
+        rec.remove(user="zq-secret-id", item="b")
+        rec.add("zq-secret-id", "a")
+        rec.merge("zq-secret-id", "A")
+    else:
+        if how == "removed after a move":
+            (tmp_path / "elsewhere").mkdir()
+            rec = Recommender(place(kind).rename(tmp_path / f"elsewhere/moved.{kind}"))
+        rec.remove(user="zq-secret-id")
     assert holders() == []
-    assert rec.stats()[0].events == len(TOY)
+    assert rec.stats()[0].events == len(TOY) + (how == "merged")
+
+
+def test_a_scratch_folder_is_private_and_stays_while_it_is_in_use():
+    with scratch_folder() as first, scratch_folder() as second:
+        assert first.is_dir()
+        assert stat.S_IMODE(first.parent.stat().st_mode) == 0o700
+    assert not first.parent.exists()
+    assert not second.parent.exists()
 
 
 def test_a_users_own_graph_is_copied_and_ranks_as_networkx_does():
@@ -183,3 +202,29 @@ def test_a_process_may_fork_between_small_writes(tmp_path):
         [sys.executable, "-c", script, tmp_path / "store.duckdb"], check=True, timeout=60
     )
     assert rec.stats()[0].events == 4
+
+
+@pytest.mark.parametrize("kind", ["memory", "duckdb"])
+def test_a_process_may_fork_while_another_thread_writes(place, kind):
+    script = """if True:
+        import os, signal, sys, threading, recgraph
+        rec = recgraph.Recommender(sys.argv[1] or None)
+        rec.add("u", "a"), rec.add("u", "b")
+        done = threading.Event()
+
+        def keep_adding():
+            while not done.is_set():
+                rec.add("u", "a")
+
+        threading.Thread(target=keep_adding).start()
+        statuses = []
+        for number in range(4):
+            done.wait(0.05)
+            if not os.fork():
+                signal.alarm(30)
+                rec.add(f"child-{number}", "a")
+                os._exit(len(rec._store.history_of(f"child-{number}").events) - 1)
+            statuses.append(os.wait()[1])
+        done.set()
+        sys.exit(any(statuses))"""
+    subprocess.run([sys.executable, "-c", script, place(kind) or ""], check=True, timeout=150)

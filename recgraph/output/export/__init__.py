@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from ...data.schema import Dataset
-from ...errors import RecgraphError, UsageError, unknown
+from ...errors import RecgraphError, UsageError, option, unknown
 from ...rows import Rows
 from ...support.files import replacing
 from .bundle import manifest_of, write_bundle
-from .layouts import admin_command, for_neo4j_admin, for_people
+from .for_people import for_people
+from .neo4j_admin import admin_command, for_neo4j_admin
 
 FORMS = ("csv", "parquet", "graphml", "neo4j")
 
@@ -23,8 +24,8 @@ def export(dataset: Dataset, dest: Path, form: str | None) -> Rows:
         suffix and not is_file and not dest.is_dir()
     ):
         raise UsageError(
-            "Export to FILE.csv, FILE.parquet or FILE.graphml, or to a folder with --to csv, "
-            "parquet or neo4j. To copy a store, load it into another."
+            f"Export to FILE.csv, FILE.parquet or FILE.graphml, or to a folder with {option('to')} "
+            "csv, parquet or neo4j. To copy a store, load it into another."
         )
     if not dest.parent.is_dir():
         raise RecgraphError(f"Cannot write {dest}: its folder does not exist.")
@@ -46,7 +47,6 @@ def export(dataset: Dataset, dest: Path, form: str | None) -> Rows:
     notices = [
         f"{manifest} ties the files together, so that `recgraph load {dest}` reads them all."
     ]
-    notices += [f"In {dest}, with Neo4j stopped, run:\n  {admin_command(parts)}"] * (
-        form == "neo4j"
-    )
+    if form == "neo4j":
+        notices.append(f"In {dest}, with Neo4j stopped, run:\n  {admin_command(parts)}")
     return Rows.of(records, notices)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias, TypedDict
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,18 +15,35 @@ from ...data.metadata import FORMAT_VERSION, Metadata, check_format
 from ...data.schema import SCHEMAS, TEXT, TIME, Dataset, encode_attributes
 from ...errors import RecgraphError
 from ...support.files import replacing
-from ..tables import FORMULA
+from ..formulas import INNER_FORMULA, LEADING_FORMULA
+
+#: A column of any type.
+Column: TypeAlias = "pa.ChunkedArray[Any]"
+Reading: TypeAlias = list[tuple[str, str] | None]
+_VERSION_1_FORMULA = r"(^)('*[=+\-@\t\r])"
 
 
 class Part(NamedTuple):
     """One file. For each of its columns, `reading` has a name and a coding, or None to skip it.
 
     A name is a column of the Dataset's table, or else `.` and an attribute. A coding is `plain`,
-    `guarded` (against formulas, with an apostrophe) or `json`.
+    or has the words `json` and `guarded` (against formulas, with apostrophes) as they apply.
     """
 
-    table: Any
-    reading: list[tuple[str, str] | None]
+    table: pa.Table
+    reading: Reading
+
+
+class _File(TypedDict):
+    file: str
+    sha256: str
+    columns: Reading
+
+
+class _Manifest(TypedDict):
+    format_version: int
+    metadata: str
+    files: dict[str, _File]
 
 
 def manifest_of(place: Path, is_file: bool) -> Path:
@@ -34,11 +51,20 @@ def manifest_of(place: Path, is_file: bool) -> Path:
     return place.with_name(place.name + ".recgraph") if is_file else place / "export.recgraph"
 
 
-def guarded(texts: Any) -> Any:
+def guarded(texts: Column) -> Column:
     """Texts that a spreadsheet will not run."""
-    if not pc.any(pc.match_substring_regex(pc.unique(texts), f"^{FORMULA}")).as_py():
-        return texts
-    return pc.replace_substring_regex(texts, f"^({FORMULA})", r"'\1")
+    different = pc.unique(texts)
+    for formula in (INNER_FORMULA, LEADING_FORMULA):
+        if pc.any(pc.match_substring_regex(different, formula)).as_py():
+            texts = pc.replace_substring_regex(texts, formula, r"\1'\2")
+    return texts
+
+
+def _unguarded(texts: Column, version: int) -> Column:
+    if pc.any(pc.match_substring(texts, "'")).as_py():
+        for formula in [_VERSION_1_FORMULA] if version == 1 else [LEADING_FORMULA, INNER_FORMULA]:
+            texts = pc.replace_substring_regex(texts, formula.replace(")(", ")'(", 1), r"\1\2")
+    return texts
 
 
 def write_bundle(
@@ -59,9 +85,12 @@ def write_bundle(
             raise RecgraphError(f"{path} is in the way, and is no part of an earlier export.")
     manifest.parent.mkdir(exist_ok=True)
     with ExitStack() as drafts:
-        listing, files = drafts.enter_context(replacing(manifest)), {}
+        # A file that is new to an export is as private as the export was, and has its owner.
+        like = named if named.is_file() else manifest
+        listing = drafts.enter_context(replacing(manifest, like))
+        files: dict[str, _File] = {}
         for name, (table, reading) in parts.items():
-            draft = drafts.enter_context(replacing(paths[name]))
+            draft = drafts.enter_context(replacing(paths[name], like))
             if paths[name].suffix.lower() == ".parquet":
                 import pyarrow.parquet as pq
 
@@ -86,11 +115,11 @@ def read_bundle(manifest: Path) -> Dataset:
                 f"ordinary tables, delete {manifest}."
             )
         if name in SCHEMAS:
-            tables[name] = _table(name, path, entry["columns"])
+            tables[name] = _table(name, path, entry["columns"], about["format_version"])
     return Dataset(**tables, metadata=Metadata.from_json(about["metadata"]))
 
 
-def _table(name: str, path: Path, reading: list[Any]) -> Any:
+def _table(name: str, path: Path, reading: Reading, version: int) -> pa.Table:
     if path.suffix.lower() == ".parquet":
         import pyarrow.parquet as pq
 
@@ -108,29 +137,31 @@ def _table(name: str, path: Path, reading: list[Any]) -> Any:
                 quoted_strings_can_be_null=False,
             ),
         )[1:]
-    columns: dict[str, Any] = {}
+    columns: dict[str, Column] = {}
+    attributes: dict[str, list[object]] = {}
     for column, how in zip(stored.columns, reading, strict=True):
         key, coding = how or ("", "")
-        if coding == "guarded" and pc.any(pc.starts_with(column, "'")).as_py():
-            column = pc.replace_substring_regex(column, f"^'({FORMULA})", r"\1")
+        if "guarded" in coding:
+            column = _unguarded(column, version)
         if key.startswith("."):
             values = column.to_pylist()
-            column = [text and json.loads(text) for text in values] if coding == "json" else values
-        columns[key] = (
-            column.cast(pa.timestamp("us", "UTC")).cast(TIME) if key == "time" else column
-        )
+            decoded = (text and json.loads(text) for text in values)
+            attributes[key[1:]] = list(decoded if "json" in coding else values)
+        elif key == "time":
+            columns[key] = column.cast(pa.timestamp("us", "UTC")).cast(TIME)
+        else:
+            columns[key] = column
     if "attributes" in SCHEMAS[name].names and "attributes" not in columns:
-        own = {key[1:]: values for key, values in columns.items() if key.startswith(".")}
-        records = ({key: values[n] for key, values in own.items()} for n in range(len(stored)))
-        columns["attributes"] = pa.array(map(encode_attributes, records), TEXT)
-    return pa.table(
-        {key: columns.get(key, pa.nulls(len(stored))) for key in SCHEMAS[name].names}
-    ).cast(SCHEMAS[name])
+        records = ({key: each[n] for key, each in attributes.items()} for n in range(len(stored)))
+        columns["attributes"] = pa.chunked_array([list(map(encode_attributes, records))], TEXT)
+    absent = pa.chunked_array([pa.nulls(len(stored))])
+    names = SCHEMAS[name].names
+    return pa.table([columns.get(key, absent) for key in names], names).cast(SCHEMAS[name])
 
 
-def _read(manifest: Path) -> dict[str, Any]:
+def _read(manifest: Path) -> _Manifest:
     try:
-        about = json.loads(manifest.read_bytes())
+        about: _Manifest = json.loads(manifest.read_bytes())
         check_format(about["format_version"], manifest)
     except (ValueError, KeyError, TypeError):
         raise RecgraphError(
