@@ -36,9 +36,6 @@ class Neo4jStore(Store):
     def close(self) -> None:
         self.database.connection.close()
 
-    def as_neo4j(self, feature: str) -> "Neo4jStore":
-        return self
-
     def check_writable(self) -> None:
         self.database.refuse_foreign()
 

@@ -5,19 +5,16 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from weakref import WeakSet
 
 from ..data.metadata import Metadata
-from ..errors import RecgraphError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from ..data.change import Change
     from ..data.schema import Dataset
-    from ..neo4j.store import Neo4jStore
 
 #: Gives one column of the events by its name. Each column has its own type.
 ColumnReader: TypeAlias = "Callable[[str], pa.ChunkedArray[Any]]"
@@ -61,7 +58,7 @@ class Store(ABC):
     #: Which reading of the store this is, where there are several, as under a Neo4j schema.
     view: str = ""
 
-    @cached_property
+    @property
     def identity(self) -> str | None:
         """Names the store in the cache, and holds no password. None where nothing is cached."""
         return None
@@ -91,51 +88,24 @@ class Store(ABC):
         """What has changed since a revision, or None where only reading it all again can tell."""
         return None
 
+    @abstractmethod
     def history_of(self, user: str) -> "Dataset":
         """One user's row and events as they are now, for far less than a whole read."""
-        import pyarrow.compute as pc
 
-        from ..data.schema import Dataset
-
-        whole = self.read()[0]
-        events = whole.events.filter(pc.field("user") == user)
-        return Dataset(events, whole.users.filter(pc.field("id") == user), metadata=whole.metadata)
-
+    @abstractmethod
     def erasures(self) -> str | None:
         """A token that is cheap to get, and changes with each change that `erases`.
 
         It also differs between a store and another that has taken its place.
         """
-        return self.revision()
 
+    @abstractmethod
     def apply(self, change: "Change") -> Written:
-        """Make a change."""
-        if not change.erases or change.replace:
-            return self.write(change.written, change.replace)
-        targets: list[tuple[str | None, str | None]] = [(u, None) for u in change.removed_users]
-        targets += [*((None, item) for item in change.removed_items), *change.removed_pairs]
-        removed = tuple(self.delete(*target) for target in targets)
-        return Written(0, 0, 0, 0, 0, Metadata(), removed=removed)
-
-    def write(self, dataset: "Dataset", replace: bool = False) -> Written:
-        """Add a dataset, whose values replace those stored under the same keys."""
-        raise NotImplementedError
-
-    def delete(self, user: str | None, item: str | None) -> int:
-        """Remove a user, an item, or the events between the two. Return how many events went."""
-        raise NotImplementedError
+        """Make a change, all of it or none."""
 
     def check_writable(self) -> None:
         """Fail before long work, and not after it, if its result could not be stored."""
         self.revision()
-
-    def as_neo4j(self, feature: str) -> "Neo4jStore":
-        """This store if it is in Neo4j, or else an error that says how to get there."""
-        raise RecgraphError(
-            f"{feature} needs Neo4j, and this store is local. Start a server (`make neo4j`), then "
-            f"copy the graph into it:\n  recgraph load {self.identity or 'FILE'} "
-            "--db bolt://localhost:7687"
-        )
 
     def close(self) -> None:  # noqa: B027
         """Let go of connections."""

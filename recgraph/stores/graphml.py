@@ -22,6 +22,12 @@ class GraphMLStore(FileStore):
             revision = self.revision()
             return read_graphml(self.path)[0], revision
 
+    def _read_history(self, user: str) -> "Dataset":
+        from .parts import finder, history
+
+        dataset = self.read()[0]
+        return history(finder(dataset), user, dataset.metadata)
+
     def _apply(self, change: "Change") -> tuple[Written, Touched | None]:
         from ..data.schema import Dataset
         from .datasets import changed

@@ -31,6 +31,9 @@ class FileStore(LocalStore):
         self.path = path.resolve()
         self._beside = SideFiles(self.path)
 
+    def __reduce__(self) -> tuple[type["FileStore"], tuple[Path]]:
+        return type(self), (self.path,)
+
     @property
     def identity(self) -> str:
         return str(self.path)
@@ -98,9 +101,9 @@ class FileStore(LocalStore):
     def _apply(self, change: "Change") -> tuple[Written, Touched | None]:
         """Make a change while the lock is held. Return its report, and what to log of it."""
 
+    @abstractmethod
     def _read_history(self, user: str) -> "Dataset":
         """A user's row and events from the file itself."""
-        return super().history_of(user)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -77,6 +77,10 @@ class Tables:
 
     def column(self, name: str) -> "pa.ChunkedArray[Any]":
         """One column of the events. DuckDB gives every column's rows in the order of the table."""
+        any_value = f'WHERE "{name}" IS NOT NULL LIMIT 1'
+        if self._lacks(name) or not len(self._select("events", [name], any_value)):
+            nulls = pa.nulls(self.count("events"), SCHEMAS["events"].field(name).type)
+            return pa.chunked_array([nulls])
         return self._select("events", [name])[name]
 
     def find(self, name: str, columns: Sequence[str], ids: Collection[str]) -> pa.Table:
@@ -120,15 +124,15 @@ class Tables:
             added, replaced, users, items, events, self.metadata, guests=guests, removed=removed
         )
 
+    def _lacks(self, column: str) -> bool:
+        return self.version == 1 and column in _NEW_IN_VERSION_2
+
     def _select(
         self, name: str, columns: Sequence[str], rest: str = "", values: object = None
     ) -> pa.Table:
-        absent = _NEW_IN_VERSION_2 if self.version == 1 else ()
         listed = ", ".join(
-            f'NULL::{column_type(name, column)} AS "{column}"'
-            if column in absent
-            else f'"{column}"'
-            for column in columns
+            f'NULL::{column_type(name, each)} AS "{each}"' if self._lacks(each) else f'"{each}"'
+            for each in columns
         )
         query = f"SELECT {listed} FROM {name} {rest}"
         rows: pa.Table = self.connection.sql(query, params=values).to_arrow_table()

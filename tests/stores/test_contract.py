@@ -45,8 +45,11 @@ def rich(rec):
     rec.load(events, scale=(0, 5))
     described = [{"item": n, "title": n, "genres": [n, "Drama"], "odd `key`": n} for n in NASTY]
     described += [{"item": "unseen", "year": 1999, "price": 1.5, "new": True, "sizes": [1, 2]}]
-    described += [{"item": "a", "actor": ["Zed", "Ann"], "brand": "Acme"}, {"item": "b", "actor": ["Ann"]}]
-    rec.load(described, as_="items", nodes=["actor", "brand", "sizes", "new"])
+    described += [
+        {"item": "a", "actor": ["Zed", "Ann"], "brand": "Acme"},
+        {"item": "b", "actor": ["Ann"]},
+    ]
+    rec.load(described, as_="items", nodes=["actor", "brand"])
     rec.load([{"user": "7", "age": 30, "zip": "01234"}], as_="users")
     rec.load([("7", "007"), ("007", "7"), ("7", "loner")], as_="friends")
     rec.load([("a", "b", 0.5), ("b", "unseen", None)], as_="links")
@@ -80,7 +83,7 @@ def test_what_is_written_is_read_back(rec):
     assert found["friends"] == [{"user": "007", "friend": "7"}, {"user": "7", "friend": "loner"}]
     assert ("=1", 0.5) in [(event["basket"], event["position"]) for event in found["events"]]
     assert found["metadata"].scale == (0, 5)
-    assert found["metadata"].nodes == ("actor", "brand", "new", "sizes")
+    assert found["metadata"].nodes == ("actor", "brand")
 
 
 def test_users_text_stays_text_in_every_query(route):

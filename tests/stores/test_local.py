@@ -12,7 +12,6 @@ import networkx as nx
 import pytest
 
 from recgraph import RecgraphError, Recommender
-
 from recgraph.support.files import scratch_folder
 
 from ..graphs import TOY, items, loaded, pairs, scores
