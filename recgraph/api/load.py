@@ -20,9 +20,8 @@ from ..ingest.attributes import node_attributes
 from ..output.export.bundle import manifest_of, read_bundle
 from ..rows import Rows
 from ..state import State
-from ..stores import Store, is_store, open_store
-from ..stores.base import Written
-from ..stores.opening import is_neo4j
+from ..stores.base import Store, Written
+from ..stores.opening import is_neo4j, is_store, open_store
 from ..support.ids import GUEST, as_list
 from ..support.progress import progress
 

@@ -124,8 +124,8 @@ def _column(key: str, cells: list[str | None], name: str, spec: TableSpec) -> Se
         return [values.get(cell) for cell in cells]
     parts = {part for each in lists.values() for part in each}
     values = {part: part for part in parts} if key in _LISTS else _scalars(parts, ".")
-    lists = {c: [values[part] for part in each if part in values] for c, each in lists.items()}
-    return [None if cell is None else lists[cell] for cell in cells]
+    typed = {c: [values[part] for part in each if part in values] for c, each in lists.items()}
+    return [None if cell is None else typed[cell] for cell in cells]
 
 
 def _scalars(texts: set[str], decimal: str | None) -> dict[str | None, object]:

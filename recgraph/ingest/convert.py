@@ -130,7 +130,7 @@ class Converter:
 
     def _find_other_rows(self) -> None:
         """Look for the header again, as where exports were joined into one file, and for totals."""
-        ids = [role for role in ROLES[self.holds][0] if role in self.roles]
+        ids = [role for role in (*ROLES[self.holds][0], "basket") if role in self.roles]
         if self.raw.has_header:
             same = (f"c{n} = {literal(self.raw.names[n])}" for n in self.roles.values())
             self.checks.append(_Check(ids[0], " AND ".join(same), None))

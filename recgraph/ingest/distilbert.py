@@ -76,7 +76,8 @@ class Classifier:
 def _attention(queries: Floats, keys: Floats, values: Floats) -> Floats:
     q, k, v = (x.reshape(len(x), _HEADS, -1).swapaxes(0, 1) for x in (queries, keys, values))
     shares = _softmax(q @ k.swapaxes(1, 2) / np.float32(np.sqrt(q.shape[2])))
-    return (shares @ v).swapaxes(0, 1).reshape(queries.shape)
+    mixed: Floats = (shares @ v).swapaxes(0, 1)
+    return mixed.reshape(queries.shape)
 
 
 def _softmax(x: Floats) -> Floats:

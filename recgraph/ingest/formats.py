@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -195,7 +195,7 @@ class _Digits(str):
 def _read_json(connection: Connection, path: Path, label: str) -> Raw:
     """JSON Lines, or one array of objects. Numbers stay text, so that no long id is rounded."""
     decode = json.JSONDecoder(parse_int=_Digits, parse_float=_Digits).decode
-    records: list[Any] = []
+    records: list[Mapping[str, object]] = []
     places, broken = [], []
     with path.open(encoding="utf-8") as file:
         whole = file.read(4096).lstrip().startswith("[")
@@ -225,9 +225,15 @@ def _read_json(connection: Connection, path: Path, label: str) -> Raw:
 
 
 def _read_records(
-    connection: Connection, records: list[Any], place: Callable[[int], str], form: str, label: str
+    connection: Connection,
+    records: Sequence[Mapping[str, object]],
+    place: Callable[[int], str],
+    form: str,
+    label: str,
 ) -> Raw:
-    def flattened(record: Mapping[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
+    def flattened(
+        record: Mapping[str, object], prefix: str, depth: int
+    ) -> Iterator[tuple[str, object]]:
         if depth > limits.NESTING:
             raise _too_deep(label)
         for key, value in record.items():

@@ -154,8 +154,9 @@ def _guess_table(names: list[str], spec: TableSpec) -> str:
         return "friends"
     if found >= {"item", "related"}:
         return "links"
-    # A table of items may well have a column `order`, by which it is sorted.
-    if "item" in found and ("basket" in spec.columns or keys & {*spellings("basket")} - {"order"}):
+    # A table of items may well say in which order they are shown, or how to order them.
+    baskets = {*spellings("basket")} - {"order", "orderidx", "ordercode"}
+    if "item" in found and ("basket" in spec.columns or keys & baskets):
         return "events"
     # Half an event table must not pass for a table of attributes.
     if not found & {"rating", "count", "time", "kind"}:

@@ -102,3 +102,10 @@ def test_nodes_names_an_attribute_of_short_texts(rec):
     rec.load(films, as_="items", nodes=["Actor", "actor"])
     rec.load([("u", "1")], nodes="studio")
     assert contents(rec)["metadata"].nodes == ("actor", "studio")
+
+
+def test_neither_totals_nor_a_catalog_pass_for_a_guests_order(tmp_path):
+    (tmp_path / "log.csv").write_text("order,user,item\n1,7,10\n2,8,20\nTotal,,30\n")
+    with pytest.raises(InputError, match="row of totals"):
+        loaded(tmp_path / "log.csv")
+    assert events(loaded(table("item,title,order_code a,Tent,T1"))) == []

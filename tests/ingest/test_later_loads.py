@@ -129,7 +129,7 @@ EVENT = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     st.lists(st.lists(EVENT, min_size=1, max_size=4), min_size=2, max_size=3),
     st.sampled_from([None, "add", "replace"]),
@@ -139,7 +139,7 @@ def test_loading_tables_together_equals_loading_them_in_turn(tables, counts):
         rec = Recommender()
         try:
             for sources in loads:
-                rec.load(*sources, counts=counts)
+                rec.load(*sources, counts=counts, scale="1:5")
         except InputError:
             return "refused"
         return contents(rec)

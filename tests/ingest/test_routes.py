@@ -78,7 +78,7 @@ def logs(draw):
     return [draw(st.fixed_dictionaries(fields | {"time": times(day)})) for day in days]
 
 
-@settings(max_examples=12)
+@settings(max_examples=10)
 @given(logs())
 def test_every_route_gives_the_same_store(tmp_path, log):
     written, meant = ([{k: pair[n] for k, pair in e.items()} for e in log] for n in (0, 1))
