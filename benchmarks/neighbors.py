@@ -40,7 +40,9 @@ SURPRISE = {
 def fit_and_list(rec: Recommender, method: Any) -> None:
     """Every user's top 10 through the public API, with the fitted model thrown away first."""
     snapshot = rec._snapshot()
-    snapshot._memory = {key: each for key, each in snapshot._memory.items() if type(each) is Graph}
+    for key, held in snapshot._memory.held().items():
+        if type(held) is not Graph:
+            snapshot._memory.discard(key)
     rec.recommend_all(method=method)
 
 

@@ -1,7 +1,7 @@
 """Declaring an option once, for the command line and for Python."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import Field, dataclass, field, fields
 from functools import cache
 from typing import Self, TypeVar, cast
@@ -43,6 +43,11 @@ def declare(
     return field(default=default, metadata={"option": declared})
 
 
+def rereadable(value: Value) -> Value:
+    """A generator as a list, since a request may be answered again from a newer graph."""
+    return cast(Value, list(value)) if isinstance(value, Iterator) else value
+
+
 @dataclass(frozen=True, eq=False)
 class Options:
     """A frozen dataclass whose fields are all made by `declare`."""
@@ -73,7 +78,7 @@ class Options:
             if isinstance(about.reads, tuple) and value not in about.reads:
                 raise UsageError(unknown(f"value of {option(name)}:", str(value), about.reads))
             if command in about.commands:
-                values[name] = value
+                values[name] = rereadable(value)
             elif own.default is None or value != own.default:
                 named = option(name, value if isinstance(value, bool) else None)
                 raise UsageError(f"{named} does not apply to {command}.")

@@ -13,6 +13,7 @@ from ..graph.lookup import find_id, find_some, find_user, unknown_user
 from ..graph.nodes import Nodes
 from ..ranking.query import Queries, UserProfile
 from ..request import Where
+from ..snapshot import Snapshot
 from ..support.ids import Id, Ids, as_list, id_text
 from .plan import Plan
 
@@ -59,14 +60,16 @@ def known_user(plan: Plan, user: Id, may_be_new: bool = False) -> Asker:
     return Asker(users.ids[history.user] if history.user >= 0 else id_text(user), history)
 
 
-def cart_of(items: Nodes, given: Cart) -> tuple[dict[int, float], list[str]]:
+def cart_of(snapshot: Snapshot, given: Cart) -> tuple[dict[int, float], list[str]]:
     """Each known item's weight, and a notice of the unknown ones."""
     names = as_list(given)
     weights = list(given.values()) if isinstance(given, Mapping) else [1.0] * len(names)
     for name, weight in zip(names, weights, strict=True):
         if not isinstance(weight, Real) or not 0 < float(weight) < math.inf:
             raise UsageError(f"The weight of {name!r} must be a number above 0, not {weight!r}.")
-    numbers, notices = find_some(items, names, "of the basket", needs_one=True)
+    numbers, notices = find_some(
+        snapshot.log.items, names, "of the basket", True, snapshot.is_current
+    )
     cart: dict[int, float] = {}
     for number, weight in zip(numbers, weights, strict=True):
         if number is not None:
@@ -75,13 +78,15 @@ def cart_of(items: Nodes, given: Cart) -> tuple[dict[int, float], list[str]]:
 
 
 def profile_of(
-    users: Nodes, attributes: Where, interests: Ids, friends: Ids
+    snapshot: Snapshot, attributes: Where, interests: Ids, friends: Ids
 ) -> tuple[UserProfile, list[str]]:
     """What a caller says of a new user, and a notice of any unknown friends."""
     conditions = parse_conditions(attributes)
     if any(sign != "=" for _, sign, _ in conditions):
         raise UsageError("A profile is given as ATTRIBUTE=VALUE, as in age=25.")
-    numbers, notices = find_some(users, as_list(friends), "among the friends", needs_one=True)
+    numbers, notices = find_some(
+        snapshot.log.users, as_list(friends), "among the friends", True, snapshot.is_current
+    )
     profile = UserProfile(
         tuple((name, value) for name, _, value in conditions),
         tuple(map(str, as_list(interests))),

@@ -102,12 +102,14 @@ def _gathered(plan: Plan, blocks: Iterator[Block], bar: Bar) -> Iterator[Block]:
 
 def _reasons(plans: list[Plan], owners: Array, lists: Lists) -> Array:
     found = [np.zeros(0, object)]
-    for plan, owner, *one in zip(plans, owners[:, None], *lists, strict=True):
+    for plan, owner, items, filled in zip(
+        plans, owners[:, None], lists.items, lists.filled, strict=True
+    ):
         if plan.is_similar:
             query = Queries.of_items(plan.graph, owner)
         else:
             query = Queries.of_users(plan.graph, owner, plan.request.include_seen)
-        found.append(reasons(plan, query, *one))
+        found.append(reasons(plan, query, items, filled))
     return np.concatenate(found)
 
 

@@ -34,7 +34,7 @@ def config(state: State, settings: Mapping[str, object], unset: Iterable[str] | 
     defaults: dict[str, object] = {key: None for key in cleared if key not in _WEIGHTING}
     notices: list[str] = []
     for key in given.keys() & _METHODS:
-        defaults[key] = _checked_spec(key, given[key])
+        defaults[key] = _checked_spec(state, key, given[key])
     if "where" in given:
         conditions = parse_conditions(Request.of("recommend", {"where": given["where"]}).where)
         meeting(log.items, conditions)
@@ -83,10 +83,14 @@ def _spelled(key: str) -> str:
     return key if key in _METHODS else option(key).strip("-`")
 
 
-def _checked_spec(key: str, value: object) -> str:
+def _checked_spec(state: State, key: str, value: object) -> str:
     """Only a method that another process can find by its SPEC can be saved."""
     spec = str(getattr(value, "spec", value))
-    return (rating_method(spec) if key == "predictor" else ranking_method(spec)).spec
+    if key == "predictor":
+        return rating_method(spec).spec
+    method, snapshot = ranking_method(spec), state.snapshot()
+    method.check(snapshot.graph(snapshot.weighting({})))
+    return method.spec
 
 
 def _item_ids(log: Log, names: list[object]) -> tuple[list[str], list[str]]:

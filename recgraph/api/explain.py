@@ -11,7 +11,7 @@ from ..methods import parse_spec
 from ..methods.base import Contributions, Predictor
 from ..ranking.query import Queries, dense
 from ..ranking.ranker import fill
-from ..ranking.reasons import Part, in_words, parts_of
+from ..ranking.reasons import CLIPPED, Contribution, in_words, parts_of
 from ..ranking.rerank import pool_size, rerank
 from ..ranking.top_k import Best, best
 from ..request import Request
@@ -69,7 +69,7 @@ def _of_rating(
     contributions = plan.snapshot.model(plan.weighting, method).explain(user, item)
     total = np.array([sum(each.values.sum() for each in contributions)])
     rating = plan.graph.log.clipped(total)
-    contributions.append(Contributions("clipped", np.array([-1]), rating - total))
+    contributions.append(Contributions.single(CLIPPED, float((rating - total)[0])))
     return contributions, f"{method.spec} predicts {rating[0]:.3g} for {plan.listed.label(item)}."
 
 
@@ -79,13 +79,13 @@ def _of_score(
     model = plan.model
     scores = dense(model.score(query), 1)
     score, name = float(scores[0, item]), plan.listed.label(item)
-    [contributions] = model.explain_each(query, np.array([item]), scores[0, [item]])
+    [contributions] = model.explain_each(query, np.array([item]))
     start = f"{name} scores {score:.4g}" if score > model.min_score else f"{name} has no score"
     standing = _standing(plan, asker, query, item, scores)
     return contributions, f"{start} under {plan.method.spec}. {standing}"
 
 
-def _record(graph: Graph, history: Array, item: int, part: Part) -> dict[str, object]:
+def _record(graph: Graph, history: Array, item: int, part: Contribution) -> dict[str, object]:
     path = in_words(graph, history, item, part)
     record: dict[str, object] = {"contribution": part.value, "path": path}
     if part.nodes is not None and part.source is not None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from ..errors import UnknownIdError
 from ..methods.parameters import Parameterized
 from ..methods.popular import Popular
 from ..neo4j.outline import Outline
@@ -16,6 +16,7 @@ from ..request import Request
 from ..snapshot import Snapshot
 from ..support.arrays import Array
 from ..support.checks import time_limit
+from ..support.locks import cached_property
 from .plan import Plan
 
 StoredId = str | int
@@ -34,6 +35,8 @@ def predict_in_database(
     connection = outline.store.database.connection
     _, records, _ = connection.query(text, parameters, time_limit(request.timeout))
     found = {record["item"]: record for record in records}
+    if erased := [each for each in items if each not in found]:
+        raise UnknownIdError(f"The item {erased[0]!r} is no longer in the store.")
     ratings, support = ([found[each][name] for each in items] for name in ("rating", "support"))
     return np.array(ratings, float), np.array(support, int)
 
@@ -86,7 +89,8 @@ class Engine:
         text = rendered(statement.text, plan.weighting, outline.layout, self._facts, plan.of_users)
         connection = outline.store.database.connection
         _, records, _ = connection.query(text, parameters, time_limit(plan.request.timeout))
-        return [(record["item"], record["score"]) for record in records]
+        # An item that was erased while the statement ran has no id left.
+        return [(each["item"], each["score"]) for each in records if each["item"] is not None]
 
     @property
     def _outline(self) -> Outline:

@@ -8,7 +8,7 @@ import numpy as np
 from ..graph.nodes import Nodes
 from ..ranking.query import Queries
 from ..ranking.ranker import Lists
-from ..ranking.reasons import parts_for, reasons_for
+from ..ranking.reasons import explained, reasons_for
 from ..rows import Rows
 from ..stores.opening import as_neo4j
 from ..support.arrays import Array
@@ -30,7 +30,7 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
         notices = plan.notices + _notices(plan, lists, query.hidden.indices)
         rows = Rows(as_columns(plan, lists), notices)
         if request.explain or html:
-            parts = parts_for(plan.graph, plan.model, query, *(part[0] for part in lists))
+            parts = explained(plan.graph, plan.model, query, lists.items[0], lists.filled[0])
             rows.columns["reason"] = reasons_for(plan.graph, query, parts)
         if html:
             from ..output.html.lists import MOST_ITEMS, list_page
@@ -48,9 +48,9 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
     return rows
 
 
-def reasons(plan: Plan, query: Queries, items: Array, scores: Array, filled: Array) -> Array:
+def reasons(plan: Plan, query: Queries, items: Array, filled: Array) -> Array:
     """The main reason for each item of one list."""
-    parts = parts_for(plan.graph, plan.model, query, items, scores, filled)
+    parts = explained(plan.graph, plan.model, query, items, filled)
     return reasons_for(plan.graph, query, parts)
 
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self, TypeVar
 
-from ..errors import UnknownIdError, option
+from ..errors import option
 from ..graph.bipartite import Graph
 from ..graph.filters import allowed_nodes
 from ..graph.nodes import Nodes
@@ -18,6 +17,7 @@ from ..snapshot import Snapshot
 from ..state import State
 from ..stores.opening import as_neo4j
 from ..support.arrays import Array
+from ..support.locks import cached_property
 
 Answer = TypeVar("Answer")
 
@@ -32,12 +32,9 @@ def snapshot_for(state: State, request: Request, for_everyone: bool = False) -> 
 
 def answer_from(state: State, request: Request, answer: Callable[[Snapshot], Answer]) -> Answer:
     """Answer from as old a snapshot as the request allows, unless that lacks one of its ids."""
-    try:
+    if request.allowed_age is None:
         return answer(snapshot_for(state, request))
-    except UnknownIdError:
-        if request.allowed_age is None:
-            raise
-    return answer(state.snapshot())
+    return state.answer(answer, request.allowed_age)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +65,10 @@ class Plan:
         spec = saved.get("method", DEFAULT_METHOD)
         if is_similar:
             spec = saved.get("similar", spec)
-        allowed, notices = allowed_nodes(log.users if of_users else log.items, request, saved)
+        allowed, notices = allowed_nodes(
+            log.users if of_users else log.items, request, saved, snapshot.is_current
+        )
+        notices += snapshot.take_notices()
         weighting, method = (
             snapshot.weighting(request.weighting),
             ranking_method(request.method or spec),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import UsageError, option
+from ..options import rereadable
 from ..ranking.query import UserProfile
 from ..request import Request, Where
 from ..rows import Rows
@@ -31,11 +32,13 @@ def recommend(
     """The list for a user, a cart, a new user's profile, or several of these together."""
     if html and request.in_database:
         raise UsageError(f"{option('html')} does not go with {option('engine', 'cypher')}.")
+    items, attributes = rereadable(items), rereadable(attributes)
+    interests, friends = rereadable(interests), rereadable(friends)
 
     def answer(snapshot: Snapshot) -> Rows:
-        plan, log = Plan.of(snapshot, request), snapshot.log
-        cart, unknown_items = cart_of(log.items, items)
-        profile, unknown_friends = profile_of(log.users, attributes, interests, friends)
+        plan = Plan.of(snapshot, request)
+        cart, unknown_items = cart_of(snapshot, items)
+        profile, unknown_friends = profile_of(snapshot, attributes, interests, friends)
         plan.notices.extend(unknown_items + unknown_friends)
         if user is None and not cart and not new_user and profile == UserProfile():
             raise UsageError(

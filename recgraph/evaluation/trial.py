@@ -1,7 +1,6 @@
 """One split made ready, and the measuring of one method on it."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from time import perf_counter
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..methods.base import Method, Predictor
 from ..methods.ratings.baseline import rated
 from ..ranking.ranker import Ranker
 from ..support.arrays import Array, Sparse, keeping, row_numbers
+from ..support.locks import cached_property
 from ..support.progress import progress
 from ..support.workers import Workers
 from .metrics import Figures, accuracy, beyond_accuracy, has_entries

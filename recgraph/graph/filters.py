@@ -12,6 +12,7 @@ from ..errors import RecgraphError, UsageError, unknown
 from ..request import Request, Where
 from ..support.arrays import Array
 from ..support.ids import as_list
+from .attributes import same_name
 from .lookup import find_id, find_some, guests
 from .nodes import Nodes
 
@@ -31,7 +32,7 @@ class _NoSuchValueError(RecgraphError):
 
 
 def allowed_nodes(
-    nodes: Nodes, request: Request, saved: Mapping[str, Sequence[str]]
+    nodes: Nodes, request: Request, saved: Mapping[str, Sequence[str]], is_current: bool
 ) -> tuple[Array | None, list[str]]:
     """A mask over the nodes, or None where all are allowed, and notices of unknown ids.
 
@@ -42,10 +43,12 @@ def allowed_nodes(
     if conditions := parse_conditions(request.where):
         masks.append(meeting(nodes, conditions))
     if request.only is not None:
-        numbers, notices = find_some(nodes, as_list(request.only), "to choose among", True)
+        numbers, notices = find_some(
+            nodes, as_list(request.only), "to choose among", True, is_current
+        )
         masks.append(_mask(nodes, numbers))
     if excluded := as_list(request.exclude):
-        numbers, unknown_ids = find_some(nodes, excluded, "to leave out")
+        numbers, unknown_ids = find_some(nodes, excluded, "to leave out", False, is_current)
         masks.append(~_mask(nodes, numbers))
         notices += unknown_ids
     if nodes.noun == "user":
@@ -104,12 +107,10 @@ def attribute_name(nodes: Nodes, name: str) -> str:
     """The attribute that `name` means, in any letter case, singular or plural."""
     if name in nodes.attribute_names:
         return name
-    names = {each.casefold(): each for each in nodes.attribute_names}
-    word = name.casefold()
-    for spelling in (word, f"{word}s", word.removesuffix("s"), re.sub("y$", "ies", word)):
-        if spelling in names:
-            return names[spelling]
-    if not names:
+    alike = [each for each in nodes.attribute_names if same_name(each, name)]
+    if alike:
+        return min(alike, key=lambda each: each.casefold() != name.casefold())
+    if not nodes.attribute_names:
         raise _NoSuchValueError(f"No {nodes.noun} has attributes, so none has {name!r}.")
     raise _NoSuchValueError(unknown(f"{nodes.noun} attribute", name, nodes.attribute_names))
 

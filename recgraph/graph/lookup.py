@@ -64,11 +64,12 @@ def find_item(items: Nodes, value: Id) -> int:
 
 
 def find_some(
-    nodes: Nodes, values: Sequence[Id], role: str, needs_one: bool = False
+    nodes: Nodes, values: Sequence[Id], role: str, needs_one: bool = False, is_current: bool = True
 ) -> tuple[list[int | None], list[str]]:
     """Each value's node or None, and a notice of those that are unknown.
 
     `role` says what the values are for. With `needs_one`, it is an error if none is known.
+    Where the nodes are not current, an unknown one may only be newer than they are.
     """
     numbers = [find_id(nodes, value) for value in values]
     absent = [place for place, number in enumerate(numbers) if number is None]
@@ -87,7 +88,8 @@ def find_some(
     if len(names) > _SHOWN:
         listed += f" and {len(names) - _SHOWN:,} more"
     plural = "s" if len(names) > 1 else ""
-    return numbers, [f"Passed over the unknown {nodes.noun}{plural} {role}: {listed}."]
+    which = "unknown" if is_current else "unknown or newly added"
+    return numbers, [f"Passed over the {which} {nodes.noun}{plural} {role}: {listed}."]
 
 
 def title_matches(

@@ -54,4 +54,4 @@ def facts_under(outline: Outline, weighting: Weighting) -> Facts:
         times = np.array(newest[late_at_most(timed) :: -1]) * 1000
         return present_of(times, half_life, as_of) / 1000
 
-    return replace(outline.facts, present=find_present())
+    return replace(outline.facts, present=outline.remembered(f"{half_life} {as_of}", find_present))

@@ -15,8 +15,6 @@ Column: TypeAlias = "Sequence[Any] | NDArray[Any]"
 Columns: TypeAlias = Mapping[str, Column]
 # Control characters, and the marks that reverse the direction of what follows them.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-# What a spreadsheet would run. Leading apostrophes count, so that the guard can be taken off.
-FORMULA = r"'*[=+\-@\t\r]"
 _PROSE = ("title", "reason", "path", "about")
 
 

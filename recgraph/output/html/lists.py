@@ -9,7 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...graph.bipartite import Graph
-from ...ranking.reasons import Part, in_words
+from ...methods.popular import POPULAR
+from ...ranking.reasons import Contribution, in_words
 from ...rows import Rows
 from ...support.arrays import Array
 from . import write_page
@@ -33,7 +34,7 @@ def list_page(
     title: str,
     who: str,
     graph: Graph,
-    parts: Mapping[int, list[Part]],
+    parts: Mapping[int, list[Contribution]],
     rows: Rows,
 ) -> None:
     """`parts` holds each drawn item's contributions, in the order of the list."""
@@ -50,7 +51,9 @@ def list_page(
     write_page(path, title, rows.notices, [picture] if flows else [], "The reasons", [rows.columns])
 
 
-def _flows(graph: Graph, parts: Mapping[int, list[Part]]) -> dict[tuple[_Source, int], float]:
+def _flows(
+    graph: Graph, parts: Mapping[int, list[Contribution]]
+) -> dict[tuple[_Source, int], float]:
     """The share of each (source, place in the list)."""
     each_keeps = max(1, min(_MOST_SOURCES, 2 * _MOST_SOURCES // max(1, len(parts))))
     shares: dict[tuple[_Source, int], float] = defaultdict(float)
@@ -75,11 +78,11 @@ def _flows(graph: Graph, parts: Mapping[int, list[Part]]) -> dict[tuple[_Source,
     return flows
 
 
-def _source(graph: Graph, item: int, part: Part) -> _Source:
+def _source(graph: Graph, item: int, part: Contribution) -> _Source:
     if part.nodes is None or part.source is None:
         words = in_words(graph, np.zeros(0, int), item, part).removeprefix("because ")
         return _Source(words, words)
-    if part.relation == "popular":
+    if part.reason == POPULAR:
         return _Source("popular", "what most people like")
     return _Source(f"{part.nodes.noun} {part.source}", part.nodes.label(part.source))
 
