@@ -17,7 +17,9 @@ from . import common
 from .common import SCRATCH, seconds, within
 from .synthetic import write_log
 
-METHODS = ("popular", "personal-rank", "paths", "path-count", "item-cf", "user-cf", "factors")
+# The other methods need attributes, friends, baskets or a small catalogue.
+WALKS = ("personal-rank", "paths", "short-path", "filtered-walk")
+METHODS = (*WALKS, "user-cf", "item-cf", "factors", "hybrid", "popular")
 _NUMBERS = itertools.count(100)
 ADDS: dict[str, Callable[[int], dict[str, Any]]] = {
     "a known user and item": lambda number: {"user": number, "item": number},

@@ -12,7 +12,7 @@ from recgraph.graph.bipartite import Graph
 from recgraph.graph.log import build_log
 
 from .edits import edits, make, starting_rows
-from .graphs import WEIGHTINGS, items, loaded, pairs, seeds
+from .graphs import DAY, WEIGHTINGS, items, loaded, pairs, seeds
 
 
 def plain(log):
@@ -35,7 +35,11 @@ def entries(matrix):
 def check_against_a_fresh_build(rec):
     snapshot, fresh = rec._snapshot(), build_log(rec._store.read()[0])
     np.testing.assert_equal(plain(snapshot.log), plain(fresh))
-    for options in WEIGHTINGS:
+    for options in [
+        *WEIGHTINGS,
+        {"half_life": "9d"},
+        {"half_life": "1h", "kind_weight": {"view": 0}},
+    ]:
         weighting = snapshot.weighting(options)
         found, expected = snapshot.graph(weighting), Graph.of(fresh, weighting)
         for name in ("likes", "liked_by", "seen", "ratings", "baskets"):
@@ -62,6 +66,14 @@ def test_a_patched_log_and_its_graphs_equal_fresh_ones(writer, seed, steps):
             if not {verb for verb, _ in step} & {"remove", "merge"}:
                 patch.setattr(rec._store, "by_column", None)
             check_against_a_fresh_build(rec)
+
+
+def test_an_untimed_log_fades_once_it_gets_times():
+    rec = loaded([row | {"time": None} for row in starting_rows(0)[-9:]], scale=(1, 5))
+    for day in (0, 3, -5, 4):
+        check_against_a_fresh_build(rec)
+        rec.add("u0", f"i{day}", time=day * DAY)
+    check_against_a_fresh_build(rec)
 
 
 def test_more_kinds_than_fit_a_byte_keep_their_names():

@@ -23,6 +23,7 @@ from .fading import TimeSpan
 from .log import Log
 from .nodes import Nodes
 from .patching import Edit
+from .refading import moments, weighed, weighs_by_moment
 from .splicing import grown, in_ranges, row_splice, with_entries, with_rows
 from .weighting import Pairs, Weighting
 
@@ -68,33 +69,52 @@ class Graph:
             return Graph.of(log, weighting)
         own = in_ranges(*log.events.ranges(users))
         too_many = len(own) > max(_EVENTS_PATCHED, len(log.events) // 100)
-        if too_many or weighting.present(log.events) != self.span:
+        span, by_moment = weighting.present(log.events), weighs_by_moment(weighting, log.kinds)
+        if too_many or (span != self.span and not by_moment):
             return Graph.of(log, weighting)
-        pairs = weighting.fold(log.events[own], log.kinds, self.span)
+        events = log.events[own]
+        pairs = weighting.fold(events, log.kinds, span)
         pairs = pairs._replace(user=users.searchsorted(pairs.user))
         new_likes, new_seen, new_ratings = matrices(pairs, (len(users), len(log.items)))
+        likes, liked_by = self.likes, self.liked_by
+        if by_moment:
+            likes, liked_by = self._moments(weighting)
+            new_likes = moments(new_likes, new_seen, events, log.kinds, weighting)
 
-        likes, seen = grown(self.likes, *places), grown(self.seen, *places)
+        likes, seen = grown(likes, *places), grown(self.seen, *places)
         ratings = row_splice(seen, users, new_seen)(self.ratings.data, new_ratings.data)
-        old_likes = take_rows(likes, users)
+        items, rows, values = _differences(take_rows(likes, users), new_likes)
         likes, seen = with_rows(likes, users, new_likes), with_rows(seen, users, new_seen)
-        items, rows, weights = _differences(old_likes, new_likes)
-        liked_by = with_entries(grown(self.liked_by, *places[::-1]), items, users[rows], weights)
+        liked_by = with_entries(grown(liked_by, *places[::-1]), items, users[rows], values)
 
-        user_degree = np.insert(self.user_degree, edit.user_places, 0)
-        item_degree = np.insert(self.item_degree, edit.item_places, 0)
-        user_degree[users] = row_sums(new_likes)
-        changed = np.unique(items)
-        item_degree[changed] = row_sums(take_rows(liked_by, changed))
-        edges = likes, liked_by, seen, with_values(seen, ratings)
-        graph = Graph(log.users, log.items, *edges, user_degree, item_degree, log, self.span)
-        known = vars(self).get("item_component")
-        if known is not None and likes.shape == self.likes.shape and weights.all():
+        known: dict[str, object] = {}
+        if by_moment:
+            known["known_moments"] = likes, liked_by
+            likes, liked_by = weighed(likes, weighting, span), weighed(liked_by, weighting, span)
+            degrees = row_sums(likes), row_sums(liked_by)
+        else:
+            degrees = (
+                _degrees(self.user_degree, edit.user_places, likes, users),
+                _degrees(self.item_degree, edit.item_places, liked_by, np.unique(items)),
+            )
+        component = vars(self).get("item_component")
+        if component is not None and likes.shape == self.likes.shape and values.all():
             # No like has gone, so components change only where a user's likes now lie in two.
             firsts = new_likes.indices[new_likes.indptr[row_numbers(new_likes)]]
-            if (known[new_likes.indices] == known[firsts]).all():
-                vars(graph)["item_component"] = known
+            if (component[new_likes.indices] == component[firsts]).all():
+                known["item_component"] = component
+        edges = likes, liked_by, seen, with_values(seen, ratings)
+        graph = Graph(log.users, log.items, *edges, *degrees, log, span)
+        vars(graph).update(known)
         return graph
+
+    def _moments(self, weighting: Weighting) -> tuple[Sparse, Sparse]:
+        """`likes` and `liked_by` with moments for weights. A patched graph knows them already."""
+        known: tuple[Sparse, Sparse] | None = vars(self).get("known_moments")
+        if known:
+            return known
+        likes = moments(self.likes, self.seen, self.log.events, self.log.kinds, weighting)
+        return likes, transposed(likes)
 
     @property
     def friends(self) -> Sparse:
@@ -180,12 +200,19 @@ def matrices(pairs: Pairs, shape: tuple[int, int]) -> tuple[Sparse, Sparse, Spar
     return likes, seen, with_values(seen, pairs.rating)
 
 
+def _degrees(old: Array, places: Array, edges: Sparse, changed: Array) -> Array:
+    """One side's degrees with new nodes put in, and those of the changed ones summed anew."""
+    degrees = np.insert(old, places, 0)
+    degrees[changed] = row_sums(take_rows(edges, changed))
+    return degrees
+
+
 def _differences(old: Sparse, new: Sparse) -> tuple[Array, Array, Array]:
     """The column, the row and the new value of each entry that differs, sorted by column."""
     height = max(1, old.shape[0])
     old_keys, new_keys = (m.indices.astype(np.int64) * height + row_numbers(m) for m in (old, new))
     keys = np.union1d(old_keys, new_keys)
-    before, after = np.zeros((2, len(keys)))
+    before, after = np.zeros((2, len(keys)), new.dtype)
     before[keys.searchsorted(old_keys)], after[keys.searchsorted(new_keys)] = old.data, new.data
     columns, rows = np.divmod(keys[before != after], height)
     return columns, rows, after[before != after]
