@@ -61,16 +61,16 @@ class Classifier:
         return _softmax(self._linear(pooled, "classifier"))[:, 1]
 
     def _linear(self, x: Floats, name: str) -> Floats:
-        product = x @ self._weights[f"{name}.weight"].T
+        product: Floats = x @ self._weights[f"{name}.weight"].T
         product += self._weights[f"{name}.bias"]
         return product
 
     def _normed(self, x: Floats, name: str) -> Floats:
-        x = x - x.mean(axis=1, keepdims=True)
-        x /= np.sqrt((x * x).mean(axis=1, keepdims=True) + 1e-12)
-        x *= self._weights[f"{name}.weight"]
-        x += self._weights[f"{name}.bias"]
-        return x
+        normed: Floats = x - x.mean(axis=1, keepdims=True)
+        normed /= np.sqrt((normed * normed).mean(axis=1, keepdims=True) + 1e-12)
+        normed *= self._weights[f"{name}.weight"]
+        normed += self._weights[f"{name}.bias"]
+        return normed
 
 
 def _attention(queries: Floats, keys: Floats, values: Floats) -> Floats:

@@ -47,6 +47,15 @@ def test_two_spellings_in_a_store_are_pointed_out():
     report = rec.load(rows)
     assert report[0].added == 0
     assert "such as '17850' and '17850.0'" in report.notices[-1]
+    rec.merge("17850.0", "17850")
+    assert ids(rec)[0] == [" bob", "17850"] and rec.load(rows)[0].added == 0
+
+
+def test_a_dry_run_of_the_original_rows_shows_that_ids_were_cut():
+    rec = Recommender()
+    fill(rec, [("10.0.0.", "a", "interacted", None, 2, None, None)])
+    [report] = rec.load([("10.0.0.11", "a"), ("10.0.0.12", "a")], dry_run=True)
+    assert (rec.stats()[0].users, report.users) == (1, 3)
 
 
 @pytest.mark.parametrize("name", ["copy.csv", "copy.parquet", "copy.graphml"])
