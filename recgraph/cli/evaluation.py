@@ -7,7 +7,7 @@ import click
 from ..evaluation.request import TrialRequest
 from ..recommender import Recommender
 from ..rows import Rows
-from .options import command, html, options_of, repeated
+from .options import command, html, is_given, options_of, repeated
 
 _methods = repeated("-m", "--method", "methods", metavar="SPEC", help="Give it once a method.")
 
@@ -27,7 +27,10 @@ def evaluate(rec: Recommender, **settings: Any) -> Rows:
       recgraph evaluate
       recgraph evaluate -m user-cf -m item-cf:neighbors=20 --split folds
     """
-    return rec.evaluate(**settings)
+    rows = rec.evaluate(**settings)
+    if settings["train"] and is_given("db"):
+        rows.notices.append("The store was not read, since --train and --test bring the events.")
+    return rows
 
 
 @command()

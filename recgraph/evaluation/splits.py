@@ -102,7 +102,10 @@ def _held_out(
         sizes, lot = np.diff(starts, append=len(events)), chance.permutation(len(starts))
         if kind == "last":
             users = events.user[starts]
-            order = np.lexsort((lot, events.time[starts + sizes - 1], users))
+            latest = events[starts + sizes - 1]
+            order = np.lexsort(
+                (lot, np.nan_to_num(latest.position, nan=-np.inf), latest.time, users)
+            )
             last = np.zeros(len(starts), bool)
             # A user's only pair stays, or they would have no history.
             last[order] = np.diff(users, append=-1).astype(bool) & ~np.diff(

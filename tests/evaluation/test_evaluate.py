@@ -113,7 +113,7 @@ def test_a_split_divides_the_events(demo, kind):
                 latest = (
                     s.events.time[s.events.user == user].max() for s in (split.train, split.test)
                 )
-                assert next(latest) < next(latest)
+                assert next(latest) <= next(latest)  # The lines of one order have one time.
     assert kind != "folds" or sum(len(split.test.events) for split in found) == len(log.events)
 
 
@@ -147,7 +147,7 @@ def test_our_own_lists_score_the_same_as_a_peers(demo, tmp_path):
         )
     )
     assert rows["peer"].ndcg == rows["user-cf"].ndcg > rows["popular"].ndcg
-    with pytest.raises(UsageError, match="--train"):
+    with pytest.raises(UsageError, match="need the `train` and `test`"):
         demo.evaluate(lists={"peer": frame})
 
 

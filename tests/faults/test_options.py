@@ -3,7 +3,6 @@
 import json
 import shlex
 import shutil
-from pathlib import Path
 
 import click
 import pytest
@@ -176,7 +175,8 @@ def test_every_command_is_walked():
 
 
 @pytest.mark.parametrize("name", sorted(main.commands))
-def test_no_option_given_twice_loses_a_value(name):
+def test_no_option_given_twice_loses_a_value(name, scene, monkeypatch):
+    monkeypatch.chdir(scene)
     command = main.commands[name]
     for option in options_of(command):
         if option.is_flag and not option.secondary_opts:
@@ -188,11 +188,7 @@ def test_no_option_given_twice_loses_a_value(name):
             given = [option.opts[0], first, option.opts[-1], second]
         required = [each.name for each in command.params if each.required]
         try:
-            with CliRunner().isolated_filesystem():
-                for value in given:
-                    if value.endswith((".cypher", ".csv")):
-                        Path(value).touch()
-                received = command.make_context(name, [*required, *given]).params[option.name]
+            received = command.make_context(name, [*required, *given]).params[option.name]
         except click.UsageError as error:
             assert "takes one value" in error.message, (option, error)
         else:
