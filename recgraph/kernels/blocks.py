@@ -9,6 +9,8 @@ from ..support.arrays import Sparse
 from .product import outgrows_cache
 
 LANES = 32  # The compiled loop takes this many walks at once: two cache lines of float32 a node.
+# Below this many rows or cells, scipy has finished before numba has been imported.
+KERNEL_ROWS, KERNEL_CELLS = 16, 2**19
 CELLS_A_BLOCK = 2**22  # A dense block of scores or of lists holds at most about this many.
 
 

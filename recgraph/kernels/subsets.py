@@ -4,62 +4,69 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from ..support.arrays import Array, Sparse, one_each, row_numbers
+from ..support.arrays import Array, Sparse, one_each, row
+from ..support.locks import cached_property
+from .blocks import KERNEL_CELLS, KERNEL_ROWS
 
 
 @dataclass(frozen=True, eq=False)
 class SubsetIndex:
-    """Each row of `sets` is filed under one of its columns, which a superset must have too.
-
-    A search therefore looks only at the rows that are filed under the superset's own columns.
-    """
+    """A row of `sets` can lie only within rows that have its `first` and its `last` column."""
 
     sets: Sparse
-    filed: Sparse
+    first: Array
+    last: Array
 
     @classmethod
-    def of(cls, sets: Sparse, frequency: Array) -> Self:
-        """A rare column has few rows under it. The rarer of a row's two ends is quick to find."""
-        rows = np.flatnonzero(np.diff(sets.indptr))
-        first, last = sets.indices[sets.indptr[rows]], sets.indices[sets.indptr[rows + 1] - 1]
-        under = np.full(sets.shape[0], -1, np.int32)
-        under[rows] = np.where(frequency[first] < frequency[last], first, last)
-        return cls(sets, one_each(under, sets.shape[1]).astype(bool).T.tocsr())
+    def of(cls, sets: Sparse) -> Self:
+        """An empty row gets the column -1, and is never found."""
+        start, stop = sets.indptr[:-1], sets.indptr[1:]
+        columns = sets.indices if sets.nnz else np.zeros(1, np.int32)
+        ends = (
+            np.where(start < stop, columns.take(at, mode="clip"), -1) for at in (start, stop - 1)
+        )
+        return cls(sets, *ends)
 
-    def within(self, supersets: Sparse, skipped: Array) -> tuple[Array, Array]:
-        """Each pair of a row of `supersets` and a row of `sets` that lies within it.
+    def within(self, supersets: Sparse, also: Array) -> Sparse:
+        """For each row of `supersets`, an entry for each row of `sets` that lies within it.
 
-        `skipped` has, for each superset, a row that is not worth the test.
+        Each also gets the row that `also` names, unless that is -1.
         """
-        sets, width = self.sets, self.sets.shape[1]
-        owners = row_numbers(supersets).astype(np.int64)
-        entry, rows = _entries(self.filed, supersets.indices)
-        asked = owners[entry]
-        others = rows != skipped[asked]
-        asked, rows = asked[others], rows[others]
-        held = np.sort(owners * width + supersets.indices)
+        count, width = supersets.shape
+        if count >= KERNEL_ROWS and count * width >= KERNEL_CELLS:
+            from .compiled.subsets import rows_within
 
-        def holds(superset: Array, columns: Array) -> Array:
-            keys = superset * width + columns
-            found: Array = held.take(held.searchsorted(keys), mode="clip") == keys
-            return found
+            sizes, rows = rows_within(self.sets, self._by_end, supersets, also)
+        else:
+            found = [self._within_one(row(supersets, n)[0], also[n]) for n in range(count)]
+            sizes, rows = np.array([0, *map(len, found)]), np.concatenate([self.first[:0], *found])
+        parts = np.ones(len(rows)), rows.astype(np.int32), sizes.cumsum(dtype=np.int32)
+        return csr_array(parts, shape=(count, len(self.first)))
 
-        # Nearly all rows fail on their middle column, and need not be read whole.
-        start, stop = sets.indptr[rows], sets.indptr[rows + 1]
-        likely = holds(asked, sets.indices[start + (stop - start) // 2])
-        asked, rows = asked[likely], rows[likely]
-        if not len(rows):
-            return asked, rows
-        pair, columns = _entries(sets, rows)
-        whole = np.ones(len(rows), bool)
-        whole[pair[~holds(asked[pair], columns)]] = False
-        return asked[whole], rows[whole]
+    def _within_one(self, columns: Array, also: int) -> Array:
+        held = np.zeros(self.sets.shape[1] + 1, bool)
+        held[columns] = True
+        rows = held.take(self.first).nonzero()[0]
+        rows = rows[held.take(self.last[rows]) & (rows != also)]
+        start, stop = self.sets.indptr[rows], self.sets.indptr[rows + 1]
+        # Nearly all that are left fail on a column between, and need not be read whole.
+        likely = (stop - start <= len(columns)) & held.take(
+            self.sets.indices[start + (stop - start) // 2]
+        )
+        rows, start, stop = rows[likely], start[likely], stop[likely]
+        if len(rows):
+            sizes = stop - start
+            ends = sizes.cumsum()
+            entries = np.arange(ends[-1]) + (stop - ends).repeat(sizes)
+            rows = rows[np.logical_and.reduceat(held[self.sets.indices[entries]], ends - sizes)]
+        return rows if also < 0 else np.append(rows, also)
 
-
-def _entries(matrix: Sparse, rows: Array) -> tuple[Array, Array]:
-    """For each entry of some rows: the place of its row among them, and its column."""
-    start, stop = matrix.indptr[rows], matrix.indptr[rows + 1]
-    sizes = stop - start
-    places = np.arange(len(rows)).repeat(sizes)
-    return places, matrix.indices[np.arange(len(places)) + (stop - sizes.cumsum())[places]]
+    @cached_property
+    def _by_end(self) -> Sparse:
+        """Each row under the one of its two ends that has fewer rows."""
+        width = self.sets.shape[1]
+        uses = np.bincount(np.r_[self.first, self.last] + 1, minlength=width + 1)
+        ends = np.where(uses[self.first + 1] < uses[self.last + 1], self.first, self.last)
+        return one_each(ends, width).T.tocsr()

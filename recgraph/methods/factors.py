@@ -69,7 +69,8 @@ class Factors(Method):
 
     def _gram(self, factors: Array) -> Array:
         gram: Array = factors.T @ factors
-        return gram + self.regularization * np.eye(self.factors, dtype=factors.dtype)
+        gram += self.regularization * np.eye(self.factors, dtype=factors.dtype)
+        return gram
 
 
 @dataclass(frozen=True, eq=False)

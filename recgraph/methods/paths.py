@@ -1,7 +1,8 @@
 """Path relevance: close means many paths, short paths, and paths that avoid hubs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 from scipy.sparse import eye_array
@@ -167,13 +168,13 @@ class PathsModel(Model):
             scores = replace(step.first(queries), scale=step.discount)
             return scores.quickest_form() if isinstance(step, SharedNodeStep) else scores
         arrived = {step: np.ascontiguousarray(step.first(queries).dense().T) for step in self.steps}
-        latest = list(arrived.values())
-        for _ in range(3, self.length, 2):
-            flow = self.decay * sum(latest, np.zeros(1))
-            latest = [step.forward(flow) for step in self._later_steps]
-            for step, arrivals in zip(self._later_steps, latest, strict=True):
+        latest, later = list(arrived.values()), self._later_steps
+        for _ in range(3, self.length if later else 3, 2):
+            flow = self.decay * _total(latest)
+            latest = [step.forward(flow) for step in later]
+            for step, arrivals in zip(later, latest, strict=True):
                 arrived[step] += arrivals
-        return sum((flow.T * step.discount for step, flow in arrived.items()), np.zeros(1))
+        return _total(flow.T * step.discount for step, flow in arrived.items())
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         """Each path counts for its source, and is worded by the relation of its first step."""
@@ -187,7 +188,7 @@ class PathsModel(Model):
     def audience(self, graph: Graph, item: int) -> Array:
         if len(self._later_steps) < len(self.steps):
             return super().audience(graph, item)
-        weights = sum((step.backward(worth) for step, worth in self._worths(item)), np.zeros(1))
+        weights = _total(step.backward(worth) for step, worth in self._worths(item))
         scores: Array = graph.likes @ weights
         return scores
 
@@ -204,3 +205,8 @@ class PathsModel(Model):
             back = (step.backward(onward + end * step.discount) for step in self._later_steps)
             onward = self.decay * sum(back, np.zeros_like(end))
         return [(step, onward + end * step.discount) for step in self.steps]
+
+
+def _total(arrays: Iterable[Array]) -> Array:
+    """Their sum. Unlike `sum`, it does not copy a single array."""
+    return reduce(np.add, arrays)

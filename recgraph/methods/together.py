@@ -46,7 +46,7 @@ class Together(Method):
         0.25, "how much common items are held back; 1 ranks by lift", high=1, search=Span(0, 0.8)
     )
     size_penalty: float = parameter(
-        0.0, "lets a large basket count less", high=2, search=Span(0, 1.5)
+        0.5, "lets a large basket count less", high=2, search=Span(0, 1.5)
     )
 
     def fit(self, graph: Graph) -> Model:

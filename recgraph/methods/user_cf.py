@@ -7,8 +7,8 @@ import numpy as np
 from ..graph.bipartite import Graph
 from ..kernels.product import Product
 from ..kernels.subsets import SubsetIndex
-from ..ranking.query import NOBODY, Queries, Scores
-from ..support.arrays import Array, Sparse, column, from_sorted, inverse, row, row_sums, scaled
+from ..ranking.query import Queries, Scores
+from ..support.arrays import Array, Sparse, column, inverse, row, row_sums, scaled
 from .base import Contributions, Method, Model, Reason
 from .item_cf import ItemCF
 from .neighbors import damping, nearest
@@ -42,7 +42,7 @@ class UserCF(Method):
     def fit(self, graph: Graph) -> Model:
         per_item = damping(graph.item_degree) if self.damp else np.ones(len(graph.items))
         per_user = inverse(row_sums(graph.likes, 2), 0.5)
-        index = SubsetIndex.of(graph.likes, graph.item_degree)
+        index = SubsetIndex.of(graph.likes)
         return UserCFModel(self, graph, per_item, per_user, index)
 
     def for_users(self) -> Method:
@@ -71,12 +71,5 @@ class UserCFModel(Model):
         unit = scaled(history, inverse(row_sums(history, 2), 0.5), self.per_item)
         cosines = Product(unit, self.graph.liked_by, self.per_user)
         count = self.method.neighbors or len(self.graph.users)
-        return nearest(cosines, count, self._not_neighbors(queries))
-
-    def _not_neighbors(self, queries: Queries) -> Sparse:
-        """For each query: its own user, and the users who have nothing to offer it."""
-        rows, users = self.index.within(queries.hidden, skipped=queries.users)
-        known = np.flatnonzero(queries.users != NOBODY)
-        rows, users = np.concatenate([rows, known]), np.concatenate([users, queries.users[known]])
-        order, shape = np.lexsort((users, rows)), (len(queries), len(self.graph.users))
-        return from_sorted(rows[order], users[order], np.ones(len(rows)), shape)
+        # Neither the asker nor a user whose likes are all hidden has anything to offer.
+        return nearest(cosines, count, self.index.within(queries.hidden, also=queries.users))

@@ -53,6 +53,10 @@ def in_words(graph: Graph, history: Array, item: int, part: Contribution) -> str
     words = reason.against if part.value < 0 and reason.against else reason.words
     if reason.source == "item" and source == item and "{source}" in words and part.value > 0:
         return "because you liked it already"
+    counts_common_fans = "{both}" in words or "liked both" in words
+    if counts_common_fans and source is not None and graph.items.noun == "user":
+        both = _common(row(graph.liked_by, source)[0], fans)
+        return f"because they share {both:,} of their likes" if both else "a longer path joins them"
     values: dict[str, object] = {"detail": part.detail, "fans": people(len(fans))}
     if part.nodes is not None and source is not None:
         values["source"] = part.nodes.label(source)

@@ -6,14 +6,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..errors import RecgraphError
+from ..kernels.blocks import KERNEL_CELLS, KERNEL_ROWS
 from ..kernels.product import Product
 from ..kernels.rounding import MARGIN
 from ..kernels.rounding import rounded as rounded
 from ..support.arrays import Array, Sparse, row_numbers
 from .query import Scores, dense
-
-# Below this many rows or cells, scipy has finished before numba has been imported.
-KERNEL_ROWS, KERNEL_CELLS = 16, 2**19
 
 
 class Best(NamedTuple):

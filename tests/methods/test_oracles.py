@@ -12,7 +12,7 @@ from hypothesis import settings as budget
 from hypothesis import strategies as st
 
 from recgraph import ItemKNN, PersonalRank, UserCF, UserKNN
-from recgraph.kernels import walk
+from recgraph.kernels import subsets, walk
 from recgraph.methods import REGISTRY
 from recgraph.ranking import top_k
 
@@ -58,8 +58,9 @@ EVERYTHING = {"n": 99, "include_seen": True, "fallback": False, "weight_by": "co
 @pytest.fixture(params=["scipy", "numba"])
 def either_route(request, monkeypatch):
     if request.param == "numba":
-        monkeypatch.setattr(top_k, "KERNEL_ROWS", 0)
-        monkeypatch.setattr(top_k, "KERNEL_CELLS", 0)
+        for module in (top_k, subsets):
+            monkeypatch.setattr(module, "KERNEL_ROWS", 0)
+            monkeypatch.setattr(module, "KERNEL_CELLS", 0)
     else:
         monkeypatch.setattr("recgraph.kernels.product._CACHED_ENTRIES", 0)
 

@@ -7,10 +7,13 @@ from contextlib import suppress
 from typing import ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
+from llvmlite import ir
 from numba import njit
 from numba.core import config, event
+from numba.core.base import BaseContext
 from numba.core.dispatcher import Dispatcher
-from numba.core.typing import Signature
+from numba.core.typing.templates import Signature
+from numba.extending import intrinsic
 
 from ...support.arrays import Array, Sparse
 from ...support.resources import cache_root
@@ -70,10 +73,28 @@ def _keep_on_disk(dispatcher: Dispatcher) -> None:
         settings["CACHE_DIR"] = usual
 
 
-def csr_arrays(matrix: Sparse, dtype: type = np.float64) -> tuple[Array, Array, Array]:
-    """A matrix's arrays in fixed types, so that each loop is compiled for only one set.
+def intrinsic_of(definition: Callable[..., Intrinsic]) -> Callable[..., None]:
+    """A hand-written operation, which only compiled loops can call."""
+    operation: Callable[..., None] = intrinsic(definition)  # type: ignore[assignment]
+    return operation
+
+
+def data_pointer(
+    context: BaseContext, builder: ir.IRBuilder, kind: object, array: ir.Value
+) -> ir.Value:
+    """Within such an operation, the address of an array's first element."""
+    return context.make_array(kind)(context, builder, array).data  # type: ignore[no-untyped-call]
+
+
+def csr_pattern(matrix: Sparse) -> tuple[Array, Array]:
+    """A matrix's `indptr` and `indices` in one fixed type, so that each loop is compiled once.
 
     Unsigned indices spare numba the test for a negative one at every step.
     """
     indptr, indices = (a.astype(np.int32, copy=False) for a in (matrix.indptr, matrix.indices))
-    return indptr.view(np.uint32), indices.view(np.uint32), matrix.data.astype(dtype, copy=False)
+    return indptr.view(np.uint32), indices.view(np.uint32)
+
+
+def csr_arrays(matrix: Sparse, dtype: type = np.float64) -> tuple[Array, Array, Array]:
+    """The pattern, and the values in a fixed type too."""
+    return *csr_pattern(matrix), matrix.data.astype(dtype, copy=False)

@@ -1,17 +1,14 @@
 """Two hops of many walks at once."""
 
-from collections.abc import Callable
-
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.base import BaseContext
-from numba.core.typing import Signature
-from numba.extending import intrinsic
+from numba.core.typing.templates import Signature
 
 from ...support.arrays import Array, Sparse
 from ..blocks import LANES
-from . import Intrinsic, compiled, csr_arrays
+from . import Intrinsic, compiled, csr_arrays, data_pointer, intrinsic_of
 
 
 def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
@@ -40,7 +37,7 @@ def _add_lanes(
         lanes = ir.VectorType(ir.FloatType(), LANES)
 
         def address(array: int) -> ir.Value:
-            data = context.make_array(signature.args[array])(context, builder, values[array]).data
+            data = data_pointer(context, builder, signature.args[array], values[array])
             return builder.gep(builder.bitcast(data, lanes.as_pointer()), [values[array + 1]])
 
         spread = builder.insert_element(lanes(None), values[2], ir.IntType(32)(0))
@@ -52,7 +49,7 @@ def _add_lanes(
     return types.void(target, types.int64, types.float32, source, types.int64), generate
 
 
-add_lanes: Callable[[Array, int, float, Array, int], None] = intrinsic(_add_lanes)
+add_lanes = intrinsic_of(_add_lanes)
 
 
 @compiled()

@@ -1,19 +1,16 @@
 """The best entries of a sparse product, found without holding the product."""
 
-from collections.abc import Callable
-
 import numpy as np
 from llvmlite import ir
 from numba import njit, types, uint32
 from numba.core import cgutils
 from numba.core.base import BaseContext
-from numba.core.typing import Signature
-from numba.extending import intrinsic
+from numba.core.typing.templates import Signature
 
 from ...support.arrays import Array, Sparse
 from ..product import Product
 from ..rounding import MARGIN, rounded
-from . import Intrinsic, compiled, csr_arrays
+from . import Intrinsic, compiled, csr_arrays, csr_pattern, data_pointer, intrinsic_of
 
 _rounded = compiled()(rounded)
 _AHEAD = 6  # rows
@@ -22,7 +19,7 @@ _AHEAD = 6  # rows
 def best_of_product(product: Product, scale: Array, hidden: Sparse, n: int) -> tuple[Array, Array]:
     """The columns and values of each row's `n` best positive entries, in no order."""
     matrices = *csr_arrays(product.left), *csr_arrays(product.right)
-    return _best_of_product(*matrices, product.ones, scale, *csr_arrays(hidden, bool)[:2], n)
+    return _best_of_product(*matrices, product.ones, scale, *csr_pattern(hidden), n)
 
 
 def _prefetch(typing: object, array: types.Array, at: types.Integer) -> Intrinsic:
@@ -31,7 +28,7 @@ def _prefetch(typing: object, array: types.Array, at: types.Integer) -> Intrinsi
     def generate(
         context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: list[ir.Value]
     ) -> None:
-        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        data = data_pointer(context, builder, signature.args[0], values[0])
         address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
         function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
@@ -40,7 +37,7 @@ def _prefetch(typing: object, array: types.Array, at: types.Integer) -> Intrinsi
     return types.void(array, types.int64), generate
 
 
-prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)
+prefetch = intrinsic_of(_prefetch)
 
 
 @compiled()
