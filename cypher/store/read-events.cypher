@@ -12,11 +12,13 @@ CALL (users) {
   UNWIND range(0, size(users) - 1) AS owner
   WITH owner, users[owner] AS user
   // coalesce hides the index, which the planner takes for empty just after a load.
-  MATCH (user)-[e:RATED]->(item:Item) WHERE coalesce(item.id) IS NOT NULL
-  RETURN collect(e) AS events, collect(owner) AS owners, collect(coalesce(item.id, "")) AS items,
-    collect(DISTINCT type(e)) AS types, collect(e.rating) AS ratings, collect(e.count) AS counts,
-    collect(e.time) AS times, collect(e.text) AS texts, collect(e.basket) AS baskets,
-    collect(e.position) AS positions
+  MATCH (user)-[event:RATED]->(item:Item) WHERE coalesce(item.id) IS NOT NULL
+  // Reading all the properties at once is quicker than asking for six.
+  WITH owner, item, event, properties(event) AS e
+  RETURN collect(event) AS events, collect(owner) AS owners,
+    collect(coalesce(item.id, "")) AS items, collect(DISTINCT type(event)) AS types,
+    collect(e.rating) AS ratings, collect(e.count) AS counts, collect(e.time) AS times,
+    collect(e.text) AS texts, collect(e.basket) AS baskets, collect(e.position) AS positions
 }
 WITH *, size(events) AS size
 RETURN [user IN users | toString(user.id)] AS users, owners, items,

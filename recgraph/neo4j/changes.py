@@ -22,6 +22,7 @@ from .histories import Histories, Key, Stored
 COMPARED = 80_000  # events in one comparison
 CREATED = 8_000  # and in one statement that creates them
 STATEMENT_BYTES = 4 * 2**20  # Long texts must not outgrow the memory for one transaction.
+_NO_DETAILS = None, None  # the basket and the position that end a key
 
 #: The element id of an event, and the user, the rating and the count that its copy gets.
 Copy = tuple[str, str, float | None, float]
@@ -86,27 +87,28 @@ def _differences(batch: pa.Table, stored: Histories, rules: Rules) -> Changes:
     column["type"] = [rules.types[kind] for kind in column["kind"]]
     identity = ("user", "item", "type", "time", "text", "basket", "position")
     keys: list[Key] = list(zip(*(column[name] for name in identity), strict=True))
-    unwritten = stored.keys() - set(keys)
+    unwritten = stored.keys() - keys
     # An event with no basket or position is the same as those that differ only in having them.
-    has_details = set() if rules.replace else {_plain(key) for key in stored if not _is_plain(key)}
+    detailed: set[Key] = set()
     superseded: set[Key] = set()
+    if not rules.replace:
+        detailed = {_plain(key) for key in stored if key[5:] != _NO_DETAILS}
+        superseded = unwritten & {_plain(key) for key in keys if key[5:] != _NO_DETAILS}
     changes, is_fresh, fresh_ratings = Changes(batch), [], []
     for key, kind, rating, count in zip(
         keys, column["kind"], column["rating"], column["count"], strict=True
     ):
-        twins = earlier = stored.get(key, [])
+        twins = stored.get(key, [])
         if not rules.replace:
-            if not _is_plain(key) and _plain(key) in unwritten:
-                superseded.add(_plain(key))
-                earlier = twins + stored[_plain(key)]
             if rating is None:
+                earlier = twins + stored[_plain(key)] if _plain(key) in superseded else twins
                 rating = next((each.rating for each in earlier if each.rating is not None), None)
-            if twins and key[3] is None and _is_plain(key):
+            if twins and key[3] is None and key[5:] == _NO_DETAILS:
                 count = _untimed_count(key, kind, twins, count, rules)
-        is_fresh.append(not twins and key not in has_details)
+        is_fresh.append(not twins and key not in detailed)
         if is_fresh[-1]:
             fresh_ratings.append(rating)
-        elif twins:
+        elif twins and (len(twins) > 1 or twins[0][:2] != (rating, count)):
             _revalue(changes, key, twins, rating, count)
     gone = unwritten if rules.replace else superseded
     changes.obsolete += [each.element for key in gone for each in stored[key]]
@@ -149,10 +151,6 @@ def _counts_after(changes: Changes, stored: Histories) -> Iterator[tuple[str, st
                 yield key[0], key[1], copied.get(each.element, each.amount)
     for row in changes.fresh.to_pylist():
         yield row["user"], row["item"], row["count"]
-
-
-def _is_plain(key: Key) -> bool:
-    return key[5] is None and key[6] is None
 
 
 def _plain(key: Key) -> Key:

@@ -3,9 +3,9 @@
 import logging
 import os
 import ssl
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
 from ..errors import RecgraphError, UsageError, option, require
@@ -17,9 +17,14 @@ else:
 # Each failure is raised. Without a handler, the driver would also print it.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
+T = TypeVar("T")
+_RETRIES = 3
+# A traversal divides by the degrees of nodes that it has reached, which only a deletion makes 0.
+_SIGNS_OF_DELETION = ("EntityNotFound", "ArithmeticError")
+
 
 class DeletedMeanwhileError(RecgraphError):
-    """A statement met a node or a relationship that someone else had just deleted."""
+    """A statement may have met a node or a relationship that someone else had just deleted."""
 
 
 class Connection:
@@ -66,7 +71,7 @@ class Connection:
             ) as opened:
                 yield opened
         except neo4j.exceptions.Neo4jError as error:
-            deleted = "EntityNotFound" in (error.code or "")
+            deleted = (error.code or "").endswith(_SIGNS_OF_DELETION)
             kind = DeletedMeanwhileError if deleted else RecgraphError
             raise kind(self._explain_refusal(error)) from error
         except neo4j.exceptions.DriverError as error:
@@ -76,9 +81,13 @@ class Connection:
         self, text: str, parameters: Mapping[str, object], timeout: float, write: bool = False
     ) -> "tuple[list[str], list[neo4j.Record], neo4j.ResultSummary]":
         """The keys, the records and the summary of a statement that is given a time limit."""
-        with self.session(read_only=not write) as session:
-            result = session.run(neo4j.Query(text, timeout=timeout), dict(parameters))
-            return list(result.keys()), list(result), result.consume()
+
+        def run() -> "tuple[list[str], list[neo4j.Record], neo4j.ResultSummary]":
+            with self.session(read_only=not write) as session:
+                result = session.run(neo4j.Query(text, timeout=timeout), dict(parameters))
+                return list(result.keys()), list(result), result.consume()
+
+        return run() if write else retried(run)
 
     def _driver(self) -> "neo4j.Driver":
         process = os.getpid()
@@ -131,6 +140,14 @@ class Connection:
                 )
         summary = str(error).splitlines()[0][:200] if str(error) else type(error).__name__
         return f"Cannot reach {server}. Is it running? (`make neo4j` starts one.) {summary}"
+
+
+def retried(read: Callable[[], T]) -> T:
+    """The result of a read, which is tried a few more times if a deletion got in its way."""
+    for _ in range(_RETRIES):
+        with suppress(DeletedMeanwhileError):
+            return read()
+    return read()
 
 
 def _new_driver(uri: str, auth: tuple[str, str] | None) -> "neo4j.Driver":

@@ -33,14 +33,15 @@ def read_histories(database: Database, schema: Schema, users: Iterable[str | int
         for item, kind, time, text, basket, position, rating, count, summed, element in events:
             if item is None or kind is None:  # It was deleted just now, or its item has no id.
                 continue
-            key = user, item, kind, _instant(time), text, basket, position
+            instant = _parsed(time) if isinstance(time, str) else time
+            key = user, item, kind, instant, text, basket, position
             histories.setdefault(key, []).append(Stored(rating, count, summed, element))
     return histories
 
 
-def _instant(time: int | str | None) -> int | None:
+def _parsed(time: str) -> int:
     """Microseconds. Text stands for a time of another type, which another program wrote."""
     try:
-        return parse_instant(time) if isinstance(time, str) else time
+        return parse_instant(time)
     except UsageError as error:
         raise RecgraphError(f"One of the times in Neo4j cannot be read: {error}") from None

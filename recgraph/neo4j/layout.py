@@ -1,6 +1,7 @@
 """How to address one Neo4j graph as it is now."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,3 +48,8 @@ def id_forms(text: str) -> list[str | int]:
     if re.fullmatch(r"0|-?[1-9][0-9]{0,18}", text) and -(2**63) <= int(text) < 2**63:
         return [text, int(text)]
     return [text]
+
+
+def all_forms(ids: Iterable[str]) -> list[str | int]:
+    """The values in Neo4j that are read as any of these ids."""
+    return [form for text in dict.fromkeys(ids) for form in id_forms(text)]

@@ -7,7 +7,7 @@ from ..data.change import Change
 from .changes import Copy, check_totals, whole
 from .database import Database
 from .histories import Histories, Key, Stored, read_histories
-from .layout import id_forms
+from .layout import all_forms, id_forms
 from .mapping import Schema
 
 
@@ -38,8 +38,7 @@ def plan_merges(database: Database, schema: Schema, change: Change) -> Merges:
     if not members:
         return merges
     owned: dict[str, Histories] = {user: {} for user in members}
-    forms = [form for user in members for form in id_forms(user)]
-    for key, twins in read_histories(database, schema, forms).items():
+    for key, twins in read_histories(database, schema, all_forms(members)).items():
         if key[1] not in change.removed_items and key[:2] not in change.removed_pairs:
             owned[key[0]][key] = twins
     touched: set[Key] = set()

@@ -10,7 +10,7 @@ from ..support.parallel import blocks
 from .attribute_nodes import kept_as_nodes, memberships, node_names
 from .changes import small_parts
 from .database import ROWS_A_STATEMENT, Database, Step, chunks
-from .layout import Layout
+from .layout import Layout, all_forms
 from .mapping import Schema
 from .reader import Properties, read_nodes
 from .validation import check_attributes
@@ -79,12 +79,13 @@ class NodeWriter:
             stays = attribute in self.as_nodes
             old = self.stored["items"]
             items = [n for n in old if not stays or new.get(n, {}).get(attribute) is None]
-            yield from unlinking(self.database, attribute, items)
+            yield from unlinking(self.database, attribute, all_forms(items))
+            yield self.database.text("delete-values", Schema().with_attribute(attribute)), {}
 
     def deletions(self) -> Iterator[Step]:
         """Delete the old users and items that a replace does not name."""
         users, items = (
-            self.stored[side].keys() - {node for part in self.parts[side] for node in part}
+            all_forms(self.stored[side].keys() - {n for part in self.parts[side] for n in part})
             for side in ("users", "items")
         )
         rows = [*((user, None) for user in users), *((None, item) for item in items)]

@@ -18,7 +18,7 @@ from . import writer
 from .changes import Copy
 from .database import ROWS_A_STATEMENT, Database, Step, chunks
 from .interruptions import REMOVING, interrupted
-from .layout import Layout, id_forms
+from .layout import Layout, all_forms, id_forms
 from .locking import finishing, marking, present_layout
 from .merging import plan_merges
 from .node_writer import unlinking
@@ -70,15 +70,13 @@ class _Removal:
     def __init__(self, database: Database, layout: Layout, change: Change) -> None:
         self.database, self.layout, self.change = database, layout, change
         self.merges = plan_merges(database, layout.schema, change)
-        users = dict.fromkeys([*change.removed_users, *self.merges.erased])
-        self.users = [form for user in users for form in id_forms(user)]
-        self.items = [
-            form for item in dict.fromkeys(change.removed_items) for form in id_forms(item)
-        ]
+        self.users = all_forms([*change.removed_users, *self.merges.erased])
+        self.items = all_forms(change.removed_items)
+        users, items = set(change.removed_users), set(change.removed_items)
         self.pairs = [
             (user_form, item_form)
             for user, item in dict.fromkeys(change.removed_pairs)
-            if user not in change.removed_users and item not in change.removed_items
+            if user not in users and item not in items
             for user_form in id_forms(user)
             for item_form in id_forms(item)
         ]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..stores.base import Store, Written
-from .connection import Connection, DeletedMeanwhileError, neo4j
+from .connection import Connection, neo4j, retried
 from .database import Database, chunks
 from .interruptions import REMOVING, interrupted
 from .layout import Layout
@@ -56,11 +56,7 @@ class Neo4jStore(Store):
     def history_of(self, user: str) -> "Dataset":
         from .reader import read_history
 
-        while True:
-            try:
-                return read_history(self.database, self.database.layout(), user)
-            except DeletedMeanwhileError:
-                continue
+        return retried(lambda: read_history(self.database, self.database.layout(), user))
 
     def apply(self, change: "Change") -> Written:
         from .locking import locked, prepare, present_layout

@@ -25,7 +25,7 @@ from .changes import STATEMENT_BYTES, Changes, Copy, Rules, compare, creations, 
 from .database import Database, Step, chunks
 from .histories import read_histories
 from .interruptions import ADDING, SWEEPING, interrupted
-from .layout import Layout
+from .layout import Layout, all_forms
 from .locking import constraint, finishing, marking
 from .mapping import Schema
 from .node_writer import NodeWriter
@@ -159,7 +159,7 @@ class Load:
         self._commit_each(deleting(database, self.schema, self.obsolete))
         if self.replace and self.had_nodes:
             idle = sorted(self.nodes.stored["users"].keys() - set(active))
-            for users in chunks(idle, _USERS_A_STATEMENT):
+            for users in chunks(all_forms(idle), _USERS_A_STATEMENT):
                 stored = read_histories(database, self.schema, users).values()
                 elements = [each.element for twins in stored for each in twins]
                 self._commit_each(deleting(database, self.schema, elements))
@@ -238,7 +238,10 @@ def _digest(change: Change) -> str:
     parts: list[object] = [change.replace, change.counts == "add"]
     with connect() as connection:
         for name, table in change.written.tables().items():
+            if not len(table):
+                continue
             connection.register("written", table)
             row = untitled if name == "items" else "*COLUMNS(*)"
-            parts += connection.execute(f"SELECT sum(hash({row})) FROM written").fetchall()[0]
+            [(total,)] = connection.execute(f"SELECT sum(hash({row})) FROM written").fetchall()
+            parts += [name, total]
     return " ".join(map(str, parts))

@@ -156,7 +156,11 @@ def test_erasing_an_item_takes_the_genres_that_were_its_alone(rec, analyst):
     assert analyst("MATCH (genre:Genre) RETURN genre.name") == [("Both",)]
 
 
-def test_a_user_whose_id_another_program_wrote_as_an_integer_is_erased(rec, analyst):
+@pytest.mark.parametrize("by", ["remove", "replace"])
+def test_a_user_whose_id_another_program_wrote_as_an_integer_is_erased(rec, analyst, by):
     analyst('MATCH (a:Item {id: "a"}) CREATE (:User {id: 7, name: "x"})-[:INTERACTED]->(a)')
-    assert rec.remove(user=7)[0].events == 1
+    if by == "remove":
+        assert rec.remove(user=7)[0].events == 1
+    else:
+        rec.load(pairs("u-a v-a"), replace=True)
     assert analyst("MATCH (user:User) RETURN user.id ORDER BY user.id") == [("u",), ("v",)]
