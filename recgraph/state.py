@@ -200,41 +200,57 @@ class State:
     def _backlog_within(self, max_age: float) -> Backlog | None:
         """The newest snapshot and what it lacks, unless it is too old or an erasure came after."""
         from .aged import Backlog
-        from .snapshot import Snapshot
 
         now, revision, snapshot = time.time(), self._revision(), self._snapshot
         if snapshot and snapshot.stamp.revision == revision:
             snapshot.confirm(now)
             return Backlog.of(snapshot)
         with self._backlog_lock:
-            backlog, cache = self._backlog, Cache.of(self.store)
-            if snapshot and (
-                not backlog or backlog.base.stamp.confirmed < snapshot.stamp.confirmed
-            ):
-                backlog = Backlog.of(snapshot)
+            backlog = self._newest_backlog()
             if backlog and self._journal.covers(backlog.revision, revision):
                 stamp = Stamp(revision, backlog.base.stamp.erasures, now)
             else:
                 stamp = self._stamp(now, revision, None)
             if backlog and backlog.base.stamp.erasures != stamp.erasures:
                 backlog = None
-            # Another process may have built a newer graph, as a nightly refit does.
-            if cache and (backlog is None or cache.last_change() != self._cache_change):
-                self._cache_change = cache.last_change()
-                for cached in cache.revisions(stamp.erasures):
-                    if backlog and cached.stamp.confirmed <= backlog.base.stamp.confirmed:
-                        break
-                    if backlog and cached.stamp.revision == backlog.base.stamp.revision:
-                        backlog.base.confirm(cached.stamp.confirmed)
-                    elif newer := Snapshot.from_cache(cache, cached.stamp, self._kept):
-                        backlog = Backlog.of(newer)
+            backlog = self._newer_in_cache(backlog, stamp) or backlog
             if backlog and backlog.base.stamp.revision == stamp.revision:
                 backlog.base.confirm(now)
             elif backlog is None or not backlog.base.stamp.is_within(max_age):
                 return None
             backlog = self._advanced(backlog, stamp.revision)
-            self._backlog = None if self._missed_erasure(stamp, backlog.revision) else backlog
-            return self._backlog
+            if self._missed_erasure(stamp, backlog.revision):
+                return None
+            self._backlog = backlog
+            return backlog
+
+    def _newest_backlog(self) -> Backlog | None:
+        """The backlog of the newest snapshot in memory."""
+        from .aged import Backlog
+
+        backlog, snapshot = self._backlog, self._snapshot
+        if snapshot and (not backlog or backlog.base.stamp.confirmed < snapshot.stamp.confirmed):
+            return Backlog.of(snapshot)
+        return backlog
+
+    def _newer_in_cache(self, backlog: Backlog | None, stamp: Stamp) -> Backlog | None:
+        """The backlog of a newer graph, if another process has built one."""
+        from .aged import Backlog
+        from .snapshot import Snapshot
+
+        cache = Cache.of(self.store)
+        if cache is None or (backlog and cache.last_change() == self._cache_change):
+            return None
+        self._cache_change = cache.last_change()
+        for cached in cache.revisions(stamp.erasures):
+            if backlog and (
+                cached.stamp.revision == backlog.base.stamp.revision
+                or cached.stamp.confirmed <= backlog.base.stamp.confirmed
+            ):
+                break
+            if newer := Snapshot.from_cache(cache, cached.stamp, self._kept):
+                return Backlog.of(newer)
+        return None
 
     def _advanced(self, backlog: Backlog, revision: str) -> Backlog:
         if backlog.revision == revision:
@@ -247,11 +263,8 @@ class State:
         kept, (_, revision), users = self._kept.held(), written.revisions, change.written.users
         if not kept or not revision or len(users) != 1:
             return
-        from .aged import Backlog
-
         with self._backlog_lock:
-            snapshot = self._snapshot
-            backlog = self._backlog or (snapshot and Backlog.of(snapshot))
+            backlog = self._newest_backlog()
             if not backlog or not self._journal.covers(backlog.revision, revision):
                 return
             self._backlog = backlog = self._advanced(backlog, revision)

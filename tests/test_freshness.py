@@ -122,6 +122,20 @@ def test_threads_wait_for_one_read_and_one_fit(tmp_path, slow_fit, monkeypatch):
     assert (len(reads), len(fits)) == (1, 1)
 
 
+def test_a_user_who_is_erased_during_a_fit_is_not_cached_after_it(tmp_path, slow_fit, monkeypatch):
+    _, entered, go = slow_fit
+    monkeypatch.setenv("RECGRAPH_CACHE", str(tmp_path / "cache"))
+    rec = loaded(pairs("u-a v-a v-b leaver-c"), tmp_path / "store.duckdb")
+    with ThreadPoolExecutor(1) as pool:
+        begun = pool.submit(rec.recommend, "u", method="popular", reuse_model=True)
+        assert entered.wait(30)
+        rec.remove(user="leaver")
+        go.set()
+    assert items(begun.result()) == ["b", "c"]  # A call keeps the graph that it started with.
+    assert not list((tmp_path / "cache").rglob("*.npy"))
+    assert items(rec.recommend("u", method="popular", reuse_model=True)) == ["b"]
+
+
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_child_that_is_forked_during_a_fit_gets_its_answer(tmp_path, slow_fit):
     _, entered, go = slow_fit
@@ -162,10 +176,10 @@ def test_a_recommender_on_a_file_can_be_sent_to_another_process(tmp_path):
 
 def test_a_whole_read_after_an_outside_write_to_neo4j_names_max_age(neo4j_uri, analyst):
     with loaded(TOY, neo4j_uri) as rec:
-        assert rec._snapshot().take_notices() == []
+        assert rec.recommend("A", n=1).notices == []
         rec.load([{"item": "a", "title": "A"}], as_="items")
-        assert rec._snapshot().take_notices() == []
+        assert rec.recommend("A", n=1).notices == []
         analyst("CREATE (:Unrelated)")
-        [notice] = rec._snapshot().take_notices()
+        [notice] = rec.recommend("A", n=1).notices
         assert "max_age" in notice
-        assert rec._snapshot().take_notices() == []
+        assert rec.recommend("A", n=1).notices == []

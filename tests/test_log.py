@@ -1,15 +1,19 @@
 import random
+from dataclasses import make_dataclass
 
 import numpy as np
 import pyarrow as pa
+import pytest
 from hypothesis import given
 
 from recgraph import Recommender
 from recgraph.data.schema import Dataset, table
 from recgraph.graph.bipartite import Graph
+from recgraph.graph.fading import TimeSpan
 from recgraph.graph.log import build_log
 from recgraph.graph.weighting import Weighting
 from recgraph.support.clock import NO_TIME
+from recgraph.support.packing import pack, unpack
 
 from .graphs import loaded, mixed_events, pairs, seeds
 
@@ -101,3 +105,14 @@ def test_a_basket_belongs_to_its_user_and_holds_liked_items_once():
     graph = Graph.of(log, Weighting.resolve({}, log.metadata, log.kinds))
     assert graph.baskets.toarray().tolist() == [[1, 1, 0], [1, 0, 0]]
     assert graph.transposed().baskets.shape == (0, 2)
+
+
+def test_what_is_packed_comes_back_the_same_or_is_refused(tmp_path):
+    value = {"span": TimeSpan(1, np.int64(2)), (3, "key"): [np.arange(3), None]}
+    pack(value, tmp_path, {})
+    back = unpack(tmp_path, {})
+    np.testing.assert_equal(back, value)
+    assert back["span"].present == 2
+    for foreign in (object(), {1}, np.array(["a"], object), make_dataclass("Theirs", [])()):
+        with pytest.raises(TypeError):
+            pack((foreign,), tmp_path, {})

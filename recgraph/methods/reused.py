@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import UnknownIdError, UsageError, option
+from ..errors import UsageError, option
 from ..graph.bipartite import Graph
 from ..graph.nodes import Nodes
 from ..ranking.query import Queries, dense
@@ -12,7 +12,7 @@ from ..support.arrays import Array, Sparse, one_each, with_values
 from .base import Contributions, Model
 
 
-class TooOldError(UsageError, UnknownIdError):
+class TooOldError(UsageError):
     """What is asked needs a newer graph or a newer model than the one at hand."""
 
 
