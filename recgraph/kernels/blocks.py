@@ -12,6 +12,12 @@ LANES = 32  # The compiled loop takes this many walks at once: two cache lines o
 # Below this many rows or cells, scipy has finished before numba has been imported.
 KERNEL_ROWS, KERNEL_CELLS = 16, 2**19
 CELLS_A_BLOCK = 2**22  # A dense block of scores or of lists holds at most about this many.
+CACHED_CELLS = 2**16  # Work on this many numbers at a time stays in the processor's cache.
+
+
+def similarity_rows(width: int) -> int:
+    """How many rows of similarities to hold at a time. Each needs several dense arrays."""
+    return max(1, min(128, 2**20 // width))
 
 
 def paths_a_block(unpruned: Iterable[Sparse], dense: bool) -> int:

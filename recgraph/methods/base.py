@@ -84,9 +84,7 @@ class Model(ABC):
         """The parts of one query's score for one item. They add up to it."""
         return [Contributions.single(_WHOLE_SCORE, dense(self.score(query), 1)[0, item])]
 
-    def explain_each(
-        self, query: Queries, items: Array, scores: Array | None = None
-    ) -> list[list[Contributions]]:
+    def explain_each(self, query: Queries, items: Array) -> list[list[Contributions]]:
         """`explain` for several items."""
         return [self.explain(query, item) for item in items.tolist()]
 
@@ -128,9 +126,7 @@ class LinearModel(Model):
 class WalkingModel(Model):
     """A model that explains an item by a whole walk back from it, which is worth a thread."""
 
-    def explain_each(
-        self, query: Queries, items: Array, scores: Array | None = None
-    ) -> list[list[Contributions]]:
+    def explain_each(self, query: Queries, items: Array) -> list[list[Contributions]]:
         return list(in_threads(lambda item: self.explain(query, item), items.tolist()))
 
 

@@ -175,9 +175,7 @@ class HybridModel(Model):
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         return self.explain_each(query, np.array([item]))[0]
 
-    def explain_each(
-        self, query: Queries, items: Array, scores: Array | None = None
-    ) -> list[list[Contributions]]:
+    def explain_each(self, query: Queries, items: Array) -> list[list[Contributions]]:
         found: list[list[Contributions]] = [[] for _ in items]
         for model, weight in zip(self.models, self.weights, strict=True):
             [own], [unit] = self._scores(model, query)

@@ -19,6 +19,7 @@ from ..support.arrays import (
     scaled,
     with_values,
 )
+from ..support.locks import cached_property
 from .base import LIKED, Contributions, LinearModel, Method, Model
 from .neighbors import damping, neighbor_matrix
 from .parameters import Span, parameter
@@ -130,11 +131,8 @@ class UnprunedModel(LinearModel):
         # An item is not its own neighbour, which matters only where it is listed or explained.
         if len(queries) > 1 and queries.hides_history():
             return product
-        items, places = np.unique(history.indices, return_inverse=True)
-        fans = graph.liked_by[items]
-        own = (with_values(fans, fans.data**2) @ self.per_user) * self.per_candidate[items]
         scores, entries = product.dense(), (row_numbers(history), history.indices)
-        others = scores[entries] - history.data * own[places]
+        others = scores[entries] - history.data * self._to_itself[history.indices]
         scores[entries] = np.where(others > 1e-12 * scores[entries], others, 0)
         return scores
 
@@ -142,4 +140,11 @@ class UnprunedModel(LinearModel):
         fans = dense_row(self.graph.liked_by, item) * self.per_user
         weights: Array = (self.graph.liked_by @ fans) * self.per_history * self.per_candidate[item]
         weights[item] = 0
+        return weights
+
+    @cached_property
+    def _to_itself(self) -> Array:
+        """What the two hops bring from each item back to it."""
+        fans = self.graph.liked_by
+        weights: Array = (with_values(fans, fans.data**2) @ self.per_user) * self.per_candidate
         return weights

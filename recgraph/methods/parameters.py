@@ -1,11 +1,12 @@
 """Parameters, each declared once: its default, meaning, valid values and search space."""
 
+import inspect
 import math
 import os
 from abc import ABCMeta
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields, replace
-from functools import cache
+from functools import cache, partial
 from numbers import Real
 from types import UnionType
 from typing import (
@@ -80,6 +81,11 @@ def preset(kind: "type[Parameterized]", name: str, default: Default) -> Default:
 
 class _TakesKeywords(ABCMeta):
     """Has a class look at its keywords before the `__init__` that `dataclass` wrote gets them."""
+
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        """`help` and editors show the parameters, and not the arguments of `__call__`."""
+        return inspect.signature(partial(inspect.getattr_static(cls, "__init__"), None))
 
     def __call__(cls, /, *values: Any, **given: Any) -> Any:
         if "__dataclass_fields__" not in vars(cls) and (

@@ -8,7 +8,7 @@ from ..graph.bipartite import Graph
 from ..kernels.product import Product
 from ..kernels.subsets import SubsetIndex
 from ..ranking.query import Queries, Scores
-from ..support.arrays import Array, Sparse, column, inverse, row, row_sums, scaled
+from ..support.arrays import Array, Sparse, column, inverse, row, row_numbers, row_sums, scaled
 from .base import Contributions, Method, Model, Reason
 from .item_cf import ItemCF
 from .neighbors import damping, nearest
@@ -68,7 +68,8 @@ class UserCFModel(Model):
 
     def _neighbors(self, queries: Queries) -> Sparse:
         history = queries.history
-        unit = scaled(history, inverse(row_sums(history, 2), 0.5), self.per_item)
+        squares = np.bincount(row_numbers(history), history.data**2, len(queries))
+        unit = scaled(history, inverse(squares, 0.5), self.per_item)
         cosines = Product(unit, self.graph.liked_by, self.per_user)
         count = self.method.neighbors or len(self.graph.users)
         # Neither the asker nor a user whose likes are all hidden has anything to offer.

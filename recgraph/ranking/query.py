@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from ..graph.bipartite import Graph
 from ..graph.history import NOBODY as NOBODY
 from ..graph.history import History
-from ..kernels.product import Product as Product
+from ..kernels.product import Product
 from ..support.arrays import Array, Sparse, keeping, one_each, one_row, take_rows, with_values
 
 
@@ -111,4 +111,4 @@ def dense(scores: Scores, rows: int) -> Array:
     values = np.asarray(scores.toarray() if issparse(scores) else scores)
     if values.dtype.kind != "f":
         values = values.astype(float)
-    return np.tile(values, (rows, 1)) if values.ndim == 1 else values
+    return values[None].repeat(rows, axis=0) if values.ndim == 1 else values

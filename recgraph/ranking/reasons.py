@@ -8,7 +8,7 @@ import numpy as np
 from ..graph.bipartite import Graph
 from ..graph.nodes import Nodes
 from ..methods.base import Contributions, Model, Reason, people
-from ..methods.popular import POPULAR, PopularModel
+from ..methods.popular import PopularModel
 from ..support.arrays import Array, row
 from .query import Queries
 
@@ -24,20 +24,12 @@ class Contribution(NamedTuple):
     source: int | None
     detail: Hashable
 
-    @property
-    def relation(self) -> str:
-        return "popular" if self.reason == POPULAR else ""
-
-
-Part = Contribution
-
 
 def parts_of(graph: Graph, contributions: list[Contributions]) -> list[Contribution]:
     """The contributions that are not 0, one by one, largest first."""
     # A hybrid's methods may name the same source in the same words.
     merged: dict[tuple[Reason, Nodes | None, int | None, Hashable], float] = {}
     for reason, sources, values, details in contributions:
-        reason = CLIPPED if isinstance(reason, str) else reason
         nodes = {"user": graph.users, "item": graph.items, None: None}[reason.source]
         for place in np.argsort(sources, kind="stable"):
             source = None if nodes is None else int(sources[place])
@@ -66,12 +58,6 @@ def in_words(graph: Graph, history: Array, item: int, part: Contribution) -> str
         if "{shared}" in words:
             values["shared"] = _common(row(graph.likes, source)[0], history)
     return words.format(**values)
-
-
-def parts_for(
-    graph: Graph, model: Model, query: Queries, items: Array, scores: Array, filled: Array
-) -> dict[int, list[Contribution]]:
-    return explained(graph, model, query, items, filled)
 
 
 def explained(

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..graph.bipartite import Graph
+from ..kernels.rounding import rounded
 from ..support.arrays import Array
-from .top_k import Best, rounded
+from .top_k import Best
 
 MOST_RERANKED = 500
 

@@ -8,8 +8,7 @@ from scipy.sparse import csr_array
 from ..errors import RecgraphError
 from ..kernels.blocks import KERNEL_CELLS, KERNEL_ROWS
 from ..kernels.product import Product
-from ..kernels.rounding import MARGIN
-from ..kernels.rounding import rounded as rounded
+from ..kernels.rounding import MARGIN, rounded
 from ..support.arrays import Array, Sparse, row_numbers
 from .query import Scores, dense
 
@@ -100,7 +99,7 @@ def _best_shared(
     nothing = csr_array((1, len(scores)))
     short = best(scores[None].astype(float), enough, nothing, allowed, min_score).columns[0]
     short = np.sort(short[short >= 0])
-    found = best(np.tile(scores[short], (hidden.shape[0], 1)), n, hidden[:, short], None, min_score)
+    found = best(dense(scores[short], hidden.shape[0]), n, hidden[:, short], None, min_score)
     padding = (0, 0), (0, n - found.columns.shape[1])
     columns = np.pad(np.append(short, -1)[found.columns], padding, constant_values=-1)
     return Best(columns, np.pad(found.scores, padding, constant_values=-np.inf))

@@ -75,7 +75,7 @@ def _keep_on_disk(dispatcher: Dispatcher) -> None:
 
 def intrinsic_of(definition: Callable[..., Intrinsic]) -> Callable[..., None]:
     """A hand-written operation, which only compiled loops can call."""
-    operation: Callable[..., None] = intrinsic(definition)  # type: ignore[assignment]
+    operation: Callable[..., None] = intrinsic(definition)
     return operation
 
 

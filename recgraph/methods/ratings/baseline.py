@@ -6,6 +6,7 @@ import numpy as np
 
 from ...errors import RecgraphError
 from ...graph.bipartite import Graph
+from ...kernels.blocks import CACHED_CELLS
 from ...support.arrays import Array, Sparse, column_sums, inverse, keeping, row_sums, with_values
 from ...support.parallel import blocks
 from ..base import Contributions, Predictor, RatingModel, Reason
@@ -82,7 +83,7 @@ class BaselineModel(RatingModel):
         biases = self.user_bias, self.item_bias
         own, other = biases if by_user else biases[::-1]
         left = np.repeat(self.mean + own, np.diff(ratings.indptr))
-        for block in blocks(len(left), 2**16):
+        for block in blocks(len(left), CACHED_CELLS):
             left[block] = ratings.data[block] - (left[block] + other[ratings.indices[block]])
         return with_values(ratings, left)
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from ...graph.bipartite import Graph
+from ...kernels.blocks import CACHED_CELLS
 from ...support.arrays import Array, Sparse, inverse, scaled, with_values
 from ...support.parallel import blocks, in_threads
 from ..base import Contributions, Predictor, RatingModel, Reason, check_dense
@@ -112,7 +113,7 @@ class _Side:
             error = moments[:, self.bias_squared].sum() - 2 * by_rating[block, -1].sum()
             return spread.sum(axis=0), error + np.vdot(grams, products) - 2 * np.vdot(targets, mean)
 
-        size = max(1, 2**16 // self.squares.size)
+        size = max(1, CACHED_CELLS // self.squares.size)
         spreads, errors = zip(*in_threads(solve, blocks(len(self.mean), size)), strict=True)
         self.prior_mean = self.features @ (self.fitter @ self.mean)
         gaps = self.mean - self.prior_mean

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...graph.bipartite import Graph
+from ...kernels.blocks import similarity_rows
 from ...kernels.product import Product
 from ...ranking.top_k import best
 from ...support.arrays import Array, Sparse, inverse, one_each, row_numbers, row_sums, with_values
@@ -113,7 +114,7 @@ class KNNModel(RatingModel):
         ratings, support = np.zeros(len(rows)), np.zeros(len(rows), int)
         order = np.argsort(rows, kind="stable")
         starts = np.flatnonzero(np.diff(rows[order], prepend=-1, append=-1))
-        size = max(1, min(128, 2**20 // max(self.rows.shape)))
+        size = similarity_rows(max(self.rows.shape))
         parts = [order[starts[b.start] : starts[b.stop]] for b in blocks(len(starts) - 1, size)]
 
         def work(part: Array) -> None:
