@@ -18,8 +18,8 @@ from .common import SCRATCH, seconds, within
 from .synthetic import write_log
 
 # The other methods need attributes, friends, baskets or a small catalogue.
-WALKS = ("personal-rank", "paths", "short-path", "filtered-walk")
-METHODS = (*WALKS, "user-cf", "item-cf", "factors", "hybrid", "popular")
+WALKS = ("personal-rank", "paths", "path-count", "low-degree", "short-path", "filtered-walk")
+METHODS = (*WALKS, "user-cf", "item-cf", "factors", "hybrid", "popular", "random")
 _NUMBERS = itertools.count(100)
 ADDS: dict[str, Callable[[int], dict[str, Any]]] = {
     "a known user and item": lambda number: {"user": number, "item": number},
