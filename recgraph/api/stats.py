@@ -35,6 +35,8 @@ def _describe(graph: Graph, weighting: Weighting) -> dict[str, object]:
     users, items, scale = len(graph.users), len(graph.items), log.metadata.scale
     ratings = events.rating[~np.isnan(events.rating)]
     times = events.time[events.time != NO_TIME]
+    strength = np.array([weighting.weight_of(kind) for kind in log.kinds], np.float32)[events.kind]
+    against = (events.rating < weighting.min_rating) | (strength < 0) | (events.count < 0)
     per_kind = np.bincount(events.kind, minlength=len(log.kinds))
     sizes = np.bincount(components(graph.likes)) if users + items else np.zeros(0, int)
     per_item = np.sort(np.bincount(events.item, minlength=items))[::-1]
@@ -59,7 +61,7 @@ def _describe(graph: Graph, weighting: Weighting) -> dict[str, object]:
         "scale": scale and spell(scale),
         "mean_rating": float(ratings.mean()) if len(ratings) else None,
         "likes": scale and spell_threshold(weighting.min_rating),
-        "dislikes": int((ratings < weighting.min_rating).sum()),
+        "dislikes": int((against & (strength != 0)).sum()),
         "first_event": iso(times.min()) if len(times) else None,
         "last_event": iso(times.max()) if len(times) else None,
         "friendships": log.friends.nnz // 2,

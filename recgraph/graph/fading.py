@@ -35,3 +35,13 @@ def present_of(newest: Array, half_life: float, as_of: int | None) -> int:
     times = newest if as_of is None else np.append(newest, as_of)
     silences = np.flatnonzero(np.diff(times) > _LONG_SILENCE * half_life * SECOND)
     return int(times[silences[0] if len(silences) else -1])
+
+
+def fading(times: Array, half_life: float, span: TimeSpan) -> Array:
+    """What events at these times have faded to.
+
+    An untimed event fades as the oldest timed one does, and a late one counts double.
+    """
+    ages = (span.present - times.clip(min=span.oldest)) / (half_life * SECOND)
+    factors: Array = np.exp2(-ages.clip(min=-1))
+    return factors

@@ -7,23 +7,13 @@ those moments in the place of its weights can be patched, and then weighed for a
 import numpy as np
 
 from ..support.arrays import Array, Sparse, with_values
-from ..support.clock import NO_TIME, SECOND
-from .fading import TimeSpan
+from ..support.clock import NO_TIME
+from .fading import TimeSpan, fading
 from .log import Events
 from .weighting import LEAST_WEIGHT, Weighting
 
 # A moment is a time above 0, since a sparse matrix takes 0 for no entry. An untimed event's is 1.
 _EPOCH = 2**62
-
-
-def fading(times: Array, half_life: float, span: TimeSpan) -> Array:
-    """What events at these times have faded to.
-
-    An untimed event fades as the oldest timed one does, and a late one counts double.
-    """
-    ages = (span.present - times.clip(min=span.oldest)) / (half_life * SECOND)
-    factors: Array = np.exp2(-ages.clip(min=-1))
-    return factors
 
 
 def weighs_by_moment(weighting: Weighting, kinds: tuple[str, ...]) -> bool:

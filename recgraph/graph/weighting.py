@@ -11,9 +11,9 @@ from ..data.kinds import default_kind_weight, is_glance
 from ..data.metadata import Metadata, like_threshold
 from ..errors import RecgraphError, UsageError, option, unknown
 from ..support.arrays import Array
-from ..support.clock import NO_TIME, SECOND, parse_duration, parse_instant
+from ..support.clock import NO_TIME, parse_duration, parse_instant
 from ..support.parallel import in_threads
-from .fading import TimeSpan, late_at_most, present_of
+from .fading import TimeSpan, fading, late_at_most, present_of
 from .log import Events
 
 # No edge weighs less. Old pairs stay edges under any half-life, and a product of ten such
@@ -135,9 +135,7 @@ class Weighting:
             refused &= ~_taken_back(events, kinds, strength, starts)
         disliked = refused | (rating < self.min_rating)
         if self.half_life and span:
-            # An untimed event fades as the oldest timed one does, and a late one counts double.
-            ages = (span.present - events.time.clip(min=span.oldest)) / (self.half_life * SECOND)
-            strength *= np.exp2(-ages.clip(min=-1))
+            strength *= fading(events.time, self.half_life, span)
         if self.weight_by in ("count", "log-count"):
             amount = strength * np.where(strength < 0, np.abs(events.count), events.count)
             weight = per_pair(np.add, amount)
