@@ -99,8 +99,8 @@ def _through_sql(held: Dataset, change: Change) -> tuple[Dataset, Written]:
         for name, rows in held.tables().items():
             tables.append(name, rows)
         removed = remove(tables, change)
-        added, replaced = write(tables, change.written, change.counts)
-        return tables.read(), tables.report(added, replaced, removed)
+        written = write(tables, change)._replace(removed=removed)
+        return tables.read(), written
 
 
 def _compacted(table: pa.Table) -> pa.Table:

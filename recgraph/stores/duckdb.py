@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .base import ColumnReader, Touched, Written
-from .local_file import FileStore
+from .base import ColumnReader
+from .local_file import FileStore, Outcome
 
 # DuckDB and Arrow are imported inside the methods: a cached query needs only the revision.
 if TYPE_CHECKING:
@@ -57,60 +57,16 @@ class DuckDBStore(FileStore):
         except OSError:
             return None
 
-    def _apply(self, change: "Change") -> tuple[Written, Touched | None]:
-        from . import parts
+    def _apply(self, change: "Change") -> Outcome:
+        from .duckdb_changes import apply, create, is_small
         from .duckdb_file import DuckDBFile
-        from .removing import remove
-        from .tables import Tables
-        from .writing import write
 
         exists = self.exists()
-        is_small = exists and not change.erases and parts.is_small(change.written)
-        with DuckDBFile.session(self.path, self.shown, brief=is_small) as file:
+        with DuckDBFile.session(self.path, self.shown, exists and is_small(change)) as file:
             if not exists:
-                with file.replaced():
-                    tables = Tables.create(file.connection)
-                    return tables.report(*write(tables, change.written, change.counts)), None
+                return Outcome(create(file, change), None, None, self._fingerprint())
             tables = file.open(to_write=True)
+            found = self._fingerprint()
             self._beside.drop_earlier_log(tables.log_path)
-            # Deleted rows stay in a file's bytes, so erasing a user takes a new file.
-            if change.replace or change.removed_users or change.merged_users:
-                with file.replaced() as draft:
-                    with file.copied_into(draft) as copy:
-                        copy.migrate()
-                        copy.set_log_path(None)
-                        removed = remove(copy, change)
-                    tables = Tables(file.connection)
-                    added, replaced = write(tables, change.written, change.counts)
-                    return tables.report(added, replaced, removed), None
-            with file.transaction():
-                tables.migrate()
-                if is_small:
-                    tables.set_log_path(self._beside.log_path)
-                    return _write_small(tables, change)
-                removed = remove(tables, change)
-                added, replaced = write(tables, change.written, change.counts)
-                return tables.report(added, replaced, removed), None
-
-
-def _write_small(tables: "Tables", change: "Change") -> tuple[Written, Touched | None]:
-    """Most small writes only append, and then one scan of the events serves them and the log."""
-    from . import parts
-    from .refusals import check_kinds
-    from .writing import write
-
-    written = change.written.admitted_to(tables.metadata)
-    held = parts.part_of(tables.find, written, written.metadata)
-    new = parts.additions(held, written)
-    if new is None:
-        added, replaced = write(tables, change.written, change.counts)
-        held = parts.part_of(tables.find, written, written.metadata)
-    else:
-        kinds = set(parts.ids_in(new.events, "kind"))
-        if not kinds.issubset(parts.ids_in(held.events, "kind")):
-            check_kinds(tables.kinds(), kinds)
-        tables.set_metadata(written.metadata)
-        for name, rows in new.tables().items():
-            tables.append(name, rows)
-        added, replaced, held = len(new.events), 0, parts.joined([held, new])
-    return tables.report(added, replaced), parts.touched_by(written, held, tables.find)
+            written, touched = apply(file, tables, change, self._beside.log_path)
+            return Outcome(written, touched, found, self._fingerprint())

@@ -25,7 +25,7 @@ from .tables import Tables
 
 _PATIENCE = 3  # seconds to wait for another program, which may well keep the file for hours
 _WRITABLE = "TYPE duckdb, RECOVERY_MODE no_wal_writes"
-_DAMAGED = re.compile("corrupt|serializ|could not read|not a valid duckdb", re.IGNORECASE)
+_DAMAGED = re.compile("corrupt|serializ|could not read", re.IGNORECASE)
 _LARGE_BYTES = 16 * 2**20
 _HEADER = 4096  # bytes in each of a file's three headers
 
@@ -49,6 +49,8 @@ class DuckDBFile:
                 yield cls(connection, path, shown)
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
+            if "not a valid DuckDB" in cause:
+                raise _foreign(shown) from None
             is_damaged = _DAMAGED.search(cause.replace(str(path), "").replace(str(path.parent), ""))
             problem = "is damaged, and was left as it is" if is_damaged else "could not be used"
             raise RecgraphError(f"The store {shown} {problem}. {cause}") from error
@@ -62,9 +64,7 @@ class DuckDBFile:
         try:
             tables = Tables(self.connection)
         except (duckdb.CatalogException, duckdb.BinderException, IndexError):
-            raise RecgraphError(
-                f"{self._shown} is not a recgraph store. It was left as it is."
-            ) from None
+            raise _foreign(self._shown) from None
         check_format(tables.version, self._shown)
         if to_write and self._wal.exists():
             self.connection.execute("CHECKPOINT store")
@@ -183,3 +183,7 @@ class DuckDBFile:
             "altered or replaced since. If you restored a backup, delete that log. If the store is "
             "the same, keep the changes by opening it once with DuckDB itself."
         )
+
+
+def _foreign(shown: Path) -> RecgraphError:
+    return RecgraphError(f"{shown} is not a recgraph store, or is damaged. It was left as it is.")

@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..support.files import replacing
-from .base import Touched, Written
-from .local_file import FileStore
+from .local_file import FileStore, Outcome
 
 # networkx and Arrow are imported inside the methods: a cached query needs only the revision.
 if TYPE_CHECKING:
@@ -28,15 +27,15 @@ class GraphMLStore(FileStore):
         dataset = self.read()[0]
         return history(finder(dataset), user, dataset.metadata)
 
-    def _apply(self, change: "Change") -> tuple[Written, Touched | None]:
+    def _apply(self, change: "Change") -> Outcome:
         from ..data.schema import Dataset
         from .datasets import changed
         from .graphml_format import read_graphml, write_graphml
 
-        exists = self.exists()
-        stored, log_path = read_graphml(self.path, to_rewrite=True) if exists else (Dataset(), None)
+        found = self._fingerprint_if_any()
+        stored, log_path = read_graphml(self.path, to_rewrite=True) if found else (Dataset(), None)
         self._beside.drop_earlier_log(log_path)
         dataset, written, touched = changed(stored, change)
         with replacing(self.path) as draft:
-            write_graphml(dataset, draft, self._beside.log_path if exists and touched else None)
-        return written, touched
+            write_graphml(dataset, draft, self._beside.log_path if found and touched else None)
+        return Outcome(written, touched, found, self._fingerprint())

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..data.metadata import Metadata
 from ..errors import InputError, RecgraphError, StoreBusyError, option
@@ -20,6 +20,18 @@ if TYPE_CHECKING:
     from ..data.change import Change
     from ..data.schema import Dataset
     from .change_log import Entry
+
+
+class Outcome(NamedTuple):
+    """A change's report, what to log of it, and the file's fingerprints just before and after.
+
+    Other programs do not take our lock, so only the store can tell what came between.
+    """
+
+    written: Written
+    touched: Touched | None
+    found: str | None
+    left: str
 
 
 class FileStore(LocalStore):
@@ -98,8 +110,8 @@ class FileStore(LocalStore):
         return self._read_history(user)
 
     @abstractmethod
-    def _apply(self, change: "Change") -> tuple[Written, Touched | None]:
-        """Make a change while the lock is held. Return its report, and what to log of it."""
+    def _apply(self, change: "Change") -> Outcome:
+        """Make a change while the lock is held."""
 
     @abstractmethod
     def _read_history(self, user: str) -> "Dataset":
@@ -119,41 +131,43 @@ class FileStore(LocalStore):
             raise RecgraphError(f"Cannot read {self.shown}: {error.strerror or error}.") from error
 
     def _apply_in_turn(self, change: "Change") -> Written:
-        from . import change_log
-
         with suppress(OSError):
             self._tidy()
-        stamp = self._beside.stamp()
-        fingerprint = self._fingerprint() if self.exists() else None
-        before = fingerprint and f"{stamp.write} {fingerprint}"
+        stamp, fingerprint = self._beside.stamp(), self._fingerprint_if_any()
         if fingerprint is None or change.erases:
-            erasures = new_token()
+            begun = Stamp(new_token(), new_token(), WRITING)
             self._beside.log.unlink(missing_ok=True)
         else:
-            erasures = _erasures(stamp, fingerprint)
-        begun = Stamp(new_token(), erasures, WRITING)
+            begun = Stamp(new_token(), _erasures(stamp, fingerprint), WRITING)
         self._beside.set_stamp(begun)
         try:
-            written, touched = self._apply(change)
+            written, touched, found, left = self._apply(change)
         except (InputError, StoreBusyError):
             # A refused write has changed nothing, so what was built from the store still holds.
-            if stamp.erasures and self.exists() and self._fingerprint() == fingerprint:
+            if stamp.erasures and self._fingerprint_if_any() == fingerprint:
                 self._beside.set_stamp(stamp)
             raise
-        after = self.revision()
-        with suppress(OSError):  # The change is made. Without these, readers only work harder.
-            if before and touched:
-                logged = touched._replace(revision=after)
-                change_log.append(self._beside.log, before, logged, self.path.stat())
-            else:
-                self._beside.log.unlink(missing_ok=True)
+        before = f"{stamp.write} {found}" if found and found == fingerprint else None
+        after = f"{begun.write} {left}"
+        # The change is made. Without the log or the stamp, readers only have more to do.
         with suppress(OSError):
-            self._beside.set_stamp(begun._replace(fingerprint=after.split()[1]))
+            self._log(before, touched and touched._replace(revision=after))
+        with suppress(OSError):
+            erasures = begun.erasures if found == fingerprint else new_token()
+            self._beside.set_stamp(Stamp(begun.write, erasures, left))
         return written._replace(revisions=(before, after))
+
+    def _log(self, before: str | None, touched: Touched | None) -> None:
+        if before and touched:
+            from .change_log import append
+
+            append(self._beside.log, before, touched, self.path.stat())
+        else:
+            self._beside.log.unlink(missing_ok=True)
 
     def _tidy(self) -> None:
         """After a killed write or someone else's, clear what is left. The lock is held."""
-        stamp, fingerprint = self._beside.stamp(), self._fingerprint() if self.exists() else None
+        stamp, fingerprint = self._beside.stamp(), self._fingerprint_if_any()
         if stamp.fingerprint == fingerprint:
             return
         clear_drafts(self.path)
@@ -195,6 +209,9 @@ class FileStore(LocalStore):
             )
         files = filter(None, (status, self._companion()))
         return _digest([(f.st_ino, f.st_size, f.st_mtime_ns, f.st_ctime_ns) for f in files])
+
+    def _fingerprint_if_any(self) -> str | None:
+        return self._fingerprint() if self.exists() else None
 
     def _status(self) -> os.stat_result | None:
         try:

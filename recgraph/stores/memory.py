@@ -13,7 +13,8 @@ from .datasets import changed
 if TYPE_CHECKING:
     from .networkx_graph import AnyGraph
 
-_MOST_LOGGED = 1_000
+_MOST_LOGGED_WRITES = 1_000
+_MOST_LOGGED_ROWS = 200_000
 
 
 class MemoryStore(LocalStore):
@@ -24,7 +25,8 @@ class MemoryStore(LocalStore):
         self._dataset = Dataset()
         self._revision = self._erasures = secrets.token_hex(16)
         #: The latest small writes, each with the revision before it.
-        self._log: deque[tuple[str, Touched]] = deque(maxlen=_MOST_LOGGED)
+        self._log: deque[tuple[str, Touched]] = deque()
+        self._logged_rows = 0
         if graph is not None:
             from .networkx_graph import from_networkx
 
@@ -47,10 +49,7 @@ class MemoryStore(LocalStore):
             if change.erases:
                 self._erasures = after
             self._revision = after
-            if touched is None:
-                self._log.clear()
-            else:
-                self._log.append((before, touched._replace(revision=after)))
+            self._record(before, touched and touched._replace(revision=after))
             return written._replace(revisions=(before, after))
 
     def changes_since(self, revision: str) -> Touched | None:
@@ -71,3 +70,13 @@ class MemoryStore(LocalStore):
             logged = (each.current for _, each in reversed(self._log) if user in each.users)
             source, metadata = next(logged, self._dataset), self._dataset.metadata
         return parts.history(parts.finder(source), user, metadata)
+
+    def _record(self, before: str, touched: Touched | None) -> None:
+        if touched is None:
+            self._log.clear()
+            self._logged_rows = 0
+            return
+        self._log.append((before, touched))
+        self._logged_rows += parts.size(touched.current)
+        while len(self._log) > _MOST_LOGGED_WRITES or self._logged_rows > _MOST_LOGGED_ROWS:
+            self._logged_rows -= parts.size(self._log.popleft()[1].current)

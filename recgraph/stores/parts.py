@@ -20,9 +20,14 @@ _FEW_ROWS = 1_000
 _MOST_LOGGED_ROWS = 20_000
 
 
+def size(dataset: Dataset) -> int:
+    """The rows in all five tables."""
+    return sum(map(len, dataset.tables().values()))
+
+
 def is_small(dataset: Dataset) -> bool:
     """Whether a write is worth handling row by row."""
-    return _size(dataset) <= _FEW_ROWS
+    return size(dataset) <= _FEW_ROWS
 
 
 def ids_in(table: pa.Table, column: str = "id") -> tuple[str, ...]:
@@ -84,7 +89,7 @@ def touched_by(written: Dataset, part: Dataset, find: Finder) -> Touched | None:
 
     It is None if the part is so large that the log is better off without it.
     """
-    if _size(part) > _MOST_LOGGED_ROWS:
+    if size(part) > _MOST_LOGGED_ROWS:
         return None
     tables = part.tables()
     for side, references in REFERENCES.items():
@@ -159,7 +164,3 @@ def _newest(table: pa.Table, keys: Sequence[str]) -> pa.Table:
 def _keys(table: pa.Table, keys: Sequence[str]) -> set[tuple[object, ...]]:
     columns = (table[key].cast(pa.int64()) if key == "time" else table[key] for key in keys)
     return set(zip(*(column.to_pylist() for column in columns), strict=True))
-
-
-def _size(dataset: Dataset) -> int:
-    return sum(map(len, dataset.tables().values()))

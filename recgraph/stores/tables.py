@@ -114,15 +114,13 @@ class Tables:
         found = self.connection.execute("SELECT DISTINCT kind FROM events").fetchall()
         return {kind for (kind,) in found}
 
-    def report(self, added: int, replaced: int, removed: tuple[int, ...] = ()) -> Written:
+    def report(self, added: int, replaced: int) -> Written:
         """What a change did, with what the store holds now."""
         [(users, items, events, guests)] = self.connection.execute(f"""
             SELECT (SELECT count(*) FROM users), (SELECT count(*) FROM items),
                 (SELECT count(*) FROM events),
                 (SELECT count(*) FROM users WHERE starts_with(id, '{GUEST}'))""").fetchall()
-        return Written(
-            added, replaced, users, items, events, self.metadata, guests=guests, removed=removed
-        )
+        return Written(added, replaced, users, items, events, self.metadata, guests=guests)
 
     def _lacks(self, column: str) -> bool:
         return self.version == 1 and column in _NEW_IN_VERSION_2

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 
 import duckdb
 
-from ..data.change import Counts
-from ..data.schema import KEYS, SCHEMAS, Dataset
+from ..data.change import Change, Counts
+from ..data.schema import KEYS, SCHEMAS
 from ..data.sql import Connection, quoted
+from .base import Written
 from .parts import has_huge_count, ids_in
 from .refusals import ambiguous_count, check_kinds, infinite_count
 from .tables import Tables
@@ -26,8 +27,9 @@ _UPDATES = {
 )
 
 
-def write(tables: Tables, dataset: Dataset, counts: Counts | None) -> tuple[int, int]:
-    """Write a dataset within the caller's transaction. Return the events added and replaced."""
+def write(tables: Tables, change: Change) -> Written:
+    """Write a change's rows, within the caller's transaction."""
+    dataset = change.written
     tables.set_metadata(dataset.admitted_to(tables.metadata).metadata)
     connection, before, replaced = tables.connection, tables.count("events"), 0
     if before and len(dataset.events):
@@ -38,13 +40,13 @@ def write(tables: Tables, dataset: Dataset, counts: Counts | None) -> tuple[int,
             continue
         connection.register("incoming", rows)
         if name == "events":
-            replaced = _write_events(tables, counts)
+            replaced = _write_events(tables, change.counts)
         else:
             merge_rows(connection, name, _UPDATES.get(name))
         connection.unregister("incoming")
     if has_huge_count(dataset):
         check_sums(connection, ids_in(dataset.users))
-    return tables.count("events") - before, replaced
+    return tables.report(tables.count("events") - before, replaced)
 
 
 def merge_rows(connection: Connection, name: str, update: str | None) -> None:

@@ -4,6 +4,7 @@ import duckdb
 import pytest
 
 from recgraph import RecgraphError, Recommender
+from recgraph.support import limits
 
 from ..graphs import TOY, contents, loaded, pairs
 
@@ -59,14 +60,16 @@ def test_a_blank_rating_leaves_the_stored_one(rec, time):
     assert report.replaced == 1
 
 
-def test_kinds_are_limited_across_loads(rec):
-    def kinds(start):
-        return [{"user": "u", "item": "a", "kind": f"k{n}"} for n in range(start, start + 600)]
-
-    rec.load(kinds(0))
-    with pytest.raises(RecgraphError, match="1,200 kinds"):
-        rec.load(kinds(600))
-    assert rec.stats()[0].events == 600
+@pytest.mark.parametrize(
+    ("kind", "limit"), [("memory", 1000), ("graphml", 1000), ("duckdb", 1000), ("neo4j", 10)]
+)
+def test_kinds_are_limited_across_loads(place, monkeypatch, kind, limit):
+    monkeypatch.setattr(limits, "KINDS", limit)  # Neo4j compiles a statement for each kind.
+    rows = [{"user": "u", "item": "a", "kind": f"k{n}"} for n in range(limit * 12 // 10)]
+    with loaded(rows[::2], place(kind)) as rec:
+        with pytest.raises(RecgraphError, match=f"{len(rows):,} kinds"):
+            rec.load(rows[1::2])
+        assert rec.stats()[0].events == len(rows) // 2
 
 
 def test_counts_that_would_sum_to_infinity_are_refused(rec):

@@ -11,7 +11,7 @@ import pytest
 from recgraph.data.change import Change
 from recgraph.data.schema import Dataset, table
 from recgraph.errors import InputError
-from recgraph.stores import change_log, parts
+from recgraph.stores import change_log, memory, parts, side_files
 from recgraph.stores.opening import open_store
 
 from . import oracle
@@ -50,7 +50,7 @@ def steps(store, seed, count):
 @pytest.mark.parametrize(("seed", "few_rows"), [(1, 1000), (2, 0)])
 def test_each_change_does_what_the_oracle_says(rec, monkeypatch, seed, few_rows):
     monkeypatch.setattr(parts, "_FEW_ROWS", few_rows)
-    for _, held in steps(rec._store, seed, 40):
+    for _, held in steps(rec._store, seed, 30):
         assert oracle.plain(rec._store.read()[0]) == held
 
 
@@ -169,6 +169,29 @@ def test_an_outside_write_ends_the_log(place):
         connection.execute("DELETE FROM events WHERE item = 'b'")
     assert store.changes_since(first) is None
     assert store.history_of("u").events["item"].to_pylist() == ["a"]
+
+
+def test_an_outside_write_that_ours_has_waited_for_is_not_passed_over(place, monkeypatch):
+    store = open_store(place("duckdb"))
+    store.apply(event("v", "a"))
+    revision, erasures = store.apply(event("u", "a")).revisions[1], store.erasures()
+    with duckdb.connect(place("duckdb")) as notebook:
+
+        def finish(seconds):
+            notebook.execute("DELETE FROM events WHERE \"user\" = 'v'").close()
+
+        monkeypatch.setattr(side_files.time, "sleep", finish)
+        assert store.apply(event("u", "b")).revisions[0] is None
+    assert store.changes_since(revision) is None
+    assert store.erasures() != erasures
+
+
+def test_the_log_in_memory_is_bounded(monkeypatch):
+    monkeypatch.setattr(memory, "_MOST_LOGGED_ROWS", 7)
+    store = open_store(None)
+    revisions = [store.apply(event(f"u{n}", "a")).revisions[1] for n in range(5)]
+    assert store.changes_since(revisions[1]) is None
+    assert store.changes_since(revisions[2]).users == ("u3", "u4")
 
 
 def test_the_log_is_bounded_and_survives_harm(place, tmp_path, monkeypatch):

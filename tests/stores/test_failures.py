@@ -22,8 +22,7 @@ PROCESSES.set_forkserver_preload(
     [
         "recgraph.api.load",
         "recgraph.api.lists",
-        "recgraph.stores.duckdb_file",
-        "recgraph.stores.removing",
+        "recgraph.stores.duckdb_changes",
         "recgraph.stores.change_log",
         "recgraph.stores.datasets",
         "recgraph.stores.graphml_format",
