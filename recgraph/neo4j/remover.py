@@ -23,6 +23,7 @@ from .locking import finishing, marking, present_layout
 from .merging import plan_merges
 from .node_writer import unlinking
 
+_UNLIMITED = 2**62
 _FIELDS = ("removed_users", "removed_items", "removed_pairs", "merged_users")
 
 
@@ -62,7 +63,7 @@ def finish_removal(database: Database, layout: Layout) -> tuple[Change, tuple[in
     change = replace(
         change, removed_pairs=tuple(map(tuple, pairs)), merged_users=tuple(map(tuple, merges))
     )
-    _Removal(database, layout, change).in_batches()
+    _Removal(database, layout, change).finish()
     return change, tuple(removed)
 
 
@@ -86,7 +87,7 @@ class _Removal:
         removed, size = self._count()
         if size <= writer.BATCH:
             moves = [step for steps in self._moves() for step in steps]
-            detachments = self._detachments(batch=2**62)
+            detachments = self._detachments()
             self.database.commit([*moves, *detachments, *self._unlinkings(), *self._last_steps()])
             return removed
         step = marking(
@@ -98,16 +99,15 @@ class _Removal:
             removal=json.dumps([_noted(self.change), removed]),
         )
         self.database.commit([step])
-        self.in_batches()
+        self.finish()
         return removed
 
-    def in_batches(self) -> None:
+    def finish(self) -> None:
         """Do whatever is left of a change that the marker notes."""
         for steps in self._moves():
             self.database.commit(steps)
-        for step in self._detachments(writer.BATCH):
-            while self.database.commit([step])[0]["deleted"] == writer.BATCH:
-                pass
+        for step in self._detachments():
+            writer.in_batches(self.database, step)
         for step in self._unlinkings():
             self.database.commit([step])
         self.database.commit(self._last_steps())
@@ -155,9 +155,9 @@ class _Removal:
                 *writer.deleting(database, self.layout.schema, obsolete),
             ]
 
-    def _detachments(self, batch: int) -> Iterator[Step]:
+    def _detachments(self) -> Iterator[Step]:
         text = self.database.text("detach", self.layout.schema)
-        nothing: dict[str, object] = {"users": [], "items": [], "pairs": [], "batch": batch}
+        nothing = {"users": [], "items": [], "pairs": [], "batch": _UNLIMITED}
         for name in ("users", "items", "pairs"):
             for chunk in chunks(getattr(self, name)):
                 yield text, nothing | {name: chunk}

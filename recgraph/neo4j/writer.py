@@ -163,8 +163,7 @@ class Load:
                 stored = read_histories(database, self.schema, users).values()
                 elements = [each.element for twins in stored for each in twins]
                 self._commit_each(deleting(database, self.schema, elements))
-            while database.change("delete-extras", batch=BATCH)[0]["deleted"]:
-                pass
+            in_batches(database, (database.text("delete-extras"), {}))
             self._commit_each(self.nodes.clearing())
             kept = sum(database.commit([step])[0]["kept"] for step in self.nodes.deletions())
             if kept:
@@ -175,8 +174,9 @@ class Load:
         self._commit_each(self.nodes.relations())
         # The marks go last, since they tell a second run which of two twins is the new one.
         if self.summing or (self.replace and self.layout.unfinished):
+            text = database.text("unmark-events", self.schema)
             for users in chunks(active, _USERS_A_STATEMENT):
-                database.change("unmark-events", self.schema, rows=users)
+                in_batches(database, (text, {"users": users}))
         for attribute in self.nodes.released:
             database.commit([constraint(database, attribute, "release-values")])
 
@@ -208,6 +208,13 @@ def deleting(database: Database, schema: Schema, elements: list[str]) -> Iterato
     """The steps that delete events by their element ids."""
     for chunk in chunks(elements):
         yield database.text("delete-events", schema), {"rows": chunk}
+
+
+def in_batches(database: Database, step: Step) -> None:
+    """Repeat a statement that changes up to `$batch` things and counts them, until all are done."""
+    text, parameters = step
+    while database.commit([(text, {**parameters, "batch": BATCH})])[0][0] == BATCH:
+        pass
 
 
 def totals(database: Database, schema: Schema, metadata: Metadata) -> Written:
