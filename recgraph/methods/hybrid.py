@@ -14,7 +14,7 @@ from ..support.arrays import Array, inverse, row_numbers
 from ..support.locks import cached_property
 from .base import Contributions, Method, Model, Predictor, RatingModel
 from .parameters import Parameterized, Search, Span, Value, checked_weight
-from .specs import parse_spec, ranking_method
+from .specs import parse_spec
 
 Spec: TypeAlias = str | Parameterized
 Parts: TypeAlias = Mapping[Any, float] | Iterable[Spec | tuple[Spec, Value]]
@@ -138,15 +138,17 @@ class Hybrid(Blend, Method):
     1.0
     """
 
+    parts: tuple[tuple[Method, float], ...]
+
     def fit(self, graph: Graph) -> Model:
         return HybridModel(*self._fit_parts(graph))
 
     def check(self, graph: Graph) -> None:
         for method, _ in self.parts:
-            ranking_method(method).check(graph)
+            method.check(graph)
 
     def for_users(self) -> Method:
-        return Hybrid([(ranking_method(each).for_users(), weight) for each, weight in self.parts])
+        return Hybrid([(each.for_users(), weight) for each, weight in self.parts])
 
 
 class HybridPredictor(Blend, Predictor):
