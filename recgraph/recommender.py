@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from .evaluation.compare import PeerLists, Specs
     from .graph.bipartite import Graph
     from .methods.base import Method, Predictor
-    from .snapshot import Snapshot
+    from .snapshots.snapshot import Snapshot
 
 
 class Recommender:

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, TypeVar
 
 from .cache import Cache, Stamp, unknown_revision
 from .errors import UnknownIdError, option
-from .journal import Journal
+from .snapshots.journal import Journal
 from .stores.base import LocalStore
 from .stores.opening import as_neo4j
 from .support.locks import Lock, Memo
 
 # What needs scipy is imported inside the methods, since a load must not wait for it.
 if TYPE_CHECKING:
-    from .aged import AgedSnapshot, Backlog
     from .data.change import Change
     from .neo4j.outline import Outline
-    from .snapshot import KeptModel, Snapshot
+    from .snapshots.aged import AgedSnapshot, Backlog
+    from .snapshots.snapshot import KeptModel, Snapshot
     from .stores.base import Store, Written
 
 Answer = TypeVar("Answer")
@@ -77,7 +77,7 @@ class State:
 
     def for_editing(self) -> Snapshot:
         """The present users, items and metadata. An edit is not worth reading the events for."""
-        from .reading import for_editing
+        from .snapshots.reading import for_editing
 
         now, revision, backlog = time.time(), self._revision(), self._backlog
         held = [s for s in (self._editing, self._snapshot, backlog and backlog.base) if s]
@@ -163,8 +163,8 @@ class State:
 
     def _catch_up(self, stamp: Stamp) -> Snapshot:
         """The current snapshot, by the cheapest way: from memory, the cache, or the store."""
-        from .reading import from_older_in_cache, read_whole
-        from .snapshot import Snapshot
+        from .snapshots.reading import from_older_in_cache, read_whole
+        from .snapshots.snapshot import Snapshot
 
         own, self._has_written = self._has_written, False
         cache, earlier = Cache.of(self.store), self._snapshot
@@ -192,14 +192,14 @@ class State:
         return found
 
     def _aged(self, max_age: float, for_everyone: bool) -> AgedSnapshot:
-        from .aged import AgedSnapshot, Backlog
+        from .snapshots.aged import AgedSnapshot, Backlog
 
         backlog = None if for_everyone else self._backlog_within(max_age)
         return AgedSnapshot(backlog or Backlog.of(self._current()), max_age)
 
     def _backlog_within(self, max_age: float) -> Backlog | None:
         """The newest snapshot and what it lacks, unless it is too old or an erasure came after."""
-        from .aged import Backlog
+        from .snapshots.aged import Backlog
 
         now, revision, snapshot = time.time(), self._revision(), self._snapshot
         if snapshot and snapshot.stamp.revision == revision:
@@ -226,7 +226,7 @@ class State:
 
     def _newest_backlog(self) -> Backlog | None:
         """The backlog of the newest snapshot in memory."""
-        from .aged import Backlog
+        from .snapshots.aged import Backlog
 
         backlog, snapshot = self._backlog, self._snapshot
         if snapshot and (not backlog or backlog.base.stamp.confirmed < snapshot.stamp.confirmed):
@@ -235,8 +235,8 @@ class State:
 
     def _newer_in_cache(self, backlog: Backlog | None, stamp: Stamp) -> Backlog | None:
         """The backlog of a newer graph, if another process has built one."""
-        from .aged import Backlog
-        from .snapshot import Snapshot
+        from .snapshots.aged import Backlog
+        from .snapshots.snapshot import Snapshot
 
         cache = Cache.of(self.store)
         if cache is None or (backlog and cache.last_change() == self._cache_change):

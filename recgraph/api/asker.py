@@ -13,7 +13,7 @@ from ..graph.lookup import find_id, find_some, find_user, unknown_user
 from ..graph.nodes import Nodes
 from ..ranking.query import Queries, UserProfile
 from ..request import Where
-from ..snapshot import Snapshot
+from ..snapshots.snapshot import Snapshot
 from ..support.ids import Id, Ids, as_list, id_text
 from .plan import Plan
 

@@ -8,7 +8,7 @@ from ..graph.lookup import find
 from ..ranking.top_k import best
 from ..request import Request
 from ..rows import Rows
-from ..snapshot import Snapshot
+from ..snapshots.snapshot import Snapshot
 from ..state import State
 from ..support.ids import Id
 from .asker import Asker

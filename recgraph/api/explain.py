@@ -16,7 +16,7 @@ from ..ranking.rerank import pool_size, rerank
 from ..ranking.top_k import Best, best
 from ..request import Request
 from ..rows import Rows
-from ..snapshot import Snapshot
+from ..snapshots.snapshot import Snapshot
 from ..state import State
 from ..support.arrays import Array, row
 from ..support.checks import list_length

@@ -13,7 +13,7 @@ from ..neo4j.rendering import facts_under, rendered, statement_of
 from ..neo4j.weights import Facts, min_rating
 from ..ranking.ranker import Lists
 from ..request import Request
-from ..snapshot import Snapshot
+from ..snapshots.snapshot import Snapshot
 from ..support.arrays import Array
 from ..support.checks import time_limit
 from ..support.locks import cached_property

@@ -13,7 +13,7 @@ from ..methods import DEFAULT_METHOD, ranking_method
 from ..methods.base import Method, Model
 from ..ranking.ranker import Ranker
 from ..request import Request
-from ..snapshot import Snapshot
+from ..snapshots.snapshot import Snapshot
 from ..state import State
 from ..stores.opening import as_neo4j
 from ..support.arrays import Array

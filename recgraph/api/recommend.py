@@ -9,7 +9,7 @@ from ..options import rereadable
 from ..ranking.query import UserProfile
 from ..request import Request, Where
 from ..rows import Rows
-from ..snapshot import Snapshot
+from ..snapshots.snapshot import Snapshot
 from ..state import State
 from ..support.ids import Id, Ids
 from .asker import Asker, Cart, cart_of, known_user, profile_of

@@ -7,7 +7,7 @@ from ..errors import UsageError
 from ..graph.lookup import find
 from ..request import Request
 from ..rows import Rows
-from ..snapshot import Snapshot
+from ..snapshots.snapshot import Snapshot
 from ..state import State
 from ..support.ids import Id
 from .asker import Asker

@@ -5,7 +5,7 @@ from typing import Self
 
 from ..cache import Cache, Stamp
 from ..graph.log import Log, build_log
-from ..snapshot import Snapshot
+from ..snapshots.snapshot import Snapshot
 from ..support.progress import progress
 from .layout import Layout
 from .store import Neo4jStore

@@ -5,17 +5,17 @@ from typing import Self, overload
 
 import numpy as np
 
-from .graph.bipartite import Graph, matrices
-from .graph.history import NOBODY, History
-from .graph.log import Events, Log, build_log, event_order
-from .graph.lookup import find_id
-from .graph.patching import Patch
-from .graph.weighting import Weighting
-from .methods.base import Method, Model, Predictor, RatingModel
-from .methods.reused import TooOldError, reused
+from ..graph.bipartite import Graph, matrices
+from ..graph.history import NOBODY, History
+from ..graph.log import Events, Log, build_log, event_order
+from ..graph.lookup import find_id
+from ..graph.patching import Patch
+from ..graph.weighting import Weighting
+from ..methods.base import Method, Model, Predictor, RatingModel
+from ..methods.reused import TooOldError, reused
+from ..support.ids import Id, id_text
+from ..support.locks import Memo
 from .snapshot import KeptModel, Snapshot, model_key
-from .support.ids import Id, id_text
-from .support.locks import Memo
 
 _USERS_FOLLOWED = 50_000
 _HISTORIES_KEPT = 1000

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .support.locks import Memo
+from ..support.locks import Memo
 
 # Arrow and scipy are imported inside the methods: a load needs only one, a cached query the other.
 if TYPE_CHECKING:
-    from .data.change import Change
-    from .data.schema import Dataset
-    from .graph.patching import Patch
-    from .stores.base import Store, Written
+    from ..data.change import Change
+    from ..data.schema import Dataset
+    from ..graph.patching import Patch
+    from ..stores.base import Store, Written
 
 _WRITES_KEPT = 1000
 _MOST_EVENTS = 1000
@@ -45,8 +45,8 @@ class Journal:
 
     def patch(self, earlier: str, later: str) -> Patch | None:
         """What leads to `later` or to a newer revision. None where only a whole read can tell."""
-        from .graph.log import build_log
-        from .graph.patching import Patch
+        from ..graph.log import build_log
+        from ..graph.patching import Patch
 
         if additions := self._between(earlier, later):
             return self._patches.get(
@@ -75,7 +75,7 @@ class Journal:
 def _joined(additions: list[Dataset]) -> Dataset:
     import pyarrow as pa
 
-    from .data.schema import Dataset, table
+    from ..data.schema import Dataset, table
 
     if len(additions) == 1:
         return additions[0]

@@ -4,18 +4,18 @@ from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from typing import NamedTuple, TypeVar, cast, overload
 
-from .cache import Cache, CachedRevision, Stamp
-from .graph.bipartite import Graph
-from .graph.history import History
-from .graph.log import Log
-from .graph.lookup import find_id
-from .graph.patching import Edit, Patch, patched
-from .graph.weighting import Weighting
-from .methods.base import Method, Model, Predictor, RatingModel
-from .stores.base import Store
-from .support.ids import Id
-from .support.locks import Memo
-from .support.progress import progress
+from ..cache import Cache, CachedRevision, Stamp
+from ..graph.bipartite import Graph
+from ..graph.history import History
+from ..graph.log import Log
+from ..graph.lookup import find_id
+from ..graph.patching import Edit, Patch, patched
+from ..graph.weighting import Weighting
+from ..methods.base import Method, Model, Predictor, RatingModel
+from ..stores.base import Store
+from ..support.ids import Id
+from ..support.locks import Memo
+from ..support.progress import progress
 
 Value = TypeVar("Value")
 _KEPT_IN_MEMORY = 8

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from .cache import Cache, CachedRevision, Stamp, unknown_revision
-from .graph.log import Log, build_log
-from .graph.patching import patched
+from ..cache import Cache, CachedRevision, Stamp, unknown_revision
+from ..graph.log import Log, build_log
+from ..graph.patching import patched
+from ..stores.base import Store
+from ..support.locks import Memo
+from ..support.progress import progress
 from .journal import Journal
 from .snapshot import KeptModel, Snapshot
-from .stores.base import Store
-from .support.locks import Memo
-from .support.progress import progress
 
 
 def read_whole(store: Store, stamp: Stamp, cache: Cache | None, kept: Memo[KeptModel]) -> Snapshot:
