@@ -224,9 +224,9 @@ class Recommender:
         html: str | Path | None = None,
         **options: object,
     ) -> Rows:
-        """The best items for a `user`, for a basket, or for both together.
+        """The best items for a `user`, for a cart, or for both together.
 
-        items: The basket, as ids or titles, or as a dict that gives each a weight.
+        items: The cart, as ids or titles, or as a dict that gives each a weight.
         new_user: Give an unknown user the cold-start answer, and not an error.
         profile: A new user's attributes: {"age": 25}.
         interests: A new user's genres or tags.

@@ -41,7 +41,7 @@ class Asker:
     def label(self, users: Nodes) -> str:
         """What a person calls the asker."""
         if self.user is None:
-            return "a basket" if self.cart else "a new user"
+            return "a cart" if self.cart else "a new user"
         number = users.ids.find(self.user)
         return f"user {self.user}" if number is None else users.label(number)
 
@@ -68,7 +68,7 @@ def cart_of(snapshot: Snapshot, given: Cart) -> tuple[dict[int, float], list[str
         if not isinstance(weight, Real) or not 0 < float(weight) < math.inf:
             raise UsageError(f"The weight of {name!r} must be a number above 0, not {weight!r}.")
     numbers, notices = find_some(
-        snapshot.log.items, names, "of the basket", True, snapshot.is_current
+        snapshot.log.items, names, "of the cart", True, snapshot.is_current
     )
     cart: dict[int, float] = {}
     for number, weight in zip(numbers, weights, strict=True):

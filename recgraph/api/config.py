@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from ..data.change import Change
-from ..data.metadata import Metadata, like_threshold, spell_threshold
+from ..data.metadata import Metadata, like_threshold, threshold_in_words
 from ..data.schema import Dataset
 from ..errors import UsageError, option, unknown
 from ..graph.filters import meeting, parse_conditions
@@ -111,7 +111,7 @@ def _shown(metadata: Metadata, notices: list[str]) -> Rows:
         "method": DEFAULT_METHOD,
         "similar": saved.get("method", DEFAULT_METHOD),
         "predictor": DEFAULT_PREDICTOR,
-        "min_rating": spell_threshold(like_threshold(metadata.scale)),
+        "min_rating": threshold_in_words(like_threshold(metadata.scale)),
         "weight_by": "binary",
         "half_life": "none",
     }

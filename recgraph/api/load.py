@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ..data.change import Change, Counts
 from ..data.kinds import default_kind_weight
-from ..data.metadata import like_threshold, parse_scale, spell, spell_threshold
+from ..data.metadata import like_threshold, parse_scale, scale_in_words, threshold_in_words
 from ..data.normalize import event_kind
 from ..data.schema import Dataset
 from ..errors import InputError, RecgraphError, UsageError, option, unknown
@@ -191,8 +191,8 @@ def _report(reading: Reading, written: Written) -> dict[str, object]:
         "rows_skipped": skipped,
         "added": written.added,
         "replaced": written.replaced,
-        "scale": metadata.scale and spell(metadata.scale),
-        "likes": metadata.scale and spell_threshold(threshold),
+        "scale": metadata.scale and scale_in_words(metadata.scale),
+        "likes": metadata.scale and threshold_in_words(threshold),
         "dislikes": _dislikes(events, threshold, weights),
         "kind_weights": ", ".join(f"{kind}={each:g}" for kind, each in weights.items()) or None,
     }

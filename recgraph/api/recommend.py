@@ -45,7 +45,7 @@ def recommend(
                 f"Say who this is for: a user, {option('items')} or {option('new_user', True)}."
             )
         if request.save and (user is None or cart or new_user):
-            raise UsageError(f"{option('save')} needs a known user and no basket.")
+            raise UsageError(f"{option('save')} needs a known user and no cart.")
         asker = Asker() if user is None else known_user(plan, user, new_user)
         asker = replace(asker, cart=cart, profile=profile)
         return one_list(plan_for(plan, asker, new_user), asker, html)

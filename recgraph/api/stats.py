@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data.metadata import spell, spell_threshold
+from ..data.metadata import scale_in_words, threshold_in_words
 from ..graph.bipartite import Graph, components
 from ..graph.lookup import guests
 from ..graph.nodes import Nodes
@@ -58,9 +58,9 @@ def _describe(graph: Graph, weighting: Weighting) -> dict[str, object]:
         "disliked_pairs": int(graph.seen.data.sum()),
         "density": graph.seen.nnz / max(1, users * items),
         "ratings": len(ratings),
-        "scale": scale and spell(scale),
+        "scale": scale and scale_in_words(scale),
         "mean_rating": float(ratings.mean()) if len(ratings) else None,
-        "likes": scale and spell_threshold(weighting.min_rating),
+        "likes": scale and threshold_in_words(weighting.min_rating),
         "dislikes": int((against & (strength != 0)).sum()),
         "first_event": iso(times.min()) if len(times) else None,
         "last_event": iso(times.max()) if len(times) else None,

@@ -14,7 +14,7 @@ _PERSONAL = ("user", "items", "new_user", "profile", "interests", "friends", "ht
 
 @command()
 @click.argument("user", required=False)
-@repeated("--item", "items", metavar="ITEM", help="An item of a basket.")
+@repeated("--item", "items", metavar="ITEM", help="An item of a cart.")
 @click.option("--all", "everyone", is_flag=True, help="A list for every user.")
 @click.option("--new-user", is_flag=True, help="Answer for someone whom the store does not know.")
 @repeated("--profile", metavar="K=V", help="A new user's attribute: age=25.")
@@ -24,7 +24,7 @@ _PERSONAL = ("user", "items", "new_user", "profile", "interests", "friends", "ht
 @output
 @html
 def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Iterable[Rows]:
-    """The best items for a user, for a basket, or for everyone.
+    """The best items for a user, for a cart, or for everyone.
 
     An ITEM is an id or a title.
 
@@ -40,7 +40,7 @@ def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Itera
     personal = [settings.pop(name) for name in _PERSONAL]
     if any(personal):
         raise click.UsageError(
-            "--all is for every known user, so it takes no user, basket or --html."
+            "--all is for every known user, so it takes no user, cart or --html."
         )
     return rec.recommend_blocks(**settings)
 

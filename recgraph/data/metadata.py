@@ -52,15 +52,15 @@ class Metadata:
         wanted = incoming.scale if "scale" in incoming.insists else None
         if self.scale and wanted and not _within(self.scale, wanted):
             raise InputError(
-                f"This store's ratings run from {spell(self.scale)}, and a scale of "
-                f"{spell(wanted)} would leave some out. "
+                f"This store's ratings run from {scale_in_words(self.scale)}, and a scale of "
+                f"{scale_in_words(wanted)} would leave some out. "
                 f"Use {option('replace', True)}, or another store."
             )
         scale = wanted or self.scale or incoming.scale or (ratings and usual_scale(ratings, count))
         if ratings and scale and not _within(ratings, scale):
             outlier = ratings[0] if ratings[0] < scale[0] else ratings[1]
             raise InputError(
-                f"The rating {outlier:g} is outside the scale of {spell(scale)}. "
+                f"The rating {outlier:g} is outside the scale of {scale_in_words(scale)}. "
                 f"If the scale is wrong, give a wider one with {option('scale', 'LOW:HIGH')}."
             )
         own = self.defaults | incoming.defaults
@@ -110,7 +110,7 @@ def like_threshold(scale: Scale | None) -> float:
     return (low + top) / 2
 
 
-def spell_threshold(threshold: float) -> str:
+def threshold_in_words(threshold: float) -> str:
     """Which ratings are likes, in words."""
     if threshold == -math.inf:
         return "every rating"
@@ -135,7 +135,7 @@ def parse_scale(value: str | Iterable[float]) -> Scale:
     return low, high
 
 
-def spell(scale: Scale) -> str:
+def scale_in_words(scale: Scale) -> str:
     """A scale in words."""
     return f"{scale[0]:g} to {scale[1]:g}"
 

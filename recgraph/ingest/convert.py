@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ..data import normalize
-from ..data.metadata import Scale, spell
+from ..data.metadata import Scale, scale_in_words
 from ..data.sql import literal
 from ..errors import InputError, option
 from ..support.ids import GUEST
@@ -167,7 +167,9 @@ class Converter:
         self._check(role, unread, "{} is not a number.")
         if role == "rating" and self.scale:
             outside = f"{value} NOT BETWEEN {self.scale[0]} AND {self.scale[1]}"
-            self._check(role, outside, f"{{}} is outside the scale of {spell(self.scale)}.")
+            self._check(
+                role, outside, f"{{}} is outside the scale of {scale_in_words(self.scale)}."
+            )
         if role == "weight":
             self._check(role, f"{value} <= 0", "{} is no weight: it must be above 0.")
         groups = role == "count" and self.raw.separator == ";"
