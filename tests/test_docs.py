@@ -3,6 +3,7 @@
 import inspect
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,9 @@ from recgraph.neo4j.statements import names_in
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+RELEASE = "a5f931e"
+RELEASED_PAGES = ["README.md", "cli.md", "cold-start.md", "evaluation.md", "loading.md"]
+RELEASED_PAGES += ["methods.md", "neo4j.md", "python.md", "stores.md", "weighting.md"]
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
 # A command, and what it is shown to print.
 COMMANDS = {"sh": r"^recgraph (.*)()", "console": r"^\$ recgraph (.*)\n((?:(?!\$).*\n)*)"}
@@ -36,7 +40,20 @@ def prepared(request, data, monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_a_pages_examples_run_and_print_what_it_shows(page, cli, prepared):
-    blocks, names = BLOCK.findall(PAGES[page].read_text("utf-8")), {}
+    run_examples(PAGES[page].read_text("utf-8"), cli, prepared)
+
+
+@pytest.mark.parametrize("page", RELEASED_PAGES)
+def test_the_released_manuals_examples_still_run(page, cli, prepared):
+    path = page if page == "README.md" else f"docs/{page}"
+    shown = subprocess.run(["git", "show", f"{RELEASE}:{path}"], cwd=ROOT, capture_output=True)
+    if shown.returncode:
+        pytest.skip("needs the repository's history")
+    run_examples(shown.stdout.decode(), cli, prepared)
+
+
+def run_examples(text, cli, prepared):
+    blocks, names = BLOCK.findall(text), {}
     prepared("".join(body for _, _, body in blocks))
     for language, title, body in blocks:
         if title:
@@ -88,3 +105,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_every_keyword_is_in_a_signature_and_is_explained():
+    for name, method in inspect.getmembers(Recommender, inspect.isfunction):
+        if name.startswith("_"):
+            continue
+        for keyword in inspect.signature(method).parameters.values():
+            assert keyword.kind is not keyword.VAR_KEYWORD, name
+            assert keyword.name == "self" or re.search(rf"\b{keyword.name}\b", method.__doc__), name
