@@ -217,7 +217,7 @@ def test_only_save_writes_to_someone_elses_graph(movies, analyst):
         lambda: rec.remove(196),
         lambda: rec.load(TOY, replace=True),
     ):
-        with pytest.raises(RecgraphError, match="except by --save"):
+        with pytest.raises(RecgraphError, match="except by save=True"):
             act()
     rec.recommend(196, n=3, save=True)
     assert analyst("RETURN COUNT { (:User {userId: 196})-[:RECOMMENDED]->(:Movie) }") == [(3,)]

@@ -189,7 +189,7 @@ def test_parameters_take_the_type_that_the_query_needs(rec):
 
 
 def test_a_query_is_read_only_unless_it_may_write(rec, analyst):
-    with pytest.raises(RecgraphError, match="--write"):
+    with pytest.raises(RecgraphError, match="write=True"):
         rec.cypher("CREATE (:Note)")
     assert analyst("RETURN COUNT { (:Note) }") == [(0,)]
     assert "1 nodes created" in rec.cypher("CREATE (:Note)", write=True).notices[0]
