@@ -134,7 +134,7 @@ def local(pair: Pair, name: str) -> None:
             pair.command(words, few)
     pair.python("rec.stats()", 2) if large else pair.python("rec.export('out', 'parquet')", few)
     if not large:
-        pair.python("Recommender('copy.duckdb').load('recgraph.duckdb', replace=True)", few)
+        pair.python("Recommender(f'{time.time()}.duckdb').load('recgraph.duckdb')", few)
     pair.python("rec.add(196, item)", 2 * few)
     pair.command("add 196 1", few)
 

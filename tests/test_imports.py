@@ -26,7 +26,9 @@ def imported_modules(path, modules):
 def test_no_import_runs_in_a_circle():
     modules = {module_name(path): path for path in ROOT.rglob("*.py")}
     imports = nx.DiGraph(
-        (name, other) for name, path in modules.items() for other in imported_modules(path, modules)
+        (module_name(path), other)
+        for path in [*modules.values(), *ROOT.rglob("*.pyi")]
+        for other in imported_modules(path, modules)
     )
     assert imports.has_edge("recgraph.recommender", "recgraph.state")
     assert set(imports) <= set(modules)

@@ -9,7 +9,6 @@ from ..errors import UsageError, option
 from ..graph.bipartite import Graph
 from ..methods import ranking_method
 from ..methods.base import Method
-from ..methods.hybrid import Hybrid
 from ..support.arrays import Array, row
 from .asker import Asker
 from .plan import Plan
@@ -67,11 +66,10 @@ def _for_unliked(graph: Graph, items: Iterable[int]) -> str | None:
 
 
 def _check_uses(plan: Plan, needed: dict[str, str]) -> None:
-    names = [method.name for method, _ in _parts(plan.method)]
     for name, spec in needed.items():
         if plan.request.in_database:
             raise UsageError(f"{option(name)} does not go with {option('engine', 'cypher')}.")
-        if spec not in names:
+        if spec not in [method.name for method, _ in _parts(plan.method)]:
             raise UsageError(
                 f"{plan.method.name} does not use the {name}. "
                 f"Leave out {option('method')}, or use {spec}."
@@ -81,6 +79,8 @@ def _check_uses(plan: Plan, needed: dict[str, str]) -> None:
 def _evenly_blended(methods: list[Method]) -> Method:
     if len(methods) == 1:
         return methods[0]
+    from ..methods.hybrid import Hybrid
+
     shares = []
     for parts in map(_parts, methods):
         total = sum(weight for _, weight in parts)
@@ -89,4 +89,6 @@ def _evenly_blended(methods: list[Method]) -> Method:
 
 
 def _parts(method: Method) -> list[tuple[Method, float]]:
+    from ..methods.hybrid import Hybrid
+
     return list(method.parts) if isinstance(method, Hybrid) else [(method, 1.0)]

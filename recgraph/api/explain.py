@@ -110,11 +110,14 @@ def _standing(plan: Plan, asker: Asker, query: Queries, item: int, scores: Array
         pool = Best(found.columns[:, :size], found.scores[:, :size])
         varied = rerank(pool, size, plan.graph, request.diversity, request.novelty)
         found.columns[:, :size] = varied.columns
-    lists = fill(found, query, plan.allowed, plan.ranker.fallback)
-    places = np.flatnonzero(lists.items[0] == item)
+    if item in found.columns:
+        return f"Its rank for {who} is {_rank(found.columns[0], item):,} of {scored:,}."
     unreachable = f"It is unreachable from the likes of {who} by this method"
-    if not len(places):
-        return f"{unreachable}, and is not listed."
-    if places[0] >= scored:
-        return f"{unreachable}, and is listed only as a fallback, at rank {places[0] + 1:,}."
-    return f"Its rank for {who} is {places[0] + 1:,} of {scored:,}."
+    [filled] = fill(found, query, plan.allowed, plan.ranker.fallback).items
+    if item in filled:
+        return f"{unreachable}, and is listed only as a fallback, at rank {_rank(filled, item):,}."
+    return f"{unreachable}, and is not listed."
+
+
+def _rank(items: Array, item: int) -> int:
+    return int(np.flatnonzero(items == item)[0]) + 1

@@ -17,7 +17,7 @@ from ..snapshots.snapshot import Snapshot
 from ..state import State
 from ..stores.opening import as_neo4j
 from ..support.arrays import Array
-from ..support.locks import cached_property
+from ..support.locks import own_property
 
 Answer = TypeVar("Answer")
 
@@ -90,17 +90,17 @@ class Plan:
         """The form of the method that runs on this plan's graph."""
         return self.method.for_users() if self.of_users else self.method
 
-    @cached_property
+    @own_property
     def graph(self) -> Graph:
         """The graph under the weighting."""
         return self.snapshot.graph(self.weighting, self.of_users)
 
-    @cached_property
+    @own_property
     def model(self) -> Model:
         """The fitted method."""
         return self.snapshot.model(self.weighting, self.scoring_method, self.of_users)
 
-    @cached_property
+    @own_property
     def ranker(self) -> Ranker:
         """What turns queries into lists."""
         request, fallback = self.request, self.graph.item_degree if self.fills else None

@@ -1,14 +1,18 @@
 """The command that shows and saves a store's defaults."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..errors import UsageError, unknown
-from ..recommender import Recommender
 from ..request import Request
 from ..rows import Rows
 from .options import command, repeated
+
+if TYPE_CHECKING:
+    from ..recommender import Recommender
 
 _KEYS = (
     "method",

@@ -1,12 +1,16 @@
 """The command for analysts."""
 
-from typing import Any, BinaryIO
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from ..recommender import Recommender
 from ..rows import Rows
 from .options import command, is_given, options_of, output, pairs
+
+if TYPE_CHECKING:
+    from ..recommender import Recommender
 
 
 @command()

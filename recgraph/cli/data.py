@@ -1,12 +1,16 @@
 """The commands that change or describe the data."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..recommender import Recommender
 from ..rows import Rows
 from .options import command, html, options_of, pairs, repeated
+
+if TYPE_CHECKING:
+    from ..recommender import Recommender
 
 
 @command("record", reads_others=True)

@@ -1,13 +1,17 @@
 """The commands that measure methods."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..evaluation.request import TrialRequest
-from ..recommender import Recommender
 from ..rows import Rows
 from .options import command, html, is_given, options_of, repeated
+
+if TYPE_CHECKING:
+    from ..recommender import Recommender
 
 _methods = repeated("-m", "--method", "methods", metavar="SPEC", help="Give it once a method.")
 

@@ -1,13 +1,17 @@
 """The commands that answer with lists."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..recommender import Recommender
 from ..rows import Rows
 from .options import command, html, is_given, options_of, output, repeated
+
+if TYPE_CHECKING:
+    from ..recommender import Recommender
 
 _PERSONAL = ("user", "items", "new_user", "profile", "interests", "friends", "html")
 

@@ -11,7 +11,6 @@ from typing import TypeAlias
 import click
 
 from ..options import Option, Options
-from ..recommender import Recommender
 from ..request import Request
 from ..rows import Rows
 from .output import show
@@ -50,6 +49,8 @@ def command(shape: str = "rows", reads_others: bool = False) -> Callable[[Handle
         def run(
             db: str, schema: str | None, form: str, output: str | None = None, **arguments: object
         ) -> None:
+            from ..recommender import Recommender
+
             if reads_others and schema and not re.match(_SERVER, db):
                 arguments["schema"], schema = schema, None
             elif schema is None and re.match(_SERVER, db):
@@ -163,6 +164,8 @@ def _store_options() -> list[click.Parameter]:
 
 
 def _method_names(ctx: click.Context, option: click.Parameter, start: str) -> list[str]:
+    from ..recommender import Recommender
+
     return [row.method for row in Recommender.methods() if row.method.startswith(start)]
 
 

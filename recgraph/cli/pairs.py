@@ -1,12 +1,16 @@
 """The commands about one user and one item."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..recommender import Recommender
 from ..rows import Rows
 from .options import command, html, options_of
+
+if TYPE_CHECKING:
+    from ..recommender import Recommender
 
 _ROWS_IN_A_TABLE = 10
 

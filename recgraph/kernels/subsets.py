@@ -6,9 +6,12 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..support.arrays import Array, Sparse, one_each, row
+from ..support.arrays import Array, Sparse, one_each, row_numbers
 from ..support.locks import cached_property
+from ..support.parallel import blocks
 from .blocks import KERNEL_CELLS, KERNEL_ROWS
+
+_CELLS_A_BLOCK = 2**19
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,28 +43,40 @@ class SubsetIndex:
 
             sizes, rows = rows_within(self.sets, self._by_end, supersets, also)
         else:
-            found = [self._within_one(row(supersets, n)[0], also[n]) for n in range(count)]
-            sizes, rows = np.array([0, *map(len, found)]), np.concatenate([self.first[:0], *found])
+            step = max(1, _CELLS_A_BLOCK // max(1, len(self.first)))
+            found = [
+                self._within_block(supersets if step >= count else supersets[part], also[part])
+                for part in blocks(count, step)
+            ]
+            sizes = np.concatenate([[0], *(each[0] for each in found)])
+            rows = np.concatenate([self.first[:0], *(each[1] for each in found)])
         parts = np.ones(len(rows)), rows.astype(np.int32), sizes.cumsum(dtype=np.int32)
         return csr_array(parts, shape=(count, len(self.first)))
 
-    def _within_one(self, columns: Array, also: int) -> Array:
-        held = np.zeros(self.sets.shape[1] + 1, bool)
-        held[columns] = True
-        rows = held.take(self.first).nonzero()[0]
-        rows = rows[held.take(self.last[rows]) & (rows != also)]
+    def _within_block(self, supersets: Sparse, also: Array) -> tuple[Array, Array]:
+        """How many rows lie within each superset, and those rows."""
+        count, width = supersets.shape
+        held = np.zeros((count, width + 1), bool)
+        held[row_numbers(supersets), supersets.indices] = True
+        owners, rows = np.divmod(
+            held.take(self.first, axis=1).ravel().nonzero()[0], len(self.first)
+        )
+        likely = held[owners, self.last[rows]] & (rows != also[owners])
+        owners, rows = owners[likely], rows[likely]
         start, stop = self.sets.indptr[rows], self.sets.indptr[rows + 1]
         # Nearly all that are left fail on a column between, and need not be read whole.
-        likely = (stop - start <= len(columns)) & held.take(
-            self.sets.indices[start + (stop - start) // 2]
-        )
-        rows, start, stop = rows[likely], start[likely], stop[likely]
+        likely = held[owners, self.sets.indices[start + (stop - start) // 2]]
+        likely &= stop - start <= np.diff(supersets.indptr)[owners]
+        owners, rows, start, stop = owners[likely], rows[likely], start[likely], stop[likely]
         if len(rows):
             sizes = stop - start
             ends = sizes.cumsum()
-            entries = np.arange(ends[-1]) + (stop - ends).repeat(sizes)
-            rows = rows[np.logical_and.reduceat(held[self.sets.indices[entries]], ends - sizes)]
-        return rows if also < 0 else np.append(rows, also)
+            columns = self.sets.indices[np.arange(ends[-1]) + (stop - ends).repeat(sizes)]
+            inside = np.logical_and.reduceat(held[owners.repeat(sizes), columns], ends - sizes)
+            owners, rows = owners[inside], rows[inside]
+        named = (also >= 0).nonzero()[0]
+        owners, rows = np.concatenate([owners, named]), np.concatenate([rows, also[named]])
+        return np.bincount(owners, minlength=count), rows[owners.argsort(kind="stable")]
 
     @cached_property
     def _by_end(self) -> Sparse:

@@ -1,20 +1,48 @@
 """The SPEC text that names a method, and the descriptions of those that are registered."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from ..errors import UsageError, unknown
 from ..rows import Rows
 from .base import Method, Predictor
 from .parameters import Parameterized, value_text
 
-REGISTRY: dict[str, type[Parameterized]] = {}
+DEFAULT_METHOD = "personal-rank:alpha=0.5,beta=0.5"
+DEFAULT_PREDICTOR = "item-knn"
 
 
-def register(values: Iterable[object]) -> None:
-    """Give a SPEC to each class of method among `values`. The package calls this once."""
-    for kind in values:
-        if isinstance(kind, type) and issubclass(kind, Parameterized):
-            REGISTRY[kind.name] = kind
+class Registry(Mapping[str, type[Parameterized]]):
+    """The built-in methods by name. Looking one up imports only that one, for a quick start.
+
+    A method's class is its name without the dashes: `item-cf` is `ItemCF`.
+    """
+
+    def attach(self, exported: Iterable[str], load: Callable[[str], object]) -> None:
+        """Take the names that the package exports, and what imports one. It calls this once."""
+        classes = (name for name in exported if name[0].isupper() and not name.isupper())
+        self._classes, self._load = {name.lower(): name for name in classes}, load
+
+    def __getitem__(self, name: str) -> type[Parameterized]:
+        kind = self._kind(self._classes[name.replace("-", "")])
+        if kind.name != name:
+            raise KeyError(name)
+        return kind
+
+    def __iter__(self) -> Iterator[str]:
+        kinds = map(self._kind, self._classes.values())
+        return (kind.name for kind in sorted(kinds, key=lambda kind: issubclass(kind, Predictor)))
+
+    def __len__(self) -> int:
+        return len(self._classes)
+
+    def _kind(self, exported: str) -> type[Parameterized]:
+        kind = self._load(exported)
+        assert isinstance(kind, type) and issubclass(kind, Parameterized)
+        return kind
+
+
+REGISTRY = Registry()
 
 
 def parse_spec(spec: str | Parameterized) -> Parameterized:
@@ -27,6 +55,12 @@ def parse_spec(spec: str | Parameterized) -> Parameterized:
         return spec
     if not isinstance(spec, str):
         raise UsageError(f"A method is a SPEC or an object such as PersonalRank(), not {spec!r}.")
+    return _parsed(spec)
+
+
+@lru_cache(256)
+def _parsed(spec: str) -> Parameterized:
+    """A method is frozen, so every call with one SPEC can share it."""
     name, _, listed = (part.strip() for part in spec.partition(":"))
     if name not in REGISTRY:
         raise UsageError(unknown("method", name, REGISTRY))

@@ -99,7 +99,8 @@ class Tables:
         """Insert rows that meet no stored one."""
         if len(rows):
             self.connection.register("incoming", rows)
-            columns = quoted(SCHEMAS[name].names)
+            filled = [each for each in SCHEMAS[name].names if rows[each].null_count < len(rows)]
+            columns = quoted(filled)
             self.connection.execute(
                 f"INSERT INTO {name} ({columns}) SELECT {columns} FROM incoming"
             )

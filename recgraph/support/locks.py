@@ -53,8 +53,8 @@ def _building(owner: object, name: str) -> Iterator[None]:
         yield
 
 
-class cached_property(Generic[Value]):
-    """As `functools.cached_property`, and built once however many threads ask.
+class own_property(Generic[Value]):
+    """As `functools.cached_property`, with no lock: for an object that one thread has to itself.
 
     In Python 3.11 that one has a single lock for all objects of a class, which a fork leaves held.
     """
@@ -71,12 +71,21 @@ class cached_property(Generic[Value]):
     def __get__(self, instance: object, owner: type) -> Value | Self:
         if instance is None:
             return self
-        name = self._build.__name__
+        return self._value(instance, self._build.__name__)
+
+    def _value(self, instance: object, name: str) -> Value:
+        values: dict[str, Value] = vars(instance)
+        if name not in values:
+            values[name] = self._build(instance)
+        return values[name]
+
+
+class cached_property(own_property[Value]):
+    """A property that is built once, however many threads ask."""
+
+    def _value(self, instance: object, name: str) -> Value:
         with _building(instance, name):
-            values: dict[str, Value] = vars(instance)
-            if name not in values:
-                values[name] = self._build(instance)
-            return values[name]
+            return super()._value(instance, name)
 
 
 class Memo(Generic[Value]):
