@@ -103,8 +103,14 @@ def _standing(plan: Plan, asker: Asker, query: Queries, item: int, scores: Array
         return f"It is not on the list because {who} {verb} it."
     if plan.allowed is not None and not plan.allowed[item]:
         return "It is not on the list because it is filtered out."
-    found = best(scores, len(plan.listed), query.hidden, plan.allowed, plan.model.min_score)
-    scored = int((found.columns >= 0).sum())
+    scores[0, query.hidden.indices] = -np.inf
+    if plan.allowed is not None:
+        scores[0, ~plan.allowed] = -np.inf
+    score, scored = scores[0, item], int((scores > plan.model.min_score).sum())
+    # Only the items that may come before it need to be put in order.
+    ahead = np.count_nonzero(scores >= score - abs(score) * 1e-6)
+    length = ahead + pool_size(request.n) if score > plan.model.min_score else len(plan.listed)
+    found = best(scores, int(length), query.hidden, plan.allowed, plan.model.min_score)
     if request.diversity or request.novelty:
         size = pool_size(request.n)
         pool = Best(found.columns[:, :size], found.scores[:, :size])

@@ -35,8 +35,10 @@ def _describe(graph: Graph, weighting: Weighting) -> dict[str, object]:
     users, items, scale = len(graph.users), len(graph.items), log.metadata.scale
     ratings = events.rating[~np.isnan(events.rating)]
     times = events.time[events.time != NO_TIME]
-    strength = np.array([weighting.weight_of(kind) for kind in log.kinds], np.float32)[events.kind]
-    against = (events.rating < weighting.min_rating) | (strength < 0) | (events.count < 0)
+    weights = np.array([weighting.weight_of(kind) for kind in log.kinds])
+    against = (events.rating < weighting.min_rating) | (events.count < 0)
+    if (weights <= 0).any():
+        against = (against | (weights < 0)[events.kind]) & (weights != 0)[events.kind]
     per_kind = np.bincount(events.kind, minlength=len(log.kinds))
     sizes = np.bincount(components(graph.likes)) if users + items else np.zeros(0, int)
     per_item = np.sort(np.bincount(events.item, minlength=items))[::-1]
@@ -61,7 +63,7 @@ def _describe(graph: Graph, weighting: Weighting) -> dict[str, object]:
         "scale": scale and scale_in_words(scale),
         "mean_rating": float(ratings.mean()) if len(ratings) else None,
         "likes": scale and threshold_in_words(weighting.min_rating),
-        "dislikes": int((against & (strength != 0)).sum()),
+        "dislikes": int(np.count_nonzero(against)),
         "first_event": iso(times.min()) if len(times) else None,
         "last_event": iso(times.max()) if len(times) else None,
         "friendships": log.friends.nnz // 2,
