@@ -48,7 +48,7 @@ def _describe(graph: Graph, weighting: Weighting) -> dict[str, object]:
         "guests": len(guests(graph.users)) or None,
         "items": items,
         "events": len(events),
-        "baskets": int(events.basket.max(initial=-1)) + 1 or None,
+        "baskets": len(log.baskets) or None,
         "kinds": ", ".join(
             f"{kind} {count} (weight {weighting.weight_of(kind):g})"
             for kind, count in zip(log.kinds, per_kind, strict=True)

@@ -7,11 +7,12 @@ import click
 
 from ..errors import RecgraphError, UsageError, on_command_line
 from . import config, cypher, data, evaluation, lists, pairs
-from .output import safe_lines
 
 
 class _Failure(click.ClickException):
     def __init__(self, message: str, exit_code: int = 1) -> None:
+        from .output import safe_lines
+
         super().__init__(safe_lines(message))
         self.exit_code = exit_code  # type: ignore[misc]
 

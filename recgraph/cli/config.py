@@ -8,11 +8,11 @@ import click
 
 from ..errors import UsageError, unknown
 from ..request import Request
-from ..rows import Rows
 from .options import command, repeated
 
 if TYPE_CHECKING:
     from ..recommender import Recommender
+    from ..rows import Rows
 
 _KEYS = (
     "method",

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from ..rows import Rows
 from .options import command, is_given, options_of, output, pairs
 
 if TYPE_CHECKING:
     from ..recommender import Recommender
+    from ..rows import Rows
 
 
 @command()

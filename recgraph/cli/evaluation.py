@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..evaluation.request import TrialRequest
-from ..rows import Rows
 from .options import command, html, is_given, options_of, repeated
 
 if TYPE_CHECKING:
     from ..recommender import Recommender
+    from ..rows import Rows
 
 _methods = repeated("-m", "--method", "methods", metavar="SPEC", help="Give it once a method.")
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..rows import Rows
 from .options import command, html, is_given, options_of, output, repeated
 
 if TYPE_CHECKING:
     from ..recommender import Recommender
+    from ..rows import Rows
 
 _PERSONAL = ("user", "items", "new_user", "profile", "interests", "friends", "html")
 

@@ -6,16 +6,17 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import click
 
 from ..options import Option, Options
 from ..request import Request
-from ..rows import Rows
-from .output import show
 
-Answer: TypeAlias = Rows | Iterable[Rows] | str
+if TYPE_CHECKING:
+    from ..rows import Rows
+
+Answer: TypeAlias = "Rows | Iterable[Rows] | str"
 Handler: TypeAlias = Callable[..., Answer]
 Decorator: TypeAlias = Callable[[Handler], Handler]
 _SERVER = r"neo4j$|[\w+]+://"
@@ -50,6 +51,7 @@ def command(shape: str = "rows", reads_others: bool = False) -> Callable[[Handle
             db: str, schema: str | None, form: str, output: str | None = None, **arguments: object
         ) -> None:
             from ..recommender import Recommender
+            from .output import show
 
             if reads_others and schema and not re.match(_SERVER, db):
                 arguments["schema"], schema = schema, None

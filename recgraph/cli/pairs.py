@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..rows import Rows
 from .options import command, html, options_of
 
 if TYPE_CHECKING:
     from ..recommender import Recommender
+    from ..rows import Rows
 
 _ROWS_IN_A_TABLE = 10
 
