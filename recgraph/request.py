@@ -124,8 +124,9 @@ class Request(Options):
                 raise UsageError(f"{option(name)} must be a number from 0 to 1, not {amount!r}.")
         if self.in_database:
             self.refuse(_ARRAYS_ONLY, f"does not go with {option('engine', 'cypher')}.")
-        if self.reuse_model and self.max_age is not None:
-            raise UsageError(f"Give {option('max_age')} or {option('reuse_model')}, not both.")
+        if self.max_age is not None:
+            parse_duration(self.max_age)
+            self.refuse(["reuse_model"], f"does not go with {option('max_age')}.")
 
     @property
     def in_database(self) -> bool:

@@ -61,12 +61,13 @@ class State:
         """Work on as old a snapshot as is allowed, unless that lacks an id, a model or a reason."""
         if max_age is None:
             return work(self._current())
+        from .graph.filters import NoSuchValueError
         from .methods.reused import TooOldError
 
         aged = self._aged(max_age, for_everyone=False)
         try:
             return work(aged)
-        except TooOldError:
+        except (TooOldError, NoSuchValueError):
             pass
         except UnknownIdError:
             if not aged.may_lack_ids:

@@ -104,3 +104,18 @@ def test_guests_are_evidence_and_are_never_listed():
     assert [row.user for row in rec.audience("b")] == ["ann"]
     assert not rec.similar(user="ann")
     assert (rec.stats()[0].users, rec.stats()[0].guests, rec.stats()[0].baskets) == (1, 2, 3)
+
+
+def test_a_value_that_a_saved_condition_cannot_compare_only_fails_it():
+    rec = loaded(TOY)
+    rec.load([{"item": "a", "year": 1995}, {"item": "b", "year": 1980}], as_="items")
+    rec.config(where="year>=1990")
+    rec.load([{"item": "d", "year": "TBA"}], as_="items")
+    assert items(rec.recommend("B")) == ["a"]
+
+
+def test_a_filter_on_a_value_newer_than_the_accepted_graph_catches_up():
+    rec = loaded(TOY)
+    rec.recommend("B", max_age="1h")
+    rec.load([{"item": "a", "genres": "Zydeco"}], as_="items")
+    assert items(rec.recommend("B", where="genre=Zydeco", max_age="1h")) == ["a"]

@@ -9,9 +9,11 @@ def present(times, half_life, as_of):
     """The newest time, or the last before a long silence that only a few events follow."""
     times = sorted(times)
     few = max(len(times) // 20, min(3, len(times) // 4))
-    times = times[len(times) - few - 1 :] + ([] if as_of is None else [as_of])
-    for earlier, later in pairwise(times):
-        if later - earlier > 10 * half_life:
+    usual = times[: len(times) - few]
+    pace = (usual[-1] - usual[0]) / max(1, len(usual) - 1)
+    times = times[len(usual) - 1 :] + ([] if as_of is None else [as_of])
+    for place, (earlier, later) in enumerate(pairwise(times), 1):
+        if later - earlier > 10 * max(half_life, pace * (len(times) - place)):
             return earlier
     return times[-1]
 

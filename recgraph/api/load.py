@@ -213,7 +213,7 @@ def _dislikes(events: pa.Table, threshold: float, weights: Mapping[str, float]) 
         kinds = batch["kind"].dictionary_encode()
         of_kinds = np.array([weights[str(kind)] for kind in kinds.dictionary.to_pylist()])
         strength = of_kinds[np.from_dlpack(kinds.indices).astype(int)]
-        against = (strength < 0) | (np.from_dlpack(batch["count"]) < 0)
+        against = (strength < 0) | (np.from_dlpack(batch["count"]) <= 0)
         if batch["rating"].null_count < len(batch):
             is_rated = np.from_dlpack(batch["rating"].is_valid().cast(pa.uint8())) > 0
             against[is_rated] |= np.from_dlpack(batch["rating"].drop_null()) < threshold

@@ -1,12 +1,12 @@
 """The `remove` command."""
 
 from ..data.change import Change
-from ..errors import RecgraphError, UsageError, option
-from ..graph.lookup import find, spellings
+from ..errors import RecgraphError, UnknownIdError, UsageError, option
+from ..graph.lookup import find, spellings, title_keys
 from ..graph.nodes import Nodes
 from ..rows import Rows
 from ..state import State
-from ..support.ids import Ids, as_list
+from ..support.ids import Id, Ids, as_list, normal_id
 
 
 def remove(state: State, users: Ids, items: Ids) -> Rows:
@@ -41,5 +41,18 @@ def _stored_ids(nodes: Nodes, given: Ids) -> tuple[str, ...]:
     if given is not None and not names:
         # Taken for no option at all, an empty list of items would erase the users whole.
         raise UsageError(f"{option(nodes.noun)} is empty, so nothing was removed.")
-    numbers = (n for name in names for n in spellings(nodes, name) or [find(nodes, name)])
+    numbers = (
+        n for name in names for n in spellings(nodes, name) or [_by_whole_title(nodes, name)]
+    )
     return tuple(dict.fromkeys(nodes.ids[number] for number in numbers))
+
+
+def _by_whole_title(nodes: Nodes, name: Id) -> int:
+    """An id that has gone already must not take along an item whose title is or holds that id."""
+    number, text = find(nodes, name), normal_id(name)
+    if text.isdigit() or title_keys(text)[:1] != title_keys(nodes.titles[number])[:1]:
+        raise UnknownIdError(
+            f"No item has the id {text!r}, so nothing was removed. To remove "
+            f"{nodes.label(number)}, give its id, {nodes.ids[number]!r}."
+        )
+    return number

@@ -36,7 +36,7 @@ def _describe(graph: Graph, weighting: Weighting) -> dict[str, object]:
     ratings = events.rating[~np.isnan(events.rating)]
     times = events.time[events.time != NO_TIME]
     weights = np.array([weighting.weight_of(kind) for kind in log.kinds])
-    against = (events.rating < weighting.min_rating) | (events.count < 0)
+    against = (events.rating < weighting.min_rating) | (events.count <= 0)
     if (weights <= 0).any():
         against = (against | (weights < 0)[events.kind]) & (weights != 0)[events.kind]
     per_kind = np.bincount(events.kind, minlength=len(log.kinds))

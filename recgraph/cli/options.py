@@ -33,7 +33,9 @@ class _Command(click.Command):
                 has_one_meaning = each.is_flag and not each.secondary_opts
                 if not (has_one_meaning or ctx.resilient_parsing):
                     names = " / ".join(each.opts + each.secondary_opts)
-                    raise click.UsageError(f"{names} takes one value, and was given {times} times.", ctx)
+                    raise click.UsageError(
+                        f"{names} takes one value, and was given {times} times.", ctx
+                    )
         return super().parse_args(ctx, args)
 
 

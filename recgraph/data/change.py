@@ -14,7 +14,8 @@ class Change:
 
     A written row takes the place of the stored row with the same keys, except that a missing
     rating leaves the stored one. With `replace`, everything else goes. `counts` says what an
-    untimed event's count does to a different stored one; where it is None, that is refused.
+    untimed event's count, or one of the other sign, does to a different stored one. Where it is
+    None, that is refused.
     """
 
     written: Dataset = field(default_factory=Dataset)

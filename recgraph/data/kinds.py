@@ -2,19 +2,24 @@
 
 import re
 
-_THING = "(?:order|item|product|purchase|video|post|content|ad|user|customer|page|detail)?"
+# Words that may stand before or after a kind's own, and leave its meaning as it is.
+_THINGS = (
+    "(?:order|item|product|purchase|video|post|content|ad|user|customer|page|detail|screen|quick"
+    "|request(?:ed)?|issued|created|processed|completed|approved){0,4}"
+)
 _AGAINST = (
     "(?:dislik|unlik|downvot|hat|unfavou?rit|unsubscrib|mut)(?:e|es|ed|ing)"
     "|(?:return|refund|reject|dismiss|block|unfollow|chargeback)(?:s|ed|ing)?"
     "|(?:partial|full)(?:ly)?(?:return|refund)(?:ed)?"
     "|cancel(?:s|l?ed|l?ation)?|hide|hidden|thumbs?down|votedown|swipeleft|negative(?:feedback)?"
-    "|(?:not|un|dis)interested|nointerest|notforme|notrelevant|do(?:nt|not)(?:like|recommend|show)"
+    "|(?:not|un|dis)interested|nointerest|notliked|notforme|notrelevant|do(?:nt|not)(?:like|recommend|show)"
     "|退货|退款|取消订单|不喜欢|不感兴趣|点踩|踩|屏蔽"
 )
 _SHOWN = (
     "(?:recommendation|list|search|feed)?(?:impression|exposure)s?"
     "|(?:recommendation)?(?:shown|displayed|exposed|served|presented|suggested)"
-    "|viewitemlist|productlistviewed|skip(?:s|ped)?|ignored?|remove(?:d)?fromcart|曝光|展示|展现"
+    "|viewitemlist|productlistviewed|skip(?:s|ped)?|ignored?|notclicked"
+    "|removed?from(?:cart|basket|wishlist)|(?:cart|basket|wishlist)remove|曝光|展示|展现"
 )
 _GLANCE = (
     "(?:view|click|visit|dwell|hover|scroll|open)(?:s|ed|ing|time)?|browsed?|pv|select|浏览|点击"
@@ -43,4 +48,4 @@ def is_glance(kind: str) -> bool:
 
 def _is_one_of(names: str, kind: str) -> bool:
     letters = re.sub(r"[\W_]", "", kind.casefold())
-    return bool(re.fullmatch(f"{_THING}(?:{names}){_THING}", letters))
+    return bool(re.fullmatch(f"{_THINGS}(?:{names}){_THINGS}", letters))

@@ -89,6 +89,8 @@ def usual_scale(ratings: Scale, count: int = 1) -> Scale:
         return -top, top
     if 1 < high < 3 and (low == 0 or count >= _MANY_RATINGS):
         top = float(math.ceil(high))
+    elif high == 7 and count >= _MANY_RATINGS:
+        top = 7.0
     return (1.0 if low >= 1 and 1 < top <= 10 else 0.0), top
 
 

@@ -23,17 +23,22 @@ def late_at_most(count: int) -> int:
     return max(count // 20, min(3, count // 4))
 
 
-def present_of(newest: Array, half_life: float, as_of: int | None) -> int:
+def present_of(newest: Array, oldest: int, count: int, half_life: float, as_of: int | None) -> int:
     """The newest time, or `as_of`, unless only a few events come after a long silence.
 
     Counted from a mistyped year or from one event added to an old log, all other events would
-    fade to nothing alike. `newest` holds the `late_at_most` newest times and one more, in order.
+    fade to nothing alike. Of `count` times from `oldest` on, `newest` holds the `late_at_most`
+    newest and one more, in order. A night or a weekend is no long silence: at the usual pace, it
+    must have had room for ten times the events that follow it.
 
-    >>> present_of(np.array([5, 9, 900]) * SECOND, 2, None) // SECOND
+    >>> present_of(np.array([5, 9, 900]) * SECOND, 0, 8, 2, None) // SECOND
     9
     """
     times = newest if as_of is None else np.append(newest, as_of)
-    silences = np.flatnonzero(np.diff(times) > _LONG_SILENCE * half_life * SECOND)
+    usual_gap = (newest[0] - oldest) / max(1, count - len(newest))
+    following = np.arange(len(times) - 1, 0, -1)
+    long = _LONG_SILENCE * np.maximum(half_life * SECOND, following * usual_gap)
+    silences = np.flatnonzero(np.diff(times) > long)
     return int(times[silences[0] if len(silences) else -1])
 
 

@@ -4,6 +4,7 @@ import operator
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ class Condition(NamedTuple):
     value: str
 
 
-class _NoSuchValueError(RecgraphError):
+class NoSuchValueError(RecgraphError):
     """No node has the attribute, or the value, that a condition names."""
 
 
@@ -73,8 +74,8 @@ def meeting(nodes: Nodes, conditions: list[Condition], may_match_none: bool = Fa
     for name, sign, value in conditions:
         try:
             name = attribute_name(nodes, name)
-            mask = matching(nodes, name, sign, value)
-        except _NoSuchValueError:
+            mask = matching(nodes, name, sign, value, may_match_none)
+        except NoSuchValueError:
             if not may_match_none:
                 raise
             mask = np.full(len(nodes), sign == "!=")
@@ -111,19 +112,23 @@ def attribute_name(nodes: Nodes, name: str) -> str:
     if alike:
         return min(alike, key=lambda each: each.casefold() != name.casefold())
     if not nodes.attribute_names:
-        raise _NoSuchValueError(f"No {nodes.noun} has attributes, so none has {name!r}.")
-    raise _NoSuchValueError(unknown(f"{nodes.noun} attribute", name, nodes.attribute_names))
+        raise NoSuchValueError(f"No {nodes.noun} has attributes, so none has {name!r}.")
+    raise NoSuchValueError(unknown(f"{nodes.noun} attribute", name, nodes.attribute_names))
 
 
-def matching(nodes: Nodes, name: str, sign: str, value: str) -> Array:
-    """A mask of the nodes that meet one condition."""
+def matching(nodes: Nodes, name: str, sign: str, value: str, lenient: bool = False) -> Array:
+    """A mask of the nodes that meet one condition. With `lenient`, an odd value only fails it."""
     facet, number = nodes.facet(attribute_name(nodes, name)), _number(value)
     if sign in _ORDERS:
-        hits = [each for each in facet if _is_in_order(each, Condition(name, sign, value))]
+        hits = []
+        for each in facet:
+            with suppress(*([RecgraphError] if lenient else [])):
+                if _is_in_order(each, Condition(name, sign, value)):
+                    hits.append(each)
     else:
         hits = [e for e in facet if str(e).casefold() == value.casefold() or e == number]
         if not hits:
-            raise _NoSuchValueError(unknown(name, value, sorted(map(str, facet))))
+            raise NoSuchValueError(unknown(name, value, sorted(map(str, facet))))
     mask = np.zeros(len(nodes), bool)
     for hit in hits:
         mask[facet[hit]] = True

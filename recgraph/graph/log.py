@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..data.metadata import Metadata
+from ..errors import RecgraphError
 from ..support.arrays import Array, Sparse, row_numbers
 from ..support.clock import NO_TIME
 from ..support.parallel import in_threads
@@ -123,6 +124,15 @@ def build_log(dataset: "Dataset", column: "Callable[[str], Column] | None" = Non
             return np.broadcast_to(np.int32(-1), len(values))
         return pc.index_in(values, names).fill_null(-1).to_numpy()
 
+    def numbered(values: "Column", ids: "Names") -> Array:
+        numbers = coded(values, ids)
+        if len(numbers) and numbers.min() < 0:
+            raise RecgraphError(
+                f"The store names {values[int(numbers.argmin())].as_py()!r}, which has no row in "
+                "its table of users or items. Whoever edits a store must keep a row for every id."
+            )
+        return numbers
+
     def named(values: "Column") -> "tuple[Names, Array]":
         known = values[:0] if values.null_count == len(values) else values
         names: Names = known.unique().drop_null().sort()  # type: ignore[assignment]
@@ -131,7 +141,7 @@ def build_log(dataset: "Dataset", column: "Callable[[str], Column] | None" = Non
     def both_ways(pairs: "pa.Table", ids: "Names", weights: Array) -> Sparse:
         if not len(pairs):
             return csr_array((len(ids), len(ids)))
-        ends = coded(pairs[0], ids), coded(pairs[1], ids)
+        ends = numbered(pairs[0], ids), numbered(pairs[1], ids)
         one_way = csr_array((weights, ends), shape=(len(ids), len(ids)))
         return one_way.maximum(one_way.T).tocsr()
 
@@ -139,7 +149,7 @@ def build_log(dataset: "Dataset", column: "Callable[[str], Column] | None" = Non
     items, item_ids = _nodes("item", dataset.items)
     sides = [(read("user"), user_ids), (read("item"), item_ids)]
     each = in_threads if len(sides[0][0]) > _EVENTS_A_BLOCK else map
-    user, item = each(lambda side: coded(*side), sides)
+    user, item = each(lambda side: numbered(*side), sides)
     del sides
     user, item, order = _by_user(user, item, len(users))
 

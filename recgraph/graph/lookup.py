@@ -102,7 +102,7 @@ def title_matches(
     if by_key is None:
         # A title that matches holds the longest word, which spares most of them the full treatment.
         word = max(re.findall(r"\w+", _bare(text)), key=len)
-        lines = _plain("\0".join(items.titles.all)).split("\0")
+        lines = _plain("\0".join(t.replace("\0", " ") for t in items.titles.all)).split("\0")
         holding = [number for number, line in enumerate(lines) if word in line]
         matches = [number for number in holding if keys[0] in title_keys(items.titles[number])]
     else:

@@ -91,8 +91,8 @@ class Weighting:
             return None
         first = len(times) - late_at_most(len(times)) - 1
         times.partition(first)
-        present = present_of(np.sort(times[first:]), self.half_life, self.as_of)
-        return TimeSpan(int(times.min()), present)
+        oldest, newest = int(times.min()), np.sort(times[first:])
+        return TimeSpan(oldest, present_of(newest, oldest, len(times), self.half_life, self.as_of))
 
     def fold(self, events: Events, kinds: tuple[str, ...], span: TimeSpan | None = None) -> Pairs:
         """Apply the rule to sorted events, none of which is later than `as_of`.

@@ -60,23 +60,29 @@ def merged_events(connection: Connection, turns: list[Turn], counts: Counts | No
 
 
 def _without_replaced(events: str) -> str:
-    """A bare event gives way to fuller ones. The first of those get its rating if they lack one."""
+    """A bare event gives way to fuller ones, unless their table holds it bare as well.
+
+    The first that take its place get its rating if they lack one.
+    """
     return f"""
         SELECT * REPLACE (coalesce(rating, if(turn = first_fuller, arg_max(rating, turn)
             FILTER ({_BARE} AND turn <= first_fuller) OVER alike, NULL)) AS rating)
-        FROM (SELECT *, min(turn) FILTER (NOT {_BARE}) OVER (PARTITION BY {_BARE_KEYS})
-            AS first_fuller FROM ({events}))
+        FROM (
+            SELECT *, min(turn) FILTER (NOT has_bare) OVER (PARTITION BY {_BARE_KEYS})
+                AS first_fuller
+            FROM (SELECT *, bool_or({_BARE}) OVER (PARTITION BY {_BARE_KEYS}, turn) AS has_bare
+                FROM ({events})))
         WINDOW alike AS (PARTITION BY {_BARE_KEYS})
         QUALIFY first_fuller IS NULL OR NOT {_BARE}"""
 
 
 def _in_turn(connection: Connection, turns: list[Turn], counts: Counts | None) -> str:
     """A query for `repeats`, in which a later table's values take the place of an earlier's."""
-    untimed = f"time IS NULL AND {_BARE}"
+    may_add = f"(time IS NULL AND {_BARE}) OR (min(count) < 0 AND max(count) > 0)"
     if counts is None and (
         found := connection.execute(
             f"""SELECT "user", item, list(count ORDER BY turn), list(turn ORDER BY turn)
-            FROM repeats WHERE {untimed} GROUP BY {_KEYS} HAVING min(count) <> max(count)
+            FROM repeats GROUP BY {_KEYS} HAVING ({may_add}) AND min(count) <> max(count)
             ORDER BY ALL LIMIT 1"""
         ).fetchone()
     ):
@@ -85,12 +91,12 @@ def _in_turn(connection: Connection, turns: list[Turn], counts: Counts | None) -
         raise InputError(
             f"The user {user!r} and the item {item!r} have the count {values[0]:g} in "
             f"{turns[places[0]].label} and {values[other]:g} in {turns[places[other]].label}, "
-            "with no time to tell the events apart. Nothing was written. "
+            "with nothing to tell the events apart. Nothing was written. "
             f"Use {option('counts', 'add')} to add such counts up, or "
             f"{option('counts', 'replace')} to keep the last."
         )
     count = "arg_max(count, turn)"
     if counts == "add":
-        count = f"if({untimed}, sum(count), {count})"
+        count = f"if({may_add}, sum(count), {count})"
     return f"""SELECT {_KEYS}, arg_max(rating, turn) AS rating, {count} AS count
         FROM repeats GROUP BY {_KEYS}"""

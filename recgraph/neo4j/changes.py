@@ -103,7 +103,9 @@ def _differences(batch: pa.Table, stored: Histories, rules: Rules) -> Changes:
             if rating is None:
                 earlier = twins + stored[_plain(key)] if _plain(key) in superseded else twins
                 rating = next((each.rating for each in earlier if each.rating is not None), None)
-            if twins and key[3] is None and key[5:] == _NO_DETAILS:
+            # A count of the other sign is a return under the purchase's own order or date.
+            is_return = any(each.amount * count < 0 or each.summed for each in twins)
+            if is_return or (twins and key[3] is None and key[5:] == _NO_DETAILS):
                 count = _untimed_count(key, kind, twins, count, rules)
         is_fresh.append(not twins and key not in detailed)
         if is_fresh[-1]:

@@ -42,7 +42,8 @@ def rendered(
 def facts_under(outline: Outline, weighting: Weighting) -> Facts:
     """The outline's facts, with the moment from which this weighting counts age."""
     half_life, as_of = weighting.half_life, weighting.as_of
-    if not half_life or outline.facts.oldest is None:
+    oldest = outline.facts.oldest
+    if not half_life or oldest is None:
         return outline.facts
 
     def find_present() -> float:
@@ -50,8 +51,8 @@ def facts_under(outline: Outline, weighting: Weighting) -> Facts:
         database, schema = outline.store.database, outline.layout.schema
         [(timed, newest)] = database.run("newest-times", schema, until=until)
         if not timed:
-            return outline.facts.oldest or 0
+            return oldest
         times = np.array(newest[late_at_most(timed) :: -1]) * 1000
-        return present_of(times, half_life, as_of) / 1000
+        return present_of(times, oldest * 1000, timed, half_life, as_of) / 1000
 
     return replace(outline.facts, present=outline.remembered(f"{half_life} {as_of}", find_present))

@@ -10,10 +10,10 @@ HUGE_COUNT = 1e290
 
 
 def ambiguous_count(user: str, item: str, kind: str, stored: float, written: float) -> InputError:
-    """The error for an untimed event whose count is not the stored one."""
+    """The error for a count that may add to the stored one, or correct it."""
     return InputError(
         f"The store has user {user!r} and item {item!r} ({kind!r}) with a count of {stored:.15g}, "
-        f"and the new count is {written:.15g}. With no time, that may be more of the same or a new "
+        f"and the new count is {written:.15g}. That may be more of the same or a new "
         f"total, so nothing was written. Use {option('counts', 'add')} to sum such counts, or "
         f"{option('counts', 'replace')} to keep the new ones."
     )

@@ -80,7 +80,9 @@ def _write_events(tables: Tables, counts: Counts | None) -> int:
         source = "(SELECT *, NULL::DOUBLE AS inherited, false AS is_covered FROM incoming)"
         keys = _BARE_KEYS
     rating, count = "coalesce(new.rating, old.rating, new.inherited)", "new.count"
-    is_total, refusal = f"new.time IS NULL AND {_bare('new.')}", ""
+    # A count of the other sign is a return under the purchase's own order or date.
+    is_total = f"((new.time IS NULL AND {_bare('new.')}) OR sign(new.count) * sign(old.count) < 0)"
+    refusal = ""
     if counts == "add":
         count = f"new.count + if({is_total}, old.count, 0)"
     elif counts is None:

@@ -5,6 +5,7 @@ import io
 import json
 import re
 
+import duckdb
 import pytest
 
 from recgraph import RecgraphError, Recommender, UsageError
@@ -156,3 +157,25 @@ def test_no_spreadsheet_finds_a_formula_in_a_csv_file(cli, tmp_path, title):
 def test_a_query_file_is_read_in_its_encoding(cli, tmp_path, text, encoding):
     (tmp_path / "q.cypher").write_bytes(f'RETURN "{text}" AS title'.encode(encoding))
     assert f'RETURN "{text}" AS title' in cli("cypher -f q.cypher --show").stdout
+
+
+def test_removing_an_id_twice_spares_an_item_with_that_title():
+    rec = loaded([{"user": "u", "item": i, "title": t} for i, t in ((300, "Lamp"), ("p", "300"))])
+    rec.remove(item="300")
+    with pytest.raises(RecgraphError, match="give its id, 'p'"):
+        rec.remove(item="300")
+    assert rec.stats()[0].events == 1
+
+
+def test_a_nul_in_one_title_does_not_hide_the_others():
+    titles = enumerate(["A\0b", "Lamp", "Tent"])
+    rec = loaded([{"user": "u", "item": item, "title": title} for item, title in titles])
+    assert items(rec.similar("Tent")) == ["0", "1"]
+
+
+def test_an_event_that_another_program_wrote_without_its_user_is_named(tmp_path):
+    rec = loaded(TOY, tmp_path / "store.duckdb")
+    with duckdb.connect(tmp_path / "store.duckdb") as connection:
+        connection.execute("DELETE FROM users WHERE id = 'C'")
+    with pytest.raises(RecgraphError, match="names 'C', which has no row"):
+        rec.recommend("A")

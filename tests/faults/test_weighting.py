@@ -2,7 +2,7 @@
 
 import pytest
 
-from recgraph import Recommender
+from recgraph import RecgraphError, Recommender
 
 from ..graphs import DAY, edges_of, items, loaded, scores
 
@@ -98,3 +98,42 @@ def test_one_event_today_changes_few_of_ml100ks_faded_lists(data):
     before = edges_of(rec, half_life="30d")
     rec.add(196, 50, rating=5)
     assert edges_of(rec, half_life="30d") == before | {("196", "50"): 2}
+
+
+def test_the_usual_words_around_a_kind_leave_its_meaning():
+    later = ["refund_issued", "return_requested", "product_page_view", "screen_view", "cart_remove"]
+    rows = [("u", item, *each) for item in later for each in (("return", 1), (item, 2))]
+    assert edges_of(loaded(events(*rows))) == {}
+
+
+def test_a_night_is_no_long_silence():
+    hours = [(day, day * DAY + hour * 3600) for day in range(100, 200) for hour in range(9, 18)]
+    rec = loaded(events(*((f"u{time}", f"day{day}", "buy", time) for day, time in hours)))
+    found = liked(rec, {}, half_life="1h")
+    assert found["day198"] == pytest.approx(found["day199"] * 2**-24)
+
+
+def test_many_ratings_up_to_7_are_liked_from_4():
+    rec = loaded([(user, f"r{user % 7 + 1}", user % 7 + 1) for user in range(35)])
+    assert set(liked(rec, {})) == {"r4", "r5", "r6", "r7"}
+
+
+@pytest.mark.parametrize("same", [{"order_id": "1"}, {"date": "2024-05-01"}])
+def test_a_return_under_the_same_order_or_date_does_not_overwrite_the_purchase(rec, same):
+    bought, returned = ([{"user": "u", "item": "a", "quantity": n, **same}] for n in (10, -1))
+    with pytest.raises(RecgraphError, match="counts='add'"):
+        rec.load(bought, returned)
+    rec.load(bought)
+    with pytest.raises(RecgraphError, match="counts='add'"):
+        rec.load(returned)
+    rec.load(returned, counts="add")
+    assert edges_of(rec, weight_by="count") == {("u", "a"): 9}
+
+
+def test_one_table_keeps_a_row_with_no_order_beside_one_that_has_one(rec):
+    rows = [
+        {"order_id": order, "user": "u", "item": "a", "qty": n} for order, n in ((1, 1), ("", 7))
+    ]
+    for _ in range(2):
+        rec.load(rows)
+        assert edges_of(rec, weight_by="count") == {("u", "a"): 8}

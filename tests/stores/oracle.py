@@ -66,7 +66,7 @@ def _write_events(events, written, counts):
             old_rating = before[bare][0] if old_rating is None else old_rating
         if key == bare and key not in before and any(other[:5] == key[:5] for other in before):
             continue
-        if key == bare and key in before and key[3] is None:
+        if key in before and ((key == bare and key[3] is None) or count * old_count < 0):
             if counts is None and count != old_count:
                 raise Refused
             count += old_count if counts == "add" else 0
