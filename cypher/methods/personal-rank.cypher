@@ -69,8 +69,9 @@ CALL (items, I, degree, history) {
 }
 WITH *, $alpha ^ 2 AS damping, $steps IS NULL AS solving
 // Find the items that the walk can reach, by spreading until no more are added.
+// Reading labels lets a time limit stop it, as in the rounds below.
 WITH *, reduce(s = {items: [x IN restart | x > 0], users: [u IN U | false], size: 0, grew: true},
-  _ IN I | CASE WHEN NOT s.grew THEN s ELSE
+  _ IN I | CASE WHEN NOT s.grew OR labels(items[0]) IS NULL THEN s ELSE
     [had IN [s.items] | [known IN [s.users] |
     [users IN [[u IN U | known[u] OR any(i IN likes[u] WHERE had[i])]] |
     [found IN [[i IN I | had[i] OR any(u IN fans[i] WHERE users[u])]] |

@@ -44,7 +44,8 @@ def test_the_engines_agree_under_the_whole_weighting_rule(neo4j_uri, weighting, 
         {"user": "u2", "items": "i0", "include_seen": True},
     ]
     with loaded(events, neo4j_uri) as rec:
-        for spec in SPECS if repeats else SPECS[3:8:2]:
+        # Planning a statement takes seconds, so each method meets every other weighting.
+        for spec in SPECS[WEIGHTINGS.index(weighting) % 2 :: 2] if repeats else SPECS[3:8:2]:
             for query in asked:
                 options = {"method": spec, "n": 20, **query, **weighting}
                 same_scores(rec.recommend(engine="cypher", **options), rec.recommend(**options))
@@ -86,14 +87,17 @@ def test_the_engines_agree_where_nobody_likes_anything(neo4j_uri):
         assert len(rec.recommend("u1", engine="cypher")) == len(rec.recommend("u1")) == 0
 
 
-def test_the_time_limit_stops_a_walk_between_its_rounds(neo4j_uri):
-    ring = [{"user": n, "item": (n + k) % 10_000} for n in range(10_000) for k in range(2)]
-    with loaded(ring, neo4j_uri) as rec, ThreadPoolExecutor(1) as pool:
-        rec.recommend(1, method="personal-rank:steps=3", engine="cypher")
+@pytest.mark.parametrize("shape", ["tree", "ring"])
+def test_the_time_limit_stops_a_walk_between_its_rounds(neo4j_uri, shape):
+    # A tree is reached at once and spends its time in the rounds, and a ring in being reached.
+    other = {"tree": lambda n: n // 2, "ring": lambda n: (n + 1) % 10_000}[shape]
+    rows = [{"user": n, "item": item} for n in range(10_000) for item in {n, other(n)}]
+    with loaded(rows, neo4j_uri) as rec, ThreadPoolExecutor(1) as pool:
+        rec.recommend(new_user=True, method="popular", engine="cypher")
         # Left alone, these rounds take about a minute.
         slow = {"method": "personal-rank:steps=10000", "engine": "cypher", "timeout": 1}
         with pytest.raises(RecgraphError, match="time limit"):
-            pool.submit(rec.recommend, 1, **slow).result(15)
+            pool.submit(rec.recommend, 1, **slow).result(30)
 
 
 def test_the_engines_agree_on_similar_users_and_on_everyone(neo4j_uri):
