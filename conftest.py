@@ -161,6 +161,14 @@ def neo4j_uri(neo4j_service, analyst, monkeypatch):
 
 
 @pytest.fixture
+def cache(tmp_path_factory, monkeypatch):
+    """An empty cache folder that one test has to itself."""
+    folder = tmp_path_factory.mktemp("own-cache")
+    monkeypatch.setenv("RECGRAPH_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture
 def place(request, tmp_path):
     """Where an empty store of some kind goes."""
 

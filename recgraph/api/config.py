@@ -1,6 +1,7 @@
 """The `config` command: the defaults that a store keeps."""
 
 from collections.abc import Iterable, Mapping
+from typing import cast
 
 from ..data.change import Change
 from ..data.metadata import Metadata, like_threshold, threshold_in_words
@@ -11,20 +12,20 @@ from ..graph.log import Log
 from ..graph.lookup import find_some
 from ..graph.weighting import Weighting
 from ..methods import DEFAULT_METHOD, DEFAULT_PREDICTOR, ranking_method, rating_method
-from ..request import Request
+from ..request import Request, Where
 from ..rows import Rows
 from ..state import State
 from ..support.ids import as_list, normal_id
 
 _METHODS = ("method", "similar", "predictor")
 _WEIGHTING = ("min_rating", "kind_weight", "min_count", "weight_by", "half_life")
-KEYS = (*_METHODS, *_WEIGHTING, "where", "exclude")
+_KEYS = (*_METHODS, *_WEIGHTING, "where", "exclude")
 
 
 def config(state: State, settings: Mapping[str, object], unset: Iterable[str] | str | None) -> Rows:
     """Save some defaults and clear others, in one change. The rows show them all afterwards."""
-    given = {_key(key): value for key, value in settings.items() if value is not None}
-    cleared = [_key(key) for key in as_list(unset)]
+    given = {setting_key(key): value for key, value in settings.items() if value is not None}
+    cleared = [setting_key(key) for key in as_list(unset)]
     if both := [key for key in cleared if key in given]:
         raise UsageError(f"{option(both[0])} cannot be both saved and cleared.")
     log = state.for_editing().log
@@ -36,7 +37,7 @@ def config(state: State, settings: Mapping[str, object], unset: Iterable[str] | 
     for key in given.keys() & _METHODS:
         defaults[key] = _checked_spec(state, key, given[key])
     if "where" in given:
-        conditions = parse_conditions(Request.of("recommend", {"where": given["where"]}).where)
+        conditions = parse_conditions(cast(Where, given["where"]))
         meeting(log.items, conditions)
         defaults["where"] = ["".join(condition) for condition in conditions]
     if "exclude" in given:
@@ -62,7 +63,7 @@ def saved_weighting(saved: Mapping[str, object], given: Mapping[str, object]) ->
 
     A kind need not have an event yet, so that its weight can be there before the first one.
     """
-    Request.of("stats", given)
+    Request.of("stats", given)  # This checks the options that have choices.
     rule = Weighting.resolve(given, Metadata(defaults={"weighting": saved}), None)
     stored = {name: getattr(rule, name) for name in _WEIGHTING if name in given}
     if "half_life" in given:
@@ -71,10 +72,11 @@ def saved_weighting(saved: Mapping[str, object], given: Mapping[str, object]) ->
     return {**saved, **stored}
 
 
-def _key(written: str) -> str:
+def setting_key(written: str) -> str:
+    """A default's keyword, from the way that either interface writes it."""
     key = written.strip().lstrip("-").replace("-", "_")
-    if key not in KEYS:
-        raise UsageError(unknown("setting", written, map(_spelled, KEYS)))
+    if key not in _KEYS:
+        raise UsageError(unknown("setting", written, map(_spelled, _KEYS)))
     return key
 
 
@@ -121,7 +123,7 @@ def _shown(metadata: Metadata, notices: list[str]) -> Rows:
             "value": _written(saved.get(key, usual.get(key))),
             "saved": key in saved,
         }
-        for key in KEYS
+        for key in _KEYS
     )
     return Rows.of(records, notices)
 

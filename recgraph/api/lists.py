@@ -29,7 +29,7 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
         lists = plan.ranker.rank(query)
         notices = plan.notices + _notices(plan, lists, query.hidden.indices)
         rows = Rows(as_columns(plan, lists), notices)
-        if request.explain or html:
+        if request.explain:
             parts = explained(plan.graph, plan.model, query, lists.items[0], lists.filled[0])
             rows.columns["reason"] = reasons_for(plan.graph, query, parts)
         if html:

@@ -6,26 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import UsageError, unknown
+from ..errors import UsageError
 from ..request import Request
 from .options import command, repeated
 
 if TYPE_CHECKING:
     from ..recommender import Recommender
     from ..rows import Rows
-
-_KEYS = (
-    "method",
-    "similar",
-    "predictor",
-    "min-rating",
-    "kind-weight",
-    "min-count",
-    "weight-by",
-    "half-life",
-    "where",
-    "exclude",
-)
 
 
 @command()
@@ -42,14 +29,14 @@ def config(rec: Recommender, settings: tuple[str, ...], unset: tuple[str, ...] |
       recgraph config method=item-cf kind-weight=purchase=3 where=genre!=Horror
       recgraph config --unset where
     """
+    from ..api.config import setting_key
+
     values: dict[str, Any] = {}
     for text in settings:
         written, equals, value = text.partition("=")
-        key = written.strip().replace("-", "_")
         if not equals or not value.strip():
             raise UsageError(f"{text!r} is not KEY=VALUE. To clear a key, use --unset.")
-        if key.replace("_", "-") not in _KEYS:
-            raise UsageError(unknown("setting", written, _KEYS))
+        key = setting_key(written)
         declared = Request.declared()[key][1] if key in Request.declared() else None
         if declared and declared.repeats:
             values.setdefault(key, []).append(value)

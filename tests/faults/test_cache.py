@@ -19,13 +19,6 @@ REUSED = {"method": "user-cf", "reuse_model": True, "fallback": False}
 files = pytest.mark.parametrize("kind", ["duckdb", "graphml"])
 
 
-@pytest.fixture
-def cache(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("own-cache")
-    monkeypatch.setenv("RECGRAPH_CACHE", str(folder))
-    return folder
-
-
 def holders(folder, text=SECRET):
     return [p for p in folder.rglob("*") if p.is_file() and text.encode() in p.read_bytes()]
 

@@ -19,13 +19,6 @@ from ..graphs import TOY, items, loaded, pairs, scores
 files = pytest.mark.parametrize("kind", ["duckdb", "graphml"])
 
 
-@pytest.fixture
-def cache(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("own-cache")
-    monkeypatch.setenv("RECGRAPH_CACHE", str(folder))
-    return folder
-
-
 @files
 def test_reading_never_creates_a_store(place, kind, tmp_path):
     with pytest.raises(RecgraphError, match="no store at"):
