@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..data.metadata import Metadata, Scale
-from .attribute_nodes import kept_as_nodes
-from .mapping import Schema
+from .attribute_nodes import GENRES, kept_as_nodes
+from .mapping import VALUES, Event, GraphMapping, Nodes, Relation, Schema, escaped, own_mapping
+from .patterns import Pattern
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,25 @@ class Layout:
     metadata: Metadata = field(default_factory=Metadata)
     marker: dict[str, Any] = field(default_factory=dict)
     whole_ids: tuple[str, ...] = ()  # "user" or "item", where the graph's ids are integers
+
+    @property
+    def mapping(self) -> GraphMapping:
+        """The pieces from which statements about this graph are composed."""
+        own, schema = own_mapping(self.kinds, self.metadata.nodes), self.schema
+        if schema == Schema().with_types(schema.event_types):
+            return own
+        values = {name: f"e.{escaped(getattr(schema, f'event_{name}'))}" for name in VALUES}
+        genres = f"(item)-[:{escaped(schema.genre_type)}]->(genre:{escaped(schema.genre_label)})"
+        name = f"genre.{escaped(schema.genre_name)}"
+        return replace(
+            own,
+            users=Nodes((schema.user_label,), schema.user_id),
+            items=Nodes((schema.item_label,), schema.item_id, (schema.item_title,)),
+            sources=(
+                replace(Event.of_types(self.kinds, values), time_unit=schema.event_time_unit),
+            ),
+            relations={GENRES: Relation(Pattern(genres), "item", "genre", name)},
+        )
 
     @property
     def unfinished(self) -> str | None:

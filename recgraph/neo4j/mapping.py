@@ -1,148 +1,255 @@
-"""The names in a Neo4j graph, and the one function that puts them into a statement."""
+"""Where a Neo4j graph keeps its users, items, events and relations, as pieces of Cypher."""
 
-import re
-from dataclasses import dataclass, fields, replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from ..data.metadata import Scale, parse_scale
-from ..errors import RecgraphError, UsageError, unknown
-from ..support.clock import EPOCH_UNITS
-from ..support.resources import folder, read_toml
-from .attribute_nodes import GENRES, node_names
+from ..errors import UsageError, unknown
+from .attribute_nodes import GENRES, kept_as_nodes, node_names
+from .own_names import Schema as Schema
+from .patterns import Pattern
+from .syntax import NAME_LENGTH as NAME_LENGTH
+from .syntax import as_operand, quoted, renamed
+from .syntax import escaped as escaped
+from .syntax import is_name as is_name
+from .times import DATETIME, MIXED, as_datetime, as_seconds
 
-NAME_LENGTH = 16_383
-# In the files, these variables are users. The id of any other is an item's.
-_USERS = ("user", "me", "peer", "friend")
-_EVENT_PROPERTIES = ("rating", "count", "text", "basket", "position")
-_NAMES = re.compile(
-    r"(?P<comment>//[^\n]*|`[^`]*`)"
-    r"|:(?P<keyed>User|Item) \{id:"
-    r"|(?P<hint>:User\(id\))"
-    r"|(?P<arrow><?)-\[(?P<variable>\w*):RATED\]-(?P<head>>?)"
-    r"|(?<=[:|])(?P<name>User|Item|Genre|RATED|IN_GENRE|FRIEND|RELATED)\b"
-    r"|\b(?P<owner>[a-z]+)\.(?P<property>id|title|name|weight|rating|count|time|text|basket|position)\b"
-)
+#: What an event may have besides its user, item and kind.
+VALUES = ("rating", "count", "time", "text", "basket", "position")
 
 
 @dataclass(frozen=True)
-class Schema:
-    """recgraph's own model by default. A field `a_b` is the key `b` of the TOML section `[a]`."""
+class Nodes:
+    """The users or the items: the nodes with any of `labels`, whose id is the property `key`.
 
-    user_label: str = "User"
-    user_id: str = "id"
-    item_label: str = "Item"
-    item_id: str = "id"
-    item_title: str = "title"
-    event_types: tuple[str, ...] = ("RATED",)
-    event_rating: str = "rating"
-    event_count: str = "count"
-    event_time: str = "time"
-    event_time_unit: str = "datetime"
-    event_text: str = "text"
-    event_basket: str = "basket"
-    event_position: str = "position"
-    genre_label: str = "Genre"
-    genre_type: str = "IN_GENRE"
-    genre_name: str = "name"
-    friend_type: str = "FRIEND"
-    link_type: str = "RELATED"
-    link_weight: str = "weight"
-    scale: Scale | None = None
+    >>> items = Nodes(("Film", "Show"), "code", ("title", "name"))
+    >>> print(items.node("item", "$id"), items.id("item"), items.title("item"))
+    (item:Film|Show {code: $id}) item.code coalesce(item.title, item.name)
+    """
+
+    labels: tuple[str, ...]
+    key: str = "id"
+    titles: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        """What follows the colon, in a pattern or in a predicate."""
+        return "|".join(map(escaped, self.labels))
+
+    def node(self, variable: str = "", id: str | None = None) -> str:
+        """A pattern for any of these nodes, or for the one whose id is an expression."""
+        keyed = f" {{{escaped(self.key)}: {id}}}" if id else ""
+        return f"({variable}:{self.label}{keyed})"
+
+    def id(self, variable: str) -> str:
+        """A node's id as it is stored, which may be an integer."""
+        return f"{variable}.{escaped(self.key)}"
+
+    def title(self, variable: str) -> str:
+        """A node's title, or `null`."""
+        titles = [f"{variable}.{escaped(key)}" for key in self.titles] or ["null"]
+        return titles[0] if len(titles) == 1 else f"coalesce({', '.join(titles)})"
+
+
+@dataclass(frozen=True)
+class Event:
+    """A pattern between `user` and `item`, each match of which is an event.
+
+    `kinds` gives each kind the predicate that tells it from the pattern's others, and `values`
+    has an expression for those of `VALUES` that the events have.
+    """
+
+    pattern: Pattern
+    kinds: Mapping[str, str]
+    values: Mapping[str, str] = field(default_factory=dict)
+    time_unit: str = DATETIME
 
     @classmethod
-    def read(cls, source: str | Path) -> "Schema":
-        """A shipped mapping by name, or a TOML file."""
-        shipped = {path.stem: path for path in (folder("loaders") / "schemas").glob("*.toml")}
-        if str(source) not in shipped and Path(source).suffix != ".toml":
-            raise UsageError(unknown("schema", str(source), shipped) + " Or give a .toml file.")
-        path = shipped.get(str(source), Path(source))
-        sections = read_toml(path)
-        values: dict[str, Any] = {}
-        if "scale" in sections:
-            values["scale"] = parse_scale(sections.pop("scale"))
-        known = [each.name.replace("_", ".", 1) for each in fields(cls)]
-        for section, keys in sections.items():
-            for key, value in keys.items() if isinstance(keys, dict) else [("", keys)]:
-                if f"{section}.{key}" not in known:
-                    raise RecgraphError(f"{path}: {unknown('key', f'{section}.{key}', known)}")
-                names = value if key == "types" and isinstance(value, list) else [value]
-                if not names or not all(isinstance(name, str) and name for name in names):
-                    raise RecgraphError(f"{path}: {section}.{key} must be a name.")
-                values[f"{section}_{key}"] = tuple(names) if key == "types" else value
-        schema, units = cls(**values), ("datetime", *EPOCH_UNITS)
-        if schema.event_time_unit not in units:
-            raise RecgraphError(f"{path}: {unknown('time_unit', schema.event_time_unit, units)}")
-        return schema
-
-    def render(self, statement: str, transposed: bool = False) -> str:
-        """A statement for recgraph's model, in this schema's names. Quoted names are left alone.
-
-        `transposed` exchanges users and items, so that a traversal for items finds users.
-        """
-        sides = [(self.user_label, self.user_id), (self.item_label, self.item_id)]
-        (user, user_id), (item, item_id) = sides[::-1] if transposed else sides
-        events = "|".join(map(escaped, self.event_types or ("RATED",)))
-        names = {"User": user, "Item": item, "Genre": self.genre_label}
-        names |= {"IN_GENRE": self.genre_type, "FRIEND": self.friend_type}
-        names |= {"RELATED": self.link_type}
-        properties = {"genre.name": self.genre_name, "link.weight": self.link_weight}
-        properties |= {f"e.{name}": getattr(self, f"event_{name}") for name in _EVENT_PROPERTIES}
-
-        def swap(match: re.Match[str]) -> str:
-            if side := match["keyed"]:
-                key = user_id if side == "User" else item_id
-                return f":{escaped(names[side])} {{{escaped(key)}:"
-            if match["hint"]:
-                return f":{escaped(user)}({escaped(user_id)})"
-            if match["variable"] is not None:
-                left, right = match["arrow"], match["head"]
-                if transposed:
-                    left, right = "<" if right else "", ">" if left else ""
-                return f"{left}-[{match['variable']}:{events}]-{right}"
-            if name := match["name"]:
-                return events if name == "RATED" else escaped(names[name])
-            if match[0] == "e.time":
-                return self._time()
-            owner = match["owner"]
-            own = {"id": user_id if owner in _USERS else item_id, "title": self.item_title}
-            key = properties.get(match[0]) or own.get(match["property"], "")
-            return f"{owner}.{escaped(key)}" if key and owner != "marker" else match[0]
-
-        return _NAMES.sub(swap, statement)
-
-    def with_types(self, types: list[str] | tuple[str, ...]) -> "Schema":
-        """The same names with other event types."""
-        return replace(self, event_types=tuple(types))
-
-    def with_attribute(self, attribute: str) -> "Schema":
-        """The names under which a statement about genres is one about this attribute."""
-        if attribute == GENRES:
-            return self
-        names = node_names(attribute)
-        return replace(self, genre_type=names.type, genre_label=names.label)
-
-    def _time(self) -> str:
-        stored = f"e.{escaped(self.event_time)}"
-        if self.event_time_unit == "datetime":
-            return stored
-        milliseconds = f"toInteger({stored} * {EPOCH_UNITS[self.event_time_unit] / 1000})"
-        return (
-            f"(CASE WHEN {stored} IS NOT NULL THEN datetime({{epochMillis: {milliseconds}}}) END)"
-        )
+    def of_types(cls, kinds: Mapping[str, str], values: Mapping[str, str]) -> Self:
+        """Events that are one relationship each. `kinds` maps relationship types to kinds."""
+        pattern = Pattern(f"(user)-[e:{'|'.join(map(escaped, kinds))}]->(item)")
+        return cls(pattern, {kind: f"e:{escaped(name)}" for name, kind in kinds.items()}, values)
 
 
-def is_name(name: str) -> bool:
-    """Whether Neo4j takes this as a relationship type, a label or the key of a property."""
-    return 0 < len(name) <= NAME_LENGTH and "\0" not in name
+@dataclass(frozen=True)
+class Relation:
+    """A pattern from a `user` or an `item`, as `side` says, to the node `end`.
 
-
-def escaped(name: str, always: bool = False) -> str:
-    r"""A label, type or key as Cypher text. Cypher decodes \u0060 first, so \ is escaped too.
-
-    >>> print(escaped("RATED"), escaped("add to `cart`"))
-    RATED `add to ``cart```
+    `value` is the expression for that node's name or, between two items, for the link's weight.
     """
-    if not always and re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
-        return name
-    return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
+
+    pattern: Pattern
+    side: str
+    end: str
+    value: str | None = None
+    #: The expression for a name's place in its list.
+    position: str | None = None
+
+
+@dataclass(frozen=True)
+class EventRows:
+    """A clause that gives a row for each event, and expressions over such a row.
+
+    An expression is None where no event can have the value, and is null where one has not. Each
+    can stand beside any operator. Filter the rows with `WITH … WHERE`, as `clause` may be a CALL.
+    """
+
+    clause: str
+    #: A predicate for each kind.
+    kinds: Mapping[str, str]
+    rating: str | None = None
+    count: str | None = None
+    #: In epoch seconds.
+    time: str | None = None
+    #: The same time as a `datetime`.
+    datetime: str | None = None
+    text: str | None = None
+    basket: str | None = None
+    position: str | None = None
+
+
+@dataclass(frozen=True)
+class RelationRows:
+    """A pattern to put after MATCH, and the expressions of its `Relation`."""
+
+    pattern: str
+    value: str | None
+    position: str | None
+
+
+@dataclass(frozen=True)
+class GraphMapping:
+    """One graph: recgraph's own, or the one that a schema describes.
+
+    >>> mapping = own_mapping({"RATED": "rated", "VIEW": "view"}, ["actor"])
+    >>> rows = mapping.events("peer", "item", bound=["item"])
+    >>> print(rows.clause, rows.kinds["view"], rows.rating, rows.time)
+    MATCH (peer:User)-[e:RATED|VIEW]->(item) e:VIEW e.rating (e.time.epochMillis / 1e3)
+    >>> mapping.related(mapping.relation("actor"), "film", "actor", bound=["film"]).pattern
+    '(film)-[r:HAS_ACTOR]->(actor:Actor)'
+    """
+
+    users: Nodes
+    items: Nodes
+    sources: tuple[Event, ...]
+    #: By the name of the attribute that each gives, in which genres are `genres`.
+    relations: Mapping[str, Relation] = field(default_factory=dict)
+    friends: Relation | None = None
+    links: Relation | None = None
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The kinds of event."""
+        return tuple(dict.fromkeys(kind for source in self.sources for kind in source.kinds))
+
+    @property
+    def shares_nodes(self) -> bool:
+        """Whether a node can be both a user and an item, and so must not be listed for itself."""
+        return bool(set(self.users.labels) & set(self.items.labels))
+
+    def side(self, noun: str) -> Nodes:
+        """The nodes of a "user" or of an "item"."""
+        return self.users if noun == "user" else self.items
+
+    def events(
+        self, user: str = "user", item: str = "item", bound: Iterable[str] = (), event: str = "e"
+    ) -> EventRows:
+        """Every event between two variables, of which those in `bound` are already nodes.
+
+        Any other variable that the clause declares is `event`, or starts with that and `_`.
+        """
+        bound = list(bound)
+        each = [self.events_of(source, user, item, bound, event) for source in self.sources]
+        if len(each) == 1:
+            return each[0]
+        names = [name for name in (*VALUES, "datetime") if any(getattr(r, name) for r in each)]
+        found = [variable for variable in (user, item) if variable not in bound]
+        branches = []
+        for rows in each:
+            values = {name: getattr(rows, name) for name in names if name != "datetime"}
+            entries = [f"{name}: {value}" for name, value in values.items() if value]
+            row = f"{{{', '.join([f'kind: {kind_of(rows)}', *entries])}}} AS {event}"
+            branches.append(f"  {rows.clause}\n  RETURN {', '.join([*found, row])}\n")
+        clause = f"CALL ({', '.join(bound)}) {{\n" + "  UNION ALL\n".join(branches) + "}"
+        expressions = {name: f"{event}.{name}" for name in names}
+        if "time" in names:
+            expressions["datetime"] = as_datetime(f"{event}.time", "seconds")
+        kinds = {kind: f"({event}.kind = {quoted(kind)})" for kind in self.kinds}
+        return EventRows(clause, kinds, **expressions)
+
+    def events_of(
+        self,
+        source: Event,
+        user: str = "user",
+        item: str = "item",
+        bound: Iterable[str] = (),
+        event: str = "e",
+    ) -> EventRows:
+        """As `events`, for one of `sources`. The clause is always a MATCH."""
+        ends = {"user": user, "item": item}
+        names = _names(source.pattern, ends, "e", event)
+        labels = {end: self.side(end).label for end in ends if ends[end] not in bound}
+        pattern = source.pattern.written(names, labels)
+        values = {name: as_operand(renamed(text, names)) for name, text in source.values.items()}
+        if stored := values.get("time"):
+            values["time"] = as_seconds(stored, source.time_unit)
+            values["datetime"] = as_datetime(stored, source.time_unit)
+        kinds = {kind: renamed(test, names) for kind, test in source.kinds.items()}
+        return EventRows(f"MATCH {pattern}", kinds, **values)
+
+    def relation(self, name: str) -> Relation:
+        """A relation by the name that people give it."""
+        for attribute in (name, GENRES if name == "genre" else name):
+            if attribute in self.relations:
+                return self.relations[attribute]
+        raise UsageError(unknown("relation", name, self.relations))
+
+    def related(
+        self, relation: Relation, start: str, end: str, bound: Iterable[str] = (), link: str = "r"
+    ) -> RelationRows:
+        """A relation, `friends` or `links` between two variables, as `events` gives events."""
+        ends = {relation.side: start, relation.end: end}
+        names = _names(relation.pattern, ends, "r", link)
+        labelled = ends if relation in (self.friends, self.links) else [relation.side]
+        label = self.side(relation.side).label
+        labels = {variable: label for variable in labelled if ends[variable] not in bound}
+        value, position = (
+            text and as_operand(renamed(text, names))
+            for text in (relation.value, relation.position)
+        )
+        return RelationRows(relation.pattern.written(names, labels), value, position)
+
+    def with_mixed_times(self) -> Self:
+        """The same graph, with nothing assumed about how its times are stored."""
+        return replace(self, sources=tuple(replace(s, time_unit=MIXED) for s in self.sources))
+
+
+def kind_of(rows: EventRows) -> str:
+    """An expression for the kind of an event."""
+    *others, last = rows.kinds
+    cases = "".join(f"WHEN {rows.kinds[kind]} THEN {quoted(kind)} " for kind in others)
+    return f"CASE {cases}ELSE {quoted(last)} END" if others else quoted(last)
+
+
+def own_mapping(kinds: Mapping[str, str], node_attributes: Iterable[str] = ()) -> GraphMapping:
+    """recgraph's model. `kinds` maps relationship types to kinds."""
+    relations = {}
+    for attribute in kept_as_nodes(node_attributes):
+        type_, label = map(escaped, node_names(attribute))
+        pattern = Pattern(f"(item)-[r:{type_}]->(value:{label})")
+        relations[attribute] = Relation(pattern, "item", "value", "value.name", "r.position")
+    return GraphMapping(
+        Nodes(("User",)),
+        Nodes(("Item",), titles=("title",)),
+        (Event.of_types(kinds or {"RATED": "rated"}, {name: f"e.{name}" for name in VALUES}),),
+        relations,
+        Relation(Pattern("(user)-[:FRIEND]-(friend)"), "user", "friend"),
+        Relation(Pattern("(item)-[r:RELATED]->(other)"), "item", "other", "r.weight"),
+    )
+
+
+def _names(pattern: Pattern, ends: Mapping[str, str], usual: str, prefix: str) -> dict[str, str]:
+    """New names for a pattern's variables, which cannot clash with those of the statement."""
+    inner = [*pattern.nodes, *pattern.relationships]
+    names = {each: escaped(f"{prefix}_{each.strip('`')}") for each in inner}
+    return names | ({usual: prefix} if usual in inner else {}) | dict(ends)
