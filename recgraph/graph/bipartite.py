@@ -1,6 +1,6 @@
 """The immutable bipartite graph that methods are fitted on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -25,6 +25,8 @@ from .nodes import Nodes
 from .patching import Edit
 from .refading import moments, weighed, weighs_by_moment
 from .splicing import grown, in_ranges, row_splice, with_entries, with_rows
+from .timeline import Timeline
+from .traits import Traits
 from .weighting import Pairs, Weighting
 
 _USERS_FOR_COSINES = 50_000
@@ -50,6 +52,7 @@ class Graph:
     item_degree: Array
     log: Log
     span: TimeSpan | None = None
+    weighting: Weighting = field(default_factory=Weighting)
 
     @classmethod
     def of(cls, log: Log, weighting: Weighting) -> "Graph":
@@ -60,7 +63,8 @@ class Graph:
         likes, seen, ratings = matrices(weighting.fold(log.events, log.kinds, span), shape)
         liked_by = transposed(likes)
         degrees = row_sums(likes), row_sums(liked_by)
-        return cls(log.users, log.items, likes, liked_by, seen, ratings, *degrees, log, span)
+        edges = likes, liked_by, seen, ratings
+        return cls(log.users, log.items, *edges, *degrees, log, span, weighting)
 
     def apply(self, edit: Edit, weighting: Weighting) -> "Graph":
         """The graph of an edited log, exactly as `of` gives it, from this one of the log before."""
@@ -104,7 +108,7 @@ class Graph:
             if (component[new_likes.indices] == component[firsts]).all():
                 known["item_component"] = component
         edges = likes, liked_by, seen, with_values(seen, ratings)
-        graph = Graph(log.users, log.items, *edges, *degrees, log, span)
+        graph = Graph(log.users, log.items, *edges, *degrees, log, span, weighting)
         vars(graph).update(known)
         return graph
 
@@ -170,6 +174,21 @@ class Graph:
         names, rows = np.unique(entries // width, return_inverse=True)
         return from_sorted(rows, entries % width, np.ones(len(entries)), (len(names), width))
 
+    @cached_property
+    def traits(self) -> Traits:
+        """Whether the events have times, order, baskets and repeats."""
+        return Traits.of(self.log.events)
+
+    def timeline_of(self, users: Array) -> Timeline:
+        """Some users' likes in order, a row for each. A transposed graph knows no order."""
+        likes = take_rows(self.likes, users)
+        if self.items.noun != "item":
+            return Timeline.at_once(likes)
+        starts, stops = self.log.events.ranges(users)
+        rows = np.repeat(np.arange(len(users), dtype=np.int32), stops - starts)
+        events = replace(self.log.events[in_ranges(starts, stops)], user=rows)
+        return Timeline.of(events, likes, self.weighting, self.log.kinds)
+
     def like_times(self) -> Array:
         """When each pair of `likes` had its first event. An untimed one is the oldest."""
         events, width = self.log.events, len(self.items)
@@ -190,6 +209,7 @@ class Graph:
             self.user_degree,
             self.log,
             self.span,
+            self.weighting,
         )
 
 

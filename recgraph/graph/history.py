@@ -1,11 +1,15 @@
 """One user's likes and seen items."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..support.arrays import Sparse, take_rows
-from .bipartite import Graph
+from .bipartite import Graph, matrices
+from .log import Events, event_order
+from .timeline import Timeline
 
 NOBODY = -1
 
@@ -13,15 +17,35 @@ NOBODY = -1
 class History(NamedTuple):
     """One row of a graph's `likes`, and one of its `seen`.
 
-    `user` is the user's number in that graph, or `NOBODY` if they are newer than it.
+    `user` is the user's number in that graph, or `NOBODY` if they are newer than it. `in_order`
+    works out the order of the likes, if one is known.
     """
 
     user: int
     likes: Sparse
     seen: Sparse
+    in_order: Callable[[], Timeline] | None = None
 
     @classmethod
     def of(cls, graph: Graph, user: int) -> Self:
         """As the graph has it."""
         numbers = np.array([user])
-        return cls(user, take_rows(graph.likes, numbers), take_rows(graph.seen, numbers))
+        likes, seen = take_rows(graph.likes, numbers), take_rows(graph.seen, numbers)
+        return cls(user, likes, seen, partial(graph.timeline_of, numbers))
+
+    @classmethod
+    def of_events(cls, graph: Graph, user: int, events: Events, kinds: tuple[str, ...]) -> Self:
+        """From events that the graph need not have, given as those of user 0."""
+        return cls(user, *folded(graph, events, kinds, 1))
+
+
+def folded(
+    graph: Graph, events: Events, kinds: tuple[str, ...], height: int
+) -> tuple[Sparse, Sparse, Callable[[], Timeline]]:
+    """Other events under the graph's weighting: the likes, the seen pairs, and their order."""
+    weighting, width = graph.weighting, len(graph.items)
+    if weighting.as_of is not None:
+        events = events[events.time <= weighting.as_of]
+    events = events[event_order(events, width)]
+    likes, seen, _ = matrices(weighting.fold(events, kinds, graph.span), (height, width))
+    return likes, seen, partial(Timeline.of, events, likes, weighting, kinds)

@@ -133,6 +133,11 @@ class WalkingModel(Model):
 class Method(Parameterized, ABC):
     """A way to rank items. The first line of its docstring is what `recgraph methods` shows."""
 
+    @property
+    def lists_seen(self) -> bool:
+        """Whether its lists hold what the user has had already, even without `include_seen`."""
+        return False
+
     @abstractmethod
     def fit(self, graph: Graph) -> Model:
         """Do the work that is the same for every query."""

@@ -1,7 +1,8 @@
 """What a model is asked, and the forms that its scores may take."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -9,9 +10,12 @@ from scipy.sparse import issparse
 
 from ..graph.bipartite import Graph
 from ..graph.history import NOBODY as NOBODY
-from ..graph.history import History
+from ..graph.history import History, folded
+from ..graph.log import Events
+from ..graph.timeline import Timeline
 from ..kernels.product import Product
 from ..support.arrays import Array, Sparse, keeping, one_each, one_row, take_rows, with_values
+from ..support.locks import own_property
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Queries:
     `history` holds item weights. `users` names the user whose history a row is, or is `NOBODY`
     for a cart alone. The entries of `hidden` are the items that its list must not hold.
     `newcomer` marks the history of a user who is newer than the graph, and so is `NOBODY` too.
+    `in_order` works out the `timeline`, so that a method which ignores order pays nothing.
     """
 
     history: Sparse
@@ -37,6 +42,7 @@ class Queries:
     hidden: Sparse
     profile: UserProfile = UserProfile()
     newcomer: bool = False
+    in_order: Callable[[], Timeline] | None = None
 
     def __len__(self) -> int:
         return len(self.users)
@@ -47,6 +53,22 @@ class Queries:
         known: Array = self.users != NOBODY
         return known | self.newcomer
 
+    @own_property
+    def timeline(self) -> Timeline:
+        """The events behind `history`, oldest first. A cart comes after the user's own."""
+        return self.in_order() if self.in_order else Timeline.at_once(self.history)
+
+    def renumbered(self, numbers: Array, width: int) -> "Queries":
+        """The same queries with each item under another number, or left out where that is -1."""
+        moves = one_each(numbers, width)
+        history = (self.history @ moves).sorted_indices()
+        return replace(
+            self,
+            history=history,
+            hidden=with_values(self.hidden, np.ones(self.hidden.nnz)) @ moves,
+            in_order=lambda: self.timeline.renumbered(numbers, history),
+        )
+
     def hides_history(self) -> bool:
         """Whether no list may hold an item of its own history."""
         hidden = with_values(self.hidden, np.ones(self.hidden.nnz, bool))
@@ -56,12 +78,26 @@ class Queries:
     def of_users(cls, graph: Graph, users: Array, include_seen: bool = False) -> "Queries":
         """One query a known user. A dislike is hidden even with `include_seen`."""
         hidden = _hidden(take_rows(graph.seen, users), include_seen)
-        return cls(take_rows(graph.likes, users), users, hidden)
+        likes = take_rows(graph.likes, users)
+        return cls(likes, users, hidden, in_order=partial(graph.timeline_of, users))
+
+    @classmethod
+    def of_events(
+        cls, graph: Graph, events: Events, users: Array, include_seen: bool = False
+    ) -> "Queries":
+        """Queries from events that the graph need not have, under the graph's weighting.
+
+        An event's `user` is the number of its query, and the events may come in any order.
+        `users` has each query's user in the graph, or `NOBODY` for one whom it does not know.
+        """
+        likes, seen, in_order = folded(graph, events, graph.log.kinds, len(users))
+        return cls(likes, users, _hidden(seen, include_seen), newcomer=True, in_order=in_order)
 
     @classmethod
     def of_everyone(cls, graph: Graph) -> "Queries":
         """One query for each of the graph's users."""
-        return cls(graph.likes, np.arange(len(graph.users)), graph.seen)
+        users = np.arange(len(graph.users))
+        return cls(graph.likes, users, graph.seen, in_order=partial(graph.timeline_of, users))
 
     @classmethod
     def of_items(cls, graph: Graph, items: Array) -> "Queries":
@@ -77,22 +113,30 @@ class Queries:
         cart: Mapping[int, float],
         include_seen: bool,
         profile: UserProfile,
+        lists_seen: bool = False,
     ) -> "Queries":
         """One query: a user's history, a cart of items with their weights, a profile, or a mix.
 
         The history may be newer than the graph. An item in both counts with its larger weight.
+        The cart is oldest first. `lists_seen` lets in the user's own items, but not the cart's.
         """
         width = len(graph.items)
         if history is None:
             user, likes, hidden = NOBODY, one_row({}, width), one_row({}, width)
         else:
-            user, likes, hidden = history.user, history.likes, _hidden(history.seen, include_seen)
+            user, likes = history.user, history.likes
+            hidden = _hidden(history.seen, include_seen or lists_seen)
+        own = cls(likes, np.array([user]), hidden, in_order=history.in_order if history else None)
         if cart:
             likes = likes.maximum(one_row(cart, width))
             given = [] if include_seen else list(cart)
             hidden = one_row(dict.fromkeys([*hidden.indices.tolist(), *given], 1.0), width)
         newcomer = history is not None and user == NOBODY
-        return cls(likes, np.array([user]), hidden, profile, newcomer)
+
+        def in_order() -> Timeline:
+            return own.timeline.followed_by(list(cart), likes) if cart else own.timeline
+
+        return cls(likes, own.users, hidden, profile, newcomer, in_order)
 
 
 def _hidden(seen: Sparse, include_seen: bool) -> Sparse:

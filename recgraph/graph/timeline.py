@@ -1,0 +1,110 @@
+"""Histories in the order in which they happened."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ..support.arrays import Array, Sparse, row_numbers
+from ..support.clock import NO_TIME
+from .log import Events
+from .weighting import Weighting
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """The events behind a matrix of likes, sorted by row and then from the oldest to the latest.
+
+    Events are ordered by time and then by position, and a missing one comes first. Those of one
+    row that are left tied share a `moment`, and their order here means nothing. Moments are
+    numbered from 0 on through all rows. An item stands once for each of its events. `like` is the
+    place of its pair among the matrix's entries.
+    """
+
+    row: Array
+    item: Array
+    like: Array
+    moment: Array
+    time: Array
+    basket: Array
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    @classmethod
+    def of(
+        cls, events: Events, likes: Sparse, weighting: Weighting, kinds: tuple[str, ...]
+    ) -> Self:
+        """From sorted events, whose `user` is a row of `likes`.
+
+        It keeps the events of liked pairs, but no return and none that the weighting leaves out.
+        """
+        like = places_in(likes, events.user, events.item)
+        kept = np.flatnonzero((like >= 0) & in_favor(events, weighting, kinds))
+        position = np.nan_to_num(events.position[kept], nan=-np.inf)
+        row, time = events.user[kept], events.time[kept]
+        keys = [key for key in (position, time) if (key != key[:1]).any()]
+        order = np.lexsort([*keys, row])
+        kept = kept[order]
+        moment = run_numbers(row, *(key[order] for key in keys))
+        return cls(row, events.item[kept], like[kept], moment, time[order], events.basket[kept])
+
+    @classmethod
+    def at_once(cls, likes: Sparse) -> Self:
+        """Likes of which no order is known: each row is one moment."""
+        row, count = row_numbers(likes), likes.nnz
+        untimed, no_basket = np.full(count, NO_TIME), np.full(count, -1)
+        return cls(row, likes.indices, np.arange(count), run_numbers(row), untimed, no_basket)
+
+    def followed_by(self, cart: list[int], likes: Sparse) -> "Timeline":
+        """One row, and then a cart's items one by one. `likes` has the items of both."""
+        count, item = len(cart), np.concatenate([self.item, cart]).astype(np.int32)
+        row = np.zeros(len(item), np.int32)
+        moment = np.r_[self.moment, self.moment.max(initial=-1) + 1 + np.arange(count)]
+        time, basket = np.r_[self.time, np.full(count, NO_TIME)], np.r_[self.basket, [-1] * count]
+        return Timeline(row, item, places_in(likes, row, item), moment, time, basket)
+
+    def renumbered(self, numbers: Array, likes: Sparse) -> "Timeline":
+        """With each item's number in other `likes`. One whose number is -1 is left out."""
+        kept = self.keeping(numbers[self.item] >= 0)
+        item = numbers[kept.item]
+        return replace(kept, item=item, like=places_in(likes, kept.row, item))
+
+    def keeping(self, which: Array) -> "Timeline":
+        """Only the events of a mask, with their moments numbered anew."""
+        moment = run_numbers(self.moment[which])
+        row, item, like = self.row[which], self.item[which], self.like[which]
+        return Timeline(row, item, like, moment, self.time[which], self.basket[which])
+
+
+def in_favor(events: Events, weighting: Weighting, kinds: tuple[str, ...]) -> Array:
+    """A mask of the events that can make a like: their kind and their count are above 0."""
+    counted = np.array([weighting.weight_of(kind) > 0 for kind in kinds], bool)
+    least = np.array([weighting.min_count.get(kind, 0) for kind in kinds])
+    mask: Array = counted[events.kind] & (events.count > 0) & (events.count >= least[events.kind])
+    return mask
+
+
+def places_in(matrix: Sparse, rows: Array, columns: Array) -> Array:
+    """Where each pair is among a sorted matrix's entries, or -1. The rows must be in order."""
+    if not len(rows):
+        return np.zeros(0, int)
+    first, width = int(rows[0]), matrix.shape[1]
+    bounds = matrix.indptr[first : int(rows[-1]) + 2]
+    entries = np.repeat(np.arange(len(bounds) - 1) * width, np.diff(bounds))
+    entries = np.append(entries + matrix.indices[bounds[0] : bounds[-1]], np.iinfo(np.int64).max)
+    wanted = (rows.astype(np.int64) - first) * width + columns
+    places = entries.searchsorted(wanted)
+    return np.where(entries[places] == wanted, places + bounds[0], -1)
+
+
+def run_numbers(*keys: Array) -> Array:
+    """For each place, the number of its run of equal keys.
+
+    >>> run_numbers(np.array([7, 7, 7, 2]), np.array([1, 1, 3, 3])).tolist()
+    [0, 0, 1, 2]
+    """
+    starts = np.zeros(len(keys[0]), bool)
+    for key in keys:
+        starts[1:] |= key[1:] != key[:-1]
+    return starts.cumsum(dtype=np.int32)
