@@ -5,9 +5,9 @@ from typing import Self, overload
 
 import numpy as np
 
-from ..graph.bipartite import Graph, matrices
+from ..graph.bipartite import Graph
 from ..graph.history import NOBODY, History
-from ..graph.log import Events, Log, build_log, event_order
+from ..graph.log import Events, Log, build_log
 from ..graph.lookup import find_id
 from ..graph.patching import Patch
 from ..graph.weighting import Weighting
@@ -87,12 +87,7 @@ class Backlog:
                 return None
             kinds = _with_kinds(kinds, source)
             source = _events_of(source, user, self.log, kinds)
-        if weighting.as_of is not None:
-            source = source[source.time <= weighting.as_of]
-        width = len(self.log.items)
-        events = source[event_order(source, width)]
-        pairs = weighting.fold(events, kinds, self.base.graph(weighting).span)
-        return History(number, *matrices(pairs, (1, width))[:2])
+        return History.of_events(self.base.graph(weighting), number, source, kinds)
 
     def _events(self, user: str, kinds: tuple[str, ...]) -> Events:
         source = self.changed.get(user, self.base.log)
