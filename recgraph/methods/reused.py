@@ -8,7 +8,7 @@ from ..errors import UsageError, option
 from ..graph.bipartite import Graph
 from ..graph.nodes import Nodes
 from ..ranking.query import Queries, dense
-from ..support.arrays import Array, Sparse, one_each, with_values
+from ..support.arrays import Array
 from .base import Contributions, Model
 
 
@@ -22,7 +22,7 @@ def reused(model: Model, then: Graph, now: Graph) -> Model:
     sides = (users, then.users), (items, then.items)
     if all(np.array_equal(numbers, np.arange(len(nodes))) for numbers, nodes in sides):
         return model
-    return ReusedModel(model, np.append(users, -1), items, one_each(items, len(then.items)))
+    return ReusedModel(model, np.append(users, -1), items, len(then.items))
 
 
 def _renumbered(now: Nodes, then: Nodes) -> Array:
@@ -42,7 +42,7 @@ class ReusedModel(Model):
     model: Model
     users: Array
     items: Array
-    to_earlier: Sparse
+    earlier_item_count: int
 
     @property
     def min_score(self) -> float:
@@ -55,10 +55,8 @@ class ReusedModel(Model):
     def score(self, queries: Queries) -> Array:
         friends = self.users[list(queries.profile.friends)]
         earlier = replace(
-            queries,
-            history=queries.history @ self.to_earlier,
+            queries.renumbered(self.items, self.earlier_item_count),
             users=self.users[queries.users],
-            hidden=with_values(queries.hidden, np.ones(queries.hidden.nnz)) @ self.to_earlier,
             profile=replace(queries.profile, friends=tuple(friends[friends >= 0])),
             newcomer=bool(queries.from_user.all()),
         )
