@@ -210,9 +210,11 @@ def _dislikes(events: pa.Table, threshold: float, weights: Mapping[str, float]) 
     # Arrow's own filters and `to_numpy` would import pandas, and so slow a load by a third.
     total = 0
     for batch in events.select(["kind", "rating", "count"]).to_batches():
-        kinds = batch["kind"].dictionary_encode()
-        of_kinds = np.array([weights[str(kind)] for kind in kinds.dictionary.to_pylist()])
-        strength = of_kinds[np.from_dlpack(kinds.indices).astype(int)]
+        strength = np.ones(1)
+        if min(weights.values()) <= 0:
+            kinds = batch["kind"].dictionary_encode()
+            of_kinds = np.array([weights[str(kind)] for kind in kinds.dictionary.to_pylist()])
+            strength = of_kinds[np.from_dlpack(kinds.indices).astype(int)]
         against = (strength < 0) | (np.from_dlpack(batch["count"]) <= 0)
         if batch["rating"].null_count < len(batch):
             is_rated = np.from_dlpack(batch["rating"].is_valid().cast(pa.uint8())) > 0

@@ -1,10 +1,11 @@
 """DuckDB connections that download nothing and leave nothing behind."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TypeAlias
 
 import duckdb
+import pyarrow as pa
 
 from ..support.files import scratch_folder
 from .schema import NUMBER, SCHEMAS, TEXT, TIME
@@ -78,6 +79,31 @@ def create_tables(connection: Connection) -> None:
     for name, schema in SCHEMAS.items():
         columns = ", ".join(f'"{column}" {column_type(name, column)}' for column in schema.names)
         connection.execute(f"CREATE TABLE {name} ({columns})")
+
+
+def fetch_events(
+    connection: Connection, query: str = "FROM events", absent: Container[str] = ()
+) -> pa.Table:
+    """The rows of a query over the table `events`, which lacks the columns in `absent`.
+
+    A column with no value at all is not read. It repeats one chunk, which saves time and memory.
+    """
+    schema = SCHEMAS["events"]
+    filled = [
+        name
+        for name in schema.names
+        if name not in absent
+        and connection.execute(f'SELECT 1 FROM events WHERE "{name}" NOTNULL LIMIT 1').fetchall()
+    ]
+    if not filled:
+        return schema.empty_table()
+    found = connection.sql(f"SELECT {quoted(filled)} FROM ({query})").to_arrow_table()
+    lengths = [len(chunk) for chunk in found["user"].chunks]
+    columns = dict(zip(filled, found.columns, strict=True))
+    for name in {*schema.names} - {*filled}:
+        nulls = pa.nulls(max(lengths), schema.field(name).type)
+        columns[name] = pa.chunked_array([nulls[:length] for length in lengths])
+    return pa.table(columns, schema=schema)
 
 
 def quoted(names: Iterable[str]) -> str:

@@ -4,8 +4,8 @@ import pyarrow as pa
 
 from ..data.change import Counts
 from ..data.metadata import Metadata
-from ..data.schema import REFERENCES, SCHEMAS, Dataset
-from ..data.sql import Connection, create_tables, quoted
+from ..data.schema import REFERENCES, Dataset
+from ..data.sql import Connection, create_tables, fetch_events
 from ..errors import InputError, option
 from ..support import limits
 from .older import keep_stored_ids, older_ids
@@ -77,24 +77,8 @@ class Staging:
             "WHERE item <> related GROUP BY ALL",
         }
         tables = {name: self.connection.sql(sql).to_arrow_table() for name, sql in queries.items()}
-        events = self._fetch_events(merged_events(self.connection, self._turns, counts))
-        return Dataset(events, **tables, metadata=metadata)
-
-    def _fetch_events(self, query: str) -> pa.Table:
-        """A query's events. A column with no value at all repeats one chunk, to save memory."""
-        schema = SCHEMAS["events"]
-        tally = ", ".join(f'count("{name}")' for name in schema.names)
-        [sizes] = self.connection.execute(f"SELECT {tally} FROM events").fetchall()
-        filled = [name for name, size in zip(schema.names, sizes, strict=True) if size]
-        if not filled:
-            return Dataset().events
-        found = self.connection.sql(f"SELECT {quoted(filled)} FROM ({query})").to_arrow_table()
-        lengths = [len(chunk) for chunk in found["user"].chunks]
-        columns = dict(zip(filled, found.columns, strict=True))
-        for name in {*schema.names} - {*filled}:
-            nulls = pa.nulls(max(lengths), schema.field(name).type)
-            columns[name] = pa.chunked_array([nulls[:length] for length in lengths])
-        return pa.table(columns, schema=schema)
+        merged = merged_events(self.connection, self._turns, counts)
+        return Dataset(fetch_events(self.connection, merged), **tables, metadata=metadata)
 
     def _nodes(self, side: str, described: str) -> str:
         named = [f'SELECT "{column}" AS id FROM {name}' for name, column in REFERENCES[side]]

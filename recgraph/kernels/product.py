@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..support.arrays import Array, Sparse
+from ..support.arrays import Array, Sparse, entries_of
 
 _CACHED_ENTRIES = 2**22  # The processor's cache holds about this many.
+# numpy adds up this many entries in the time that scipy needs to set a product up.
+_FEW_ENTRIES = 2**14
 
 
 def outgrows_cache(matrix: Sparse) -> bool:
@@ -29,16 +31,24 @@ class Product:
 
     def reach(self) -> float:
         """The share of the entries of `right` that a row reads, on average."""
-        left, right = self.left, self.right
-        work = np.diff(right.indptr)[left.indices].sum()
-        return float(work / max(1, left.shape[0] * (right.nnz + left.shape[1])))
+        rows, width = self.left.shape
+        return self._work() / max(1, rows * (self.right.nnz + width))
+
+    def _work(self) -> int:
+        """How many entries of `right` the rows read in all."""
+        indptr, middle = self.right.indptr, self.left.indices
+        return int((indptr[middle + 1] - indptr[middle]).sum())
 
     def dense(self) -> Array:
         """Every score."""
         left, right = self.left, self.right
         scores: Array
-        # An entry of a sparse product costs as much as about eight of a product with a dense block.
-        if self.reach() > 1 / 8:
+        if left.shape[0] == 1 and 0 < self._work() <= _FEW_ENTRIES:
+            places, sizes = entries_of(right, left.indices)
+            values = left.data.repeat(sizes) * right.data[places]
+            scores = np.bincount(right.indices[places], values, right.shape[1])[None]
+        elif self.reach() > 1 / 8:
+            # An entry of a sparse product costs as much as eight of a product with a dense block.
             scores = (right.T @ np.ascontiguousarray(left.toarray().T)).T
         else:
             scores = (left @ right).toarray()

@@ -1,36 +1,21 @@
 """Which rows of one matrix have all their columns within a row of another."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..support.arrays import Array, Sparse, one_each, row_numbers
+from ..support.arrays import Array, Sparse, entries_of, one_each, row_numbers
 from ..support.locks import cached_property
-from ..support.parallel import blocks
 from .blocks import KERNEL_CELLS, KERNEL_ROWS
-
-_CELLS_A_BLOCK = 2**19
 
 
 @dataclass(frozen=True, eq=False)
 class SubsetIndex:
-    """A row of `sets` can lie only within rows that have its `first` and its `last` column."""
+    """Each row of `sets` is filed under a rare column of its own, which a superset must have."""
 
     sets: Sparse
-    first: Array
-    last: Array
-
-    @classmethod
-    def of(cls, sets: Sparse) -> Self:
-        """An empty row gets the column -1, and is never found."""
-        start, stop = sets.indptr[:-1], sets.indptr[1:]
-        columns = sets.indices if sets.nnz else np.zeros(1, np.int32)
-        ends = (
-            np.where(start < stop, columns.take(at, mode="clip"), -1) for at in (start, stop - 1)
-        )
-        return cls(sets, *ends)
+    column_sizes: Array
 
     def within(self, supersets: Sparse, also: Array) -> Sparse:
         """For each row of `supersets`, an entry for each row of `sets` that lies within it.
@@ -41,47 +26,46 @@ class SubsetIndex:
         if count >= KERNEL_ROWS and count * width >= KERNEL_CELLS:
             from .compiled.subsets import rows_within
 
-            sizes, rows = rows_within(self.sets, self._by_end, supersets, also)
+            sizes, rows = rows_within(self.sets, self._filed, supersets, also)
         else:
-            step = max(1, _CELLS_A_BLOCK // max(1, len(self.first)))
-            found = [
-                self._within_block(supersets if step >= count else supersets[part], also[part])
-                for part in blocks(count, step)
-            ]
-            sizes = np.concatenate([[0], *(each[0] for each in found)])
-            rows = np.concatenate([self.first[:0], *(each[1] for each in found)])
+            owners, rows = self._others_within(supersets, also)
+            if not len(rows):
+                return one_each(also, self.sets.shape[0])
+            named = np.flatnonzero(also >= 0)
+            owners, rows = np.concatenate([owners, named]), np.concatenate([rows, also[named]])
+            sizes = np.bincount(owners + 1, minlength=count + 1)
+            rows = rows[owners.argsort(kind="stable")]
         parts = np.ones(len(rows)), rows.astype(np.int32), sizes.cumsum(dtype=np.int32)
-        return csr_array(parts, shape=(count, len(self.first)))
+        return csr_array(parts, shape=(count, self.sets.shape[0]))
 
-    def _within_block(self, supersets: Sparse, also: Array) -> tuple[Array, Array]:
-        """How many rows lie within each superset, and those rows."""
-        count, width = supersets.shape
-        held = np.zeros((count, width + 1), bool)
-        held[row_numbers(supersets), supersets.indices] = True
-        owners, rows = np.divmod(
-            held.take(self.first, axis=1).ravel().nonzero()[0], len(self.first)
-        )
-        likely = held[owners, self.last[rows]] & (rows != also[owners])
-        owners, rows = owners[likely], rows[likely]
+    def _others_within(self, supersets: Sparse, also: Array) -> tuple[Array, Array]:
+        """Each pair of a superset and a row within it, but for the row that `also` names."""
+        held, owners = np.zeros(supersets.shape, bool), row_numbers(supersets)
+        held[owners, supersets.indices] = True
+        places, sizes = entries_of(self._filed, supersets.indices)
+        owners, rows = owners.repeat(sizes), self._filed.indices[places]
+        # Nearly all fail on their size or on one of three columns, and need not be read whole.
         start, stop = self.sets.indptr[rows], self.sets.indptr[rows + 1]
-        # Nearly all that are left fail on a column between, and need not be read whole.
-        likely = held[owners, self.sets.indices[start + (stop - start) // 2]]
-        likely &= stop - start <= np.diff(supersets.indptr)[owners]
+        likely = (stop - start <= np.diff(supersets.indptr)[owners]) & (rows != also[owners])
+        likely &= held[owners, self.sets.indices[stop - 1]]
         owners, rows, start, stop = owners[likely], rows[likely], start[likely], stop[likely]
-        if len(rows):
-            sizes = stop - start
-            ends = sizes.cumsum()
-            columns = self.sets.indices[np.arange(ends[-1]) + (stop - ends).repeat(sizes)]
-            inside = np.logical_and.reduceat(held[owners.repeat(sizes), columns], ends - sizes)
-            owners, rows = owners[inside], rows[inside]
-        named = (also >= 0).nonzero()[0]
-        owners, rows = np.concatenate([owners, named]), np.concatenate([rows, also[named]])
-        return np.bincount(owners, minlength=count), rows[owners.argsort(kind="stable")]
+        likely = held[owners, self.sets.indices[start + (stop - start) // 2]]
+        likely &= held[owners, self.sets.indices[start + (stop - start) * 3 // 4]]
+        owners, rows = owners[likely], rows[likely]
+        if not len(rows):
+            return owners, rows
+        places, sizes = entries_of(self.sets, rows)
+        is_held = held[owners.repeat(sizes), self.sets.indices[places]]
+        inside = np.logical_and.reduceat(is_held, sizes.cumsum() - sizes)
+        return owners[inside], rows[inside]
 
     @cached_property
-    def _by_end(self) -> Sparse:
-        """Each row under the one of its two ends that has fewer rows."""
-        width = self.sets.shape[1]
-        uses = np.bincount(np.r_[self.first, self.last] + 1, minlength=width + 1)
-        ends = np.where(uses[self.first + 1] < uses[self.last + 1], self.first, self.last)
-        return one_each(ends, width).T.tocsr()
+    def _filed(self) -> Sparse:
+        """For each column, the rows that are filed under it: the rarest of three that they have."""
+        start, stop = self.sets.indptr[:-1], self.sets.indptr[1:]
+        rows = np.flatnonzero(start < stop)
+        start, stop = start[rows], stop[rows]
+        three = self.sets.indices[np.stack([start, start + (stop - start) // 2, stop - 1])]
+        columns = np.full(self.sets.shape[0], -1)
+        columns[rows] = three[self.column_sizes[three].argmin(axis=0), np.arange(len(rows))]
+        return one_each(columns, self.sets.shape[1]).T.tocsr()

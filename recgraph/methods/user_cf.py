@@ -42,7 +42,7 @@ class UserCF(Method):
     def fit(self, graph: Graph) -> Model:
         per_item = damping(graph.item_degree) if self.damp else np.ones(len(graph.items))
         per_user = inverse(row_sums(graph.likes, 2), 0.5)
-        index = SubsetIndex.of(graph.likes)
+        index = SubsetIndex(graph.likes, graph.item_degree)
         return UserCFModel(self, graph, per_item, per_user, index)
 
     def for_users(self) -> Method:

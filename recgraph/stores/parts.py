@@ -74,8 +74,8 @@ def additions(held: Dataset, written: Dataset) -> Dataset | None:
 
 def has_huge_count(dataset: Dataset) -> bool:
     """Whether any count is so large that a sum with it could be infinite."""
-    counts = dataset.events["count"]
-    return any(abs(count.as_py() or 0) > HUGE_COUNT for count in (pc.min(counts), pc.max(counts)))
+    extremes = pc.min_max(dataset.events["count"]).as_py()
+    return any(abs(count or 0) > HUGE_COUNT for count in extremes.values())
 
 
 def joined(datasets: Sequence[Dataset]) -> Dataset:

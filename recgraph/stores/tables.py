@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ..data.metadata import FORMAT_VERSION, Metadata
 from ..data.schema import SCHEMAS, Dataset
-from ..data.sql import Connection, column_type, create_tables, quoted
+from ..data.sql import Connection, column_type, create_tables, fetch_events, quoted
 from ..support.ids import GUEST
 from .base import Written
 
@@ -71,8 +71,11 @@ class Tables:
 
     def read(self, events: bool = True) -> Dataset:
         """Everything in the store, or all but the events."""
-        names = [name for name in SCHEMAS if events or name != "events"]
+        names = [name for name in SCHEMAS if name != "events"]
         tables = {name: self._select(name, SCHEMAS[name].names) for name in names}
+        if events:
+            absent = list(filter(self._lacks, _NEW_IN_VERSION_2))
+            tables["events"] = fetch_events(self.connection, absent=absent)
         return Dataset(**tables, metadata=self.metadata)
 
     def column(self, name: str) -> "pa.ChunkedArray[Any]":

@@ -62,6 +62,14 @@ def row(matrix: Sparse, number: int) -> tuple[Array, Array]:
     return matrix.indices[span], matrix.data[span]
 
 
+def entries_of(matrix: Sparse, rows: Array) -> tuple[Array, Array]:
+    """The places in `data` of some rows' entries, row after row, and how many each row has."""
+    stop = matrix.indptr[rows + 1]
+    sizes = stop - matrix.indptr[rows]
+    shift = (stop - sizes.cumsum()).repeat(sizes)
+    return np.arange(len(shift)) + shift, sizes
+
+
 def dense_row(matrix: Sparse, number: int) -> Array:
     """One row, with its zeros."""
     columns, values = row(matrix, number)

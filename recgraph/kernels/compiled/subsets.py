@@ -6,11 +6,9 @@ from ...support.arrays import Array, Sparse
 from . import compiled, csr_pattern
 
 
-def rows_within(
-    sets: Sparse, by_end: Sparse, supersets: Sparse, also: Array
-) -> tuple[Array, Array]:
+def rows_within(sets: Sparse, filed: Sparse, supersets: Sparse, also: Array) -> tuple[Array, Array]:
     """A 0 and then how many rows lie within each superset, and those rows one after another."""
-    patterns = *csr_pattern(sets), *csr_pattern(by_end), *csr_pattern(supersets)
+    patterns = *csr_pattern(sets), *csr_pattern(filed), *csr_pattern(supersets)
     return _rows_within(*patterns, also.astype(np.int64))
 
 
@@ -18,16 +16,16 @@ def rows_within(
 def _rows_within(
     indptr: Array,
     indices: Array,
-    end_indptr: Array,
-    end_rows: Array,
+    filed_indptr: Array,
+    filed_rows: Array,
     superset_indptr: Array,
     superset_indices: Array,
     also: Array,
 ) -> tuple[Array, Array]:
-    held, sizes = np.zeros(len(end_indptr) - 1, np.bool_), np.zeros(len(also) + 1, np.int64)
+    held, sizes = np.zeros(len(filed_indptr) - 1, np.bool_), np.zeros(len(also) + 1, np.int64)
     room = len(also)
     for column in superset_indices:
-        room += end_indptr[column + 1] - end_indptr[column]
+        room += filed_indptr[column + 1] - filed_indptr[column]
     found, count = np.empty(room, np.int32), 0
     for superset in range(len(also)):
         columns = superset_indices[superset_indptr[superset] : superset_indptr[superset + 1]]
@@ -35,8 +33,8 @@ def _rows_within(
         for column in columns:
             held[column] = True
         for column in columns:
-            for place in range(end_indptr[column], end_indptr[column + 1]):
-                row = end_rows[place]
+            for place in range(filed_indptr[column], filed_indptr[column + 1]):
+                row = filed_rows[place]
                 inside = row != also[superset] and indptr[row + 1] - indptr[row] <= len(columns)
                 for entry in range(indptr[row], indptr[row + 1]):
                     inside = inside and held[indices[entry]]
