@@ -71,6 +71,10 @@ class Store(ABC):
     def revision(self) -> str | None:
         """A token that changes whenever the data does, and is cheap to get."""
 
+    def settled_revision(self) -> str | None:
+        """The revision, or None while a write is under way for which a read would have to wait."""
+        return self.revision()
+
     @abstractmethod
     def read(self, events: bool = True) -> "tuple[Dataset, str | None]":
         """Everything, or all but the events, and the revision.

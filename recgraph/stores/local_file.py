@@ -57,6 +57,12 @@ class FileStore(LocalStore):
     def revision(self) -> str:
         return f"{self._beside.stamp().write} {self._fingerprint()}"
 
+    def settled_revision(self) -> str | None:
+        stamp = self._beside.stamp()
+        if stamp.fingerprint == WRITING and self._beside.is_locked():
+            return None
+        return f"{stamp.write} {self._fingerprint()}"
+
     def erasures(self) -> str:
         stamp, fingerprint = self._beside.stamp(), self._fingerprint()
         if stamp.fingerprint == fingerprint:
