@@ -5,9 +5,11 @@ from ..evaluation.compare import Specs
 from ..evaluation.request import TrialRequest
 from ..evaluation.setup import Setup
 from ..evaluation.tuning import search_all
+from ..methods import parse_spec
 from ..methods.base import Predictor
 from ..rows import Rows
 from ..state import State
+from ..support.ids import as_list
 from .config import save_defaults, saved_weighting
 
 _USUAL_BUDGET = 60.0
@@ -16,7 +18,7 @@ _USUAL_BUDGET = 60.0
 def tune(
     state: State,
     request: TrialRequest,
-    methods: Specs,
+    specs: Specs,
     budget: float | None,
     trials: int | None,
     weights: bool,
@@ -29,8 +31,15 @@ def tune(
         state.store.check_writable()
     setup = Setup(lambda: state.snapshot().log, request)
     seconds = _USUAL_BUDGET if budget is None else budget
-    rows, winner = search_all(setup, methods, seconds, trials, weights)
+    methods = [parse_spec(spec) for spec in as_list(specs)]
+    tuned = search_all(setup, methods, seconds, trials, weights)
+    rows, winner = tuned.rows, tuned.winner
+    if tuned.objection:
+        if save:
+            rows.notices.append("Nothing was saved.")
+        return rows
     if not save:
+        rows.notices.append(f"It is no worse than the default. {option('save', True)} keeps it.")
         return rows
     if isinstance(winner.method, Predictor):
         save_defaults(state, {"predictor": winner.method.spec})

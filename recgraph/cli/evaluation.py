@@ -20,21 +20,28 @@ _methods = repeated("-m", "--method", "methods", metavar="SPEC", help="Give it o
 @_methods
 @options_of("evaluate", request=TrialRequest)
 @repeated("--lists", metavar="FILE", help="Another system's lists: user, item, rank.", is_path=True)
+@click.option("--wide", is_flag=True, help="Show every figure in the table, as csv and json do.")
 @html
-def evaluate(rec: Recommender, **settings: Any) -> Rows:
-    """Compare methods on held-out events, beside popular.
+def evaluate(rec: Recommender, wide: bool, **settings: Any) -> Rows:
+    """Compare methods on held-out events, and say whether to keep the default.
 
-    With no -m it compares the traversals. Every item of the catalogue is ranked.
+    With no -m it compares the default with the methods that suit the data. Popular is always
+    there, and trending where there are times. Every item of the catalogue is ranked.
 
     \b
     Example:
       recgraph evaluate
       recgraph evaluate -m user-cf -m item-cf:neighbors=20 --split folds
     """
+    from ..evaluation.summary import summary
+
+    as_table = click.get_current_context().params["form"] in (None, "table")
+    if wide and not as_table:
+        raise click.UsageError("--wide is for tables. The other formats always have every figure.")
     rows = rec.evaluate(**settings)
     if settings["train"] and is_given("db"):
         rows.notices.append("The store was not read, since --train and --test bring the events.")
-    return rows
+    return summary(rows, settings["n"]) if as_table and not wide else rows
 
 
 @command()
@@ -43,11 +50,12 @@ def evaluate(rec: Recommender, **settings: Any) -> Rows:
 @click.option("--budget", type=float, metavar="SECONDS", help="The time to search.  [default: 60]")
 @click.option("--trials", type=int, help="Trials a method, in the place of a time: repeatable.")
 @click.option("--weights", is_flag=True, help="Search kind weights, --weight-by and half-life too.")
-@click.option("--save", is_flag=True, help="Make the winner this store's default.")
+@click.option("--save", is_flag=True, help="Make the winner the default, unless it is worse.")
 def tune(rec: Recommender, **settings: Any) -> Rows:
     """Search methods' parameters on a validation split, and test the winner once.
 
-    A parameter that a SPEC gives stays fixed.
+    With no -m it tries every method that suits the data against the default. A parameter that a
+    SPEC gives stays fixed.
 
     \b
     Example:

@@ -1,15 +1,28 @@
 """The events that `evaluate` and `tune` work on, and the trials that a request makes of them."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
 
 from ..data.metadata import parse_scale
+from ..errors import UsageError, option
 from ..graph.log import Log
+from ..graph.lookup import guests
+from ..graph.traits import Traits
 from ..graph.weighting import Weighting
-from ..support.clock import parse_instant
+from ..methods import DEFAULT_METHOD, DEFAULT_PREDICTOR, parse_spec
+from ..support.clock import NO_TIME, parse_instant
+from ..support.locks import own_property
 from ..support.workers import Workers
+from .moments import is_mostly_timed
 from .request import TrialRequest
-from .splits import Split, divide, given, usual_split
+from .splits import NothingToTestError, Split, check_order, divide, given
 from .trial import Trial
+
+#: With fewer, the interval of an NDCG is seldom narrower than a fifth of it either way.
+ENOUGH_USERS = 200
 
 
 class Setup:
@@ -20,27 +33,118 @@ class Setup:
         if request.has_files:
             scale = parse_scale(request.scale) if request.scale else None
             self.given = given(request.train, request.test, request.loader, request.columns, scale)
+            if request.split:
+                check_order(self.given.test.events, request.split)
+                self.given = replace(self.given, kind=request.split)
         self.log = self.given.train if self.given else stored()
         if request.as_of is not None:
             self.log = self.log.keeping(self.log.events.time <= parse_instant(request.as_of))
-        self.kind = "given" if self.given else request.split or usual_split(self.log)
+        self._kind = self.given.kind if self.given else request.split
+        #: The splits that would have been chosen, and how few users each could test.
+        self.passed_over: dict[str, int] = {}
+
+    @property
+    def kind(self) -> str:
+        """The split: the one that is asked for, or else the one that suits the events."""
+        self._kind = self._kind or self._usual_kind()
+        return self._kind
+
+    @own_property
+    def traits(self) -> Traits:
+        """What the events have that a method or a split can use."""
+        return Traits.of(self.log.events)
+
+    def default(self, predicting: bool = False) -> str:
+        """The SPEC of the method that answers where a caller names none."""
+        saved = self.log.metadata.defaults
+        if predicting:
+            return parse_spec(saved.get("predictor", DEFAULT_PREDICTOR)).spec
+        return parse_spec(saved.get("method", DEFAULT_METHOD)).spec
+
+    def cut_for(self, name: str) -> tuple[int, int]:
+        """The times of the first event and of the last training event, for a method's sake.
+
+        Such a method reads the store, which holds the test events too. So the split is by time.
+        """
+        self._kind = self._kind or "time"
+        if self._kind != "time":
+            raise UsageError(
+                f"{name} reads the store, which holds the test events. So it can be evaluated only "
+                f"on the store's own events, with {option('split', 'time')}."
+            )
+        times = next(self.splits()).train.events.time
+        return int(times[times != NO_TIME].min()), int(times.max())
 
     def splits(self) -> Iterator[Split]:
         """The training and test events."""
         return iter([self.given]) if self.given else self.divide(self.log, self.kind)
 
     def divide(self, log: Log, kind: str) -> Iterator[Split]:
-        """Split some events with the chosen share, folds and seed."""
-        return divide(log, kind, self.request.test_share, self.request.folds, self.request.seed)
+        """Split some events with the chosen share, folds, seed and number of fits."""
+        request = self.request
+        return divide(log, kind, request.test_share, request.folds, request.seed, request.fits)
 
     def weighting(self, split: Split, changes: Mapping[str, object] | None = None) -> Weighting:
-        """The request's weighting with some changes, for the kinds on both sides of a split."""
-        kinds = tuple(dict.fromkeys(split.train.kinds + split.test.kinds))
+        """The request's weighting with some changes."""
         options = {**self.request.weighting, **(changes or {})}
-        return Weighting.resolve(options, split.train.metadata, kinds)
+        return Weighting.resolve(options, split.train.metadata, split.train.kinds)
 
     def trial(self, split: Split, workers: Workers, sample: int | None = None) -> Trial:
         """A split made ready. `sample` holds unless the request gives one."""
-        request = self.request
+        request, weighting = self.request, self.weighting(split)
         settings = request.pooled, request.fallback, request.sample or sample, request.seed
-        return Trial(split, self.weighting(split), request.n, *settings, workers)
+        return Trial(split, weighting, request.n, *settings, workers, None, request.include_seen)
+
+    def trials(
+        self, splits: Iterator[Split], workers: Workers, sample: int | None = None
+    ) -> Iterator[Trial]:
+        """Each split made ready. Under `next`, a period with nothing to find is passed over."""
+        failure, found = None, False
+        for split in splits:
+            trial = self.trial(split, workers, sample)
+            try:
+                if split.kind == "next":
+                    _ = trial.users
+            except NothingToTestError as error:
+                failure = error
+            else:
+                found = True
+                yield trial
+        if failure and not found:
+            raise failure
+
+    def _usual_kind(self) -> str:
+        """Of the splits that the events allow, the most like real use that tests enough users."""
+        kinds = ["time"] if is_mostly_timed(self.log.events) else []
+        if self.traits.has_order and not self.request.is_given("test_share"):
+            kinds.append("last-basket" if self.traits.has_baskets else "last")
+        if not kinds:
+            return "random"
+        counts = {}
+        for kind in [*kinds, "random"]:
+            counts[kind] = self._users_tested(kind)
+            if counts[kind] >= ENOUGH_USERS:
+                break
+        # Where none has enough, a split need only have half as many as the fullest.
+        most = max(counts.values())
+        wanted = ENOUGH_USERS if most >= ENOUGH_USERS else most / 2
+        for kind, count in counts.items():
+            if count >= wanted:
+                break
+            self.passed_over[kind] = count
+        return kind
+
+    def _users_tested(self, kind: str) -> int:
+        """How many users have events on both sides of a split."""
+        users, unnamed = self.log.users, guests(self.log.users)
+        on_both = np.zeros(len(users), bool)
+        with suppress(NothingToTestError):
+            split = next(self.divide(self.log, kind))
+            trained, tested = (
+                np.bincount(side.events.user, minlength=len(users)) > 0
+                for side in (split.train, split.test)
+            )
+            on_both = trained & tested
+        if len(unnamed) < len(users):
+            on_both[unnamed.start : unnamed.stop] = False
+        return int(on_both.sum())

@@ -1,41 +1,34 @@
 """One split made ready, and the measuring of one method on it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from time import perf_counter
 
 import numpy as np
 
-from ..errors import RecgraphError
+from ..errors import RecgraphError, option
 from ..graph.bipartite import Graph
 from ..graph.lookup import guests
 from ..graph.weighting import Weighting
 from ..methods.base import Method, Predictor
 from ..methods.ratings.baseline import rated
 from ..ranking.ranker import Ranker
-from ..support.arrays import Array, Sparse, keeping, row_numbers
+from ..support.arrays import Array, Sparse, keeping, one_each, row_numbers
 from ..support.locks import cached_property
 from ..support.progress import progress
 from ..support.workers import Workers
 from .metrics import Figures, accuracy, beyond_accuracy, has_entries
-from .splits import Split
-
-_FOR_COLD_USERS = ("precision", "recall", "ndcg")
-
-
-@dataclass
-class Outcome:
-    """A method's figures on one split, and its NDCG or squared error for each of `users`."""
-
-    record: Figures
-    users: Array
-    values: Array
+from .outcome import Outcome
+from .splits import STEPWISE, NothingToTestError, Split
+from .steps import Steps, rank_steps
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     """Methods are fitted on `graph`, which is made from the training events and nothing else.
 
-    `judging` says which test pairs are likes. It stays the same when `weighting` is varied.
+    A case is one user or, under a stepwise split, one test event. `judging` says which test pairs
+    are likes. It stays the same when `weighting` is varied.
     """
 
     split: Split
@@ -47,9 +40,12 @@ class Trial:
     seed: int = 0
     workers: Workers = field(default_factory=Workers)
     judging: Weighting | None = None
+    include_seen: bool = False
 
     def reweighted(self, weighting: Weighting) -> "Trial":
         """The same test of a graph under another weighting."""
+        if weighting == self.weighting:
+            return self
         return replace(self, weighting=weighting, judging=self.judging or self.weighting)
 
     @cached_property
@@ -63,33 +59,29 @@ class Trial:
         return Graph.of(self.split.test, self.judging or self.weighting)
 
     @cached_property
+    def users(self) -> Array:
+        """The user of each case."""
+        return self._steps.users if self._steps else self._chosen(row_numbers(self._likes_to_find))
+
+    @cached_property
     def relevant(self) -> Sparse:
-        """The test likes that could be recommended, which are those not seen in training."""
-        return self._unseen(self.truth.likes).sorted_indices()
+        """What is to be found, in a row a case."""
+        if self._steps:
+            return one_each(self._steps.items, len(self.graph.items))
+        return self._likes_to_find[self.users]
 
     @cached_property
     def repeats(self) -> int:
-        """How many test pairs are in the training events too, and so are left out."""
+        """How many test pairs are left out because their user had seen the item before."""
+        if self._steps:
+            return self._steps.repeats
+        if self.include_seen:
+            return 0
         return int(self.truth.seen.nnz - self._unseen(self.truth.seen).nnz)
 
-    def _unseen(self, test: Sparse) -> Sparse:
-        """The entries of a matrix of test pairs that training has no event of."""
-        return keeping(test, ~has_entries(self.graph.seen, row_numbers(test), test.indices))
-
-    @cached_property
-    def users(self) -> Array:
-        """The users with something to find, or a sample of them. Guests get no lists."""
-        users = np.flatnonzero(np.diff(self.relevant.indptr))
-        users = users[~np.isin(users, guests(self.graph.users))]
-        if not len(users):
-            raise RecgraphError(
-                "No test event is a like of an unseen item, so nothing can be found."
-            )
-        return np.sort(np.random.default_rng(self.seed).permutation(users)[: self.sample])
-
     def rank(self, method: Method, diversity: float = 0, novelty: float = 0) -> Outcome:
-        """Fit a method, and rank for every test user through the code that serves users."""
-        graph, users, start = self.graph, self.users, perf_counter()
+        """Fit a method, and rank for every case through the code that serves users."""
+        graph, count, start = self.graph, len(self.users), perf_counter()
         model = method.fit(graph)
         fitted = perf_counter()
         # New items compete among themselves: no method puts them above the established ones.
@@ -97,38 +89,24 @@ class Trial:
             np.diff(self.truth.seen.tocsc().indptr) > 0 if self.split.kind == "cold-items" else None
         )
         fallback = graph.item_degree if self.fallback else None
-        ranker, lists = (
-            Ranker(graph, model, self.n, allowed, fallback, False, diversity, novelty),
-            [],
-        )
-        with progress(f"Evaluating {method.name}", len(users), "users") as bar:
-            for block in self.workers.map(Ranker.rank_users, ranker, ranker.blocks(users)):
-                lists.append(block.items)
-                bar.update(len(block.items))
-        times = {
-            "fit_seconds": fitted - start,
-            "query_ms": 1e3 * (perf_counter() - fitted) / len(users),
-        }
-        outcome = self.judge(np.concatenate(lists))
-        outcome.record.update(times)
-        return outcome
+        rules = self.include_seen, diversity, novelty
+        ranker, blocks = Ranker(graph, model, self.n, allowed, fallback, *rules), []
+        with progress(f"Evaluating {method.name}", count, "lists") as bar:
+            for block in self._ranked(ranker):
+                blocks.append(block)
+                bar.update(len(block[0]))
+        times = _times(start, fitted, count)
+        outcome = self.judge(*map(np.concatenate, zip(*blocks, strict=True)))
+        return replace(outcome, others=outcome.others | times)
 
-    def judge(self, lists: Array) -> Outcome:
-        """Measure lists, which are in the order of `users`. The headline is for warm users."""
-        relevant = self.relevant[self.users]
-        measures, wanted = accuracy(lists, relevant, self.n), np.diff(relevant.indptr)
-        warm = self.graph.user_degree[self.users] > 0
+    def judge(self, lists: Array, warm: Array | None = None) -> Outcome:
+        """Measure a list for each case. Unless `warm` says, a warm user has a training like."""
+        warm = self.graph.user_degree[self.users] > 0 if warm is None else warm
         headline = ~warm if self.split.kind == "cold-users" else warm
-
-        def mean(name: str, who: Array) -> float | None:
-            weights = wanted[who] if self.pooled and name == "recall" else None
-            return float(np.average(measures[name][who], weights=weights)) if who.any() else None
-
-        record: Figures = {name: mean(name, headline) for name in measures}
-        record |= beyond_accuracy(lists[headline], self.graph)
-        record |= {"users": int(headline.sum()), "cold_users": int((~warm).sum())}
-        record |= {f"cold_{name}": mean(name, ~warm) for name in _FOR_COLD_USERS}
-        return Outcome(record, self.users[headline], measures["ndcg"][headline])
+        weights = {"recall": np.diff(self.relevant.indptr)} if self.pooled else {}
+        others = beyond_accuracy(lists[headline], self.graph) if headline.any() else {}
+        values = accuracy(lists, self.relevant, self.n)
+        return Outcome(self.users, warm, headline, values, weights, others)
 
     def predict(self, method: Predictor) -> Outcome:
         """Fit a predictor, and measure its error over the test ratings of new pairs."""
@@ -141,26 +119,50 @@ class Trial:
         model = method.fit(self.graph)
         fitted = perf_counter()
         errors = self.graph.log.clipped(model.predict(users, ratings.indices)[0]) - ratings.data
-        times = {
-            "fit_seconds": fitted - start,
-            "query_ms": 1e3 * (perf_counter() - fitted) / len(users),
-        }
-        warm = known[users]
+        times, warm = _times(start, fitted, len(users)), known[users]
         headline = ~warm if self.split.kind == "cold-users" else warm
+        return Outcome(users, warm, headline, {"rmse": errors**2, "mae": np.abs(errors)}, {}, times)
 
-        def root_mean_square(who: Array) -> float | None:
-            return float(np.sqrt(np.mean(errors[who] ** 2))) if who.any() else None
+    def _ranked(self, ranker: Ranker) -> Iterator[tuple[Array, Array]]:
+        """For each block of cases, their lists and which of them are warm."""
+        if steps := self._steps:
+            yield from self.workers.map(rank_steps, (ranker, steps), steps.blocks(ranker))
+            return
+        blocks = ranker.blocks(self.users)
+        ranked = self.workers.map(Ranker.rank_users, ranker, blocks)
+        for users, lists in zip(blocks, ranked, strict=True):
+            yield lists.items, self.graph.user_degree[users] > 0
 
-        some, which, counts = np.unique(users[headline], return_inverse=True, return_counts=True)
-        record: Figures = {
-            "rmse": root_mean_square(headline),
-            "mae": float(np.abs(errors[headline]).mean()) if headline.any() else None,
-            "users": len(some),
-            "cold_users": len(np.unique(users[~warm])),
-            "cold_rmse": root_mean_square(~warm),
-        }
-        # Each user's part in the mean squared error, scaled so that these average to it. One
-        # user's errors are not independent, so intervals and tests go by user.
-        overall = (record["rmse"] or 0) ** 2
-        excess = np.bincount(which, errors[headline] ** 2 - overall, len(some))
-        return Outcome(record | times, some, overall + excess * len(some) / max(1, counts.sum()))
+    @cached_property
+    def _steps(self) -> Steps | None:
+        if self.split.kind not in STEPWISE:
+            return None
+        steps = Steps.of(self.split, self.judging or self.weighting, self.include_seen)
+        return steps.of_users(self._chosen(steps.users))
+
+    @cached_property
+    def _likes_to_find(self) -> Sparse:
+        likes = self.truth.likes
+        return (likes if self.include_seen else self._unseen(likes)).sorted_indices()
+
+    def _unseen(self, test: Sparse) -> Sparse:
+        """The entries of a matrix of test pairs that training has no event of."""
+        return keeping(test, ~has_entries(self.graph.seen, row_numbers(test), test.indices))
+
+    def _chosen(self, users: Array) -> Array:
+        """Those to test of the users with something to find. Guests are, only if all are guests."""
+        users, unnamed = np.unique(users), guests(self.graph.users)
+        if len(unnamed) < len(self.graph.users):
+            users = users[(users < unnamed.start) | (users >= unnamed.stop)]
+        if not len(users):
+            if self.include_seen or not self.truth.likes.nnz:
+                raise NothingToTestError("No test event is a user's like, so nothing can be found.")
+            raise NothingToTestError(
+                "No test event is a like of an unseen item, so nothing can be found. "
+                f"To count repeats, use {option('include_seen', True)}."
+            )
+        return np.sort(np.random.default_rng(self.seed).permutation(users)[: self.sample])
+
+
+def _times(start: float, fitted: float, cases: int) -> Figures:
+    return {"fit_seconds": fitted - start, "query_ms": 1e3 * (perf_counter() - fitted) / cases}

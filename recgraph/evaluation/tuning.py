@@ -1,216 +1,207 @@
-"""Searching on a validation split, and then measuring the winner once on the test split."""
+"""Searching on a validation split, and then testing the winner once, beside the default."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from time import perf_counter
-from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
-
-from ..errors import RecgraphError, UsageError, on_command_line, option, require
-from ..graph.log import Log
+from ..errors import UsageError, on_command_line, option, require
 from ..graph.weighting import Weighting
-from ..methods import parse_spec
-from ..methods.base import Method, Predictor
+from ..methods import DEFAULT_METHOD, parse_spec
+from ..methods.base import Predictor
 from ..methods.hybrid import Blend
-from ..methods.parameters import Parameterized, Span
-from ..request import WEIGHT_BY, Request
+from ..methods.parameters import Parameterized
 from ..rows import Rows
-from ..support.clock import NO_TIME, SECOND
-from ..support.ids import as_list
-from ..support.progress import progress
 from ..support.workers import workers_at
-from .compare import Specs, entrants_for, report
+from . import advice
+from .candidates import to_tune
+from .compare import Entrants, Results, entrants_for, measure, report
+from .outcome import Outcome
+from .search import Found, Search, outcome_of
+from .search import suggest as suggest
 from .setup import Setup
+from .splits import Split
 from .trial import Trial
 
-if TYPE_CHECKING:
-    import optuna
-
-Value: TypeAlias = str | float | None
-Space: TypeAlias = Span | tuple[Value, ...]
-_USUAL = ("personal-rank", "paths", "user-cf", "item-cf")
-_VALIDATION_USERS, _FEW_USERS = 5_000, 30
+_VALIDATION_USERS = 5_000
+# Where the caller names no method, this many of the best are searched, and this many blended.
+_SEARCHED, _BLENDED = 4, 3
+_IDLE_FOR_PREDICTORS = (
+    *("n", "pooled", "fallback", "sample", "include_seen"),
+    *("min_rating", "weight_by", "half_life", "cluster"),
+)
 
 
 @dataclass
-class Found:
-    """The best of one method's trials. `weighting` holds the options that were searched."""
+class Tuned:
+    """The rows to show, winner first. `objection` says why the winner is not worth saving."""
 
-    method: Parameterized
-    score: float
-    trials: int
-    weighting: dict[str, object] = field(default_factory=dict)
+    rows: Rows
+    winner: Found
+    objection: str | None
 
 
 def search_all(
-    setup: Setup, specs: Specs, budget: float, trials: int | None, weights: bool
-) -> tuple[Rows, Found]:
-    """The rows to show, winner first, and the winner."""
-    methods = [parse_spec(spec) for spec in as_list(specs) or _USUAL]
-    predicting = isinstance(methods[0], Predictor)
-    if any(isinstance(method, Predictor) != predicting for method in methods):
-        raise UsageError("Tune methods that rank and methods that predict ratings separately.")
-    if predicting:
-        if weights:
-            raise UsageError(f"{option('weights', True)} does not apply to predictors.")
-        idle = (
-            "n",
-            "pooled",
-            "fallback",
-            "sample",
-            "min_rating",
-            "weight_by",
-            "half_life",
-            "cluster",
-        )
-        setup.request.refuse(idle, "does not apply to predictors.")
+    setup: Setup, methods: list[Parameterized], budget: float, trials: int | None, weights: bool
+) -> Tuned:
+    """Tune some methods or, with none, all that suit the events, which the default then joins."""
+    predicting = _check(setup, methods, weights)
     if not budget > 0 or (trials is not None and trials < 1):
         raise UsageError("The budget and the number of trials must be above 0.")
     require("optuna", "tune").logging.set_verbosity(40)
-    outer = next(setup.splits())
-
-    inner = list(setup.divide(outer.train, "random" if setup.given else setup.kind))
-    found: list[Found] = []
+    later = setup.splits()
+    outer = next(later)
+    # The default is tried as it stands, under the weighting that is saved with it.
+    default = parse_spec(setup.default(predicting))
+    saved = Weighting.resolve({"as_of": setup.request.as_of}, setup.log.metadata, None)
     with workers_at(setup.request.cluster) as workers:
-        validation = [setup.trial(split, workers, _VALIDATION_USERS) for split in inner]
-        deadline = perf_counter() + budget
-        methods.sort(key=lambda method: isinstance(method, Blend))
-        for done, method in enumerate(methods):
-            if isinstance(method, Blend) and not method.settings() and len(found) > 1:
-                method = Blend([each.method for each in found])
-            share = (deadline - perf_counter()) / (len(methods) - done)
-            search = _Search(setup, validation, method, weights)
-            found.append(search.run(share, trials))
-        found.sort(key=lambda each: each.score if predicting else -each.score)
-        winner, test = found[0], setup.trial(outer, workers)
-        tuned = test.reweighted(setup.weighting(outer, winner.weighting))
-        outcomes = {
-            name: [run(tuned if name == winner.method.spec else test)]
-            for name, run in entrants_for([winner.method]).items()
-            if not (predicting and name == "popular")
-        }
-    return _rows(found, report(setup, outcomes, test.repeats)), winner
+        validation = list(setup.trials(_inner(setup, outer), workers, _VALIDATION_USERS))
+        search, deadline = Search(setup, validation, weights), perf_counter() + budget
+        present = Found(default, search.score(default, saved))
+        if methods:
+            found = _search_named(search, methods, deadline, trials)
+        else:
+            found = [present, *_search_suited(search, default, deadline, trials)]
+        found.sort(key=lambda each: each.loss)
+        winner = found[0]
+        weighting = saved if winner is present else setup.weighting(outer, winner.weighting)
+        if (winner.method.key, weighting) == (default.key, saved):
+            present = winner
+        label = _label_of_default(winner, present)
+        entrants: Entrants = entrants_for(setup, [winner.method])
+        if predicting:
+            entrants = {"baseline": entrants["baseline"]}
+        entrants[winner.method.spec] = partial(_under, weighting, winner.method)
+        if present is not winner:
+            entrants[label] = partial(_under, saved, default)
+        tests = chain([outer], later if setup.kind == "next" else [])
+        results = measure(entrants, setup.trials(tests, workers))
+    outcomes = results.outcomes[winner.method.spec], results.outcomes[label]
+    objection = _objection(winner, present, *outcomes)
+    return Tuned(_rows(setup, found, present, results, objection), winner, objection)
 
 
-@dataclass
-class _Search:
-    setup: Setup
-    validation: list[Trial]
-    method: Parameterized
-    weights: bool
-
-    def run(self, seconds: float, trials: int | None) -> Found:
-        """Optuna's TPE, starting from the defaults. It always finishes that first trial."""
-        import optuna
-
-        method, space = self.method, self.method.search_space()
-        sampler = optuna.samplers.TPESampler(seed=self.setup.request.seed)
-        sign = 1 if isinstance(method, Predictor) else -1
-        study, deadline = optuna.create_study(sampler=sampler), perf_counter() + seconds
-        log, base = self.validation[0].split.train, self.validation[0].weighting
-        if self.weights:
-            space |= _weighting_space(log, base, self.setup.request)
-        with progress(
-            f"Tuning {method.name}", trials or round(seconds), "trials" if trials else "s"
-        ) as bar:
-            start = method.varied({n: v for n, v in method.values().items() if n in space})
-            best = Found(start, self._score(start, {}), 1)
-            tried: dict[str, float] = {}
-            while space and best.trials != trials and (trials or perf_counter() < deadline):
-                asked, started = study.ask(), perf_counter()
-                values = {name: suggest(asked, name, each) for name, each in space.items()}
-                candidate = method.varied({n: v for n, v in values.items() if n[0] != "-"})
-                weighting, key = self._weighting(values), repr(values)
-                tried[key] = tried.get(key) or self._score(candidate, weighting)
-                study.tell(asked, sign * tried[key])
-                if sign * tried[key] < sign * best.score:
-                    best = Found(candidate, tried[key], best.trials, weighting)
-                best.trials += 1
-                bar.update(1 if trials else perf_counter() - started)
-        return best
-
-    def _score(self, method: Parameterized, weighting: Mapping[str, object]) -> float:
-        scores = []
-        for trial in self.validation:
-            if weighting:
-                trial = trial.reweighted(self.setup.weighting(trial.split, weighting))
-            if isinstance(method, Method):
-                scores.append(trial.rank(method).record["ndcg"])
-            elif isinstance(method, Predictor):
-                scores.append(trial.predict(method).record["rmse"])
-        if None in scores:
-            raise RecgraphError(
-                f"No validation user has a history. Try {option('split', 'random')}."
-            )
-        return float(np.mean([score or 0 for score in scores]))
-
-    def _weighting(self, values: Mapping[str, Value]) -> dict[str, object]:
-        """The values whose names start with a dash, as weighting options."""
-        options: dict[str, object] = {}
-        kinds = {n.removeprefix("-kind "): v for n, v in values.items() if n.startswith("-kind ")}
-        if kinds:
-            options["kind_weight"] = {**(self.setup.request.kind_weight or {}), **kinds}
-        if "-weight_by" in values:
-            options["weight_by"] = values["-weight_by"]
-        if "-half_life" in values:
-            options["half_life"] = f"{values['-half_life']:f}".rstrip("0").rstrip(".") + "d"
-        return options
+def _check(setup: Setup, methods: list[Parameterized], weights: bool) -> bool:
+    """Refuse what does not go together, and say whether the methods are predictors."""
+    kinds = {isinstance(method, Predictor) for method in methods}
+    if len(kinds) > 1:
+        raise UsageError("Tune methods that rank and methods that predict ratings separately.")
+    if True not in kinds:
+        return False
+    if weights:
+        raise UsageError(f"{option('weights', True)} does not apply to predictors.")
+    setup.request.refuse(_IDLE_FOR_PREDICTORS, "does not apply to predictors.")
+    entrants_for(setup, methods)  # This refuses a split that tests only lists.
+    return True
 
 
-def _weighting_space(log: Log, base: Weighting, given: Request) -> dict[str, Space]:
-    """What the user has not fixed: each liked kind's weight, the half-life and the edge weight."""
-    space: dict[str, Space] = {} if given.weight_by else {"-weight_by": WEIGHT_BY}
-    fixed = {kind.lower() for kind in given.kind_weight or {}}
-    liked = [kind for kind in log.kinds if base.weight_of(kind) > 0]
-    if len(liked) > 1:
-        space |= {f"-kind {kind}": Span(0.1, 10, log=True) for kind in liked if kind not in fixed}
-    times = log.events.time[log.events.time != NO_TIME]
-    days = np.ptp(times) / SECOND / 86_400 if len(times) else 0
-    if days >= 0.01 and given.half_life is None:
-        space["-half_life"] = Span(days / 100, days * 10, log=True)
-    return space
+def _inner(setup: Setup, outer: Split) -> Iterator[Split]:
+    """The validation splits, which hold none of the test events."""
+    if outer.validation:
+        return iter([Split(outer.kind, outer.train, outer.validation)])
+    return setup.divide(outer.train, "random" if outer.kind == "given" else outer.kind)
 
 
-def suggest(asked: "optuna.Trial", name: str, space: Space) -> Value:
-    """Have an Optuna trial choose one value."""
-    if not isinstance(space, Span):
-        return asked.suggest_categorical(name, space)
-    value = asked.suggest_float(name, space.low, space.high, log=space.log)
-    # Rounded before it is tried, so that the printed SPEC is exactly what was measured.
-    return round(value) if space.whole else float(f"{value:.2g}" if space.log else f"{value:.2f}")
+def _search_named(
+    search: Search, methods: list[Parameterized], deadline: float, trials: int | None
+) -> list[Found]:
+    """Each method gets an equal share of the time. A bare `hybrid` blends the others' winners."""
+    found: list[Found] = []
+    for method in sorted(methods, key=lambda method: isinstance(method, Blend)):
+        if isinstance(method, Blend) and not method.settings() and len(found) > 1:
+            method = Blend([each.method for each in found])
+        stop = perf_counter() + (deadline - perf_counter()) / (len(methods) - len(found))
+        start = search.start(method)
+        found.append(search.improve(method, start, stop - perf_counter(), trials))
+    return found
 
 
-def _rows(found: list[Found], tested: Rows) -> Rows:
-    winner, results = found[0], {row["method"]: row for row in tested.to_dicts()}
-    measure = "rmse" if isinstance(winner.method, Predictor) else "ndcg"
-    shown = [
-        n for n in tested.columns if n.startswith(measure) or n in ("precision", "recall", "mae")
-    ]
+def _search_suited(
+    search: Search, default: Parameterized, deadline: float, trials: int | None
+) -> list[Found]:
+    """Try each method once, search the best few, and then search a blend of the very best."""
+    methods = {method.name: method for method in map(parse_spec, to_tune(search.setup))}
+    found = {name: search.start(method) for name, method in methods.items()}
+    if default.name in methods and default.settings():  # Its search goes on from what is saved.
+        tuned_before = Found(default, search.score(default))
+        found[default.name] = min(found[default.name], tuned_before, key=lambda each: each.loss)
 
-    def record(spec: str, each: Found | None) -> dict[str, object]:
-        found: dict[str, object] = {"method": spec}
-        if each:
-            found |= {"weighting": _flags(each.weighting) or None}
-            found |= {"validation": each.score, "trials": each.trials}
-        test = results.pop(spec, {}) if each in (winner, None) else {}
-        return found | {name: test.get(name) for name in shown}
+    def best_first() -> list[str]:
+        return sorted(found, key=lambda name: found[name].loss)
 
-    records = [record(each.method.spec, each) for each in found]
-    records += [record(spec, None) for spec in list(results)]
+    searched = [name for name in best_first() if search.weights or methods[name].search_space()]
+    searched = searched[:_SEARCHED]
+    for done, name in enumerate(searched):
+        share = (deadline - perf_counter()) / (len(searched) + 1 - done)
+        found[name] = search.improve(methods[name], found[name], share, trials)
+    parts = [found[name].method for name in best_first()[:_BLENDED]]
+    results = list(found.values())
+    if len(parts) > 1:
+        results += _search_named(search, [Blend(parts)], deadline, trials)
+    usual = parse_spec(DEFAULT_METHOD)
+    if usual.key != default.key:
+        results.append(Found(usual, search.score(usual)))
+    return results
+
+
+def _under(weighting: Weighting, method: Parameterized, trial: Trial) -> Outcome:
+    return outcome_of(method, trial.reweighted(weighting))
+
+
+def _label_of_default(winner: Found, present: Found) -> str:
+    """A name for the default's results. The winner may be the same method, otherwise weighted."""
+    spec = present.method.spec
+    return f"{spec} as saved" if winner is not present and winner.method.spec == spec else spec
+
+
+def _objection(winner: Found, present: Found, tested: Outcome, default: Outcome) -> str | None:
+    """Why the winner should not take the default's place, if there is a reason."""
+    if winner is present:
+        return "The winner is the default already."
+    figure, sign = ("rmse", 1) if isinstance(winner.method, Predictor) else ("ndcg", -1)
+    start = f"The default, {present.method.spec}, did"
+    if winner.loss > present.loss:
+        return f"{start} better on the validation split."
+    if sign * (tested.figure(figure) or 0) > sign * (default.figure(figure) or 0):
+        return f"{start} better on the test split."
+    return None
+
+
+def _rows(
+    setup: Setup, found: list[Found], present: Found, results: Results, objection: str | None
+) -> Rows:
+    tested, winner = report(setup, results), found[0]
+    figure = "rmse" if isinstance(winner.method, Predictor) else "ndcg"
+    others = ("precision", "recall", "mae")
+    shown = [name for name in tested.columns if name.startswith(figure) or name in others]
+    by_label = {row["method"]: row for row in tested.to_dicts()}
+    labels = {winner: winner.method.spec, present: _label_of_default(winner, present)}
+    records = []
+    for each in dict.fromkeys([*found, present]):
+        test = by_label.pop(labels.get(each), {})
+        records.append(
+            {"method": each.method.spec, "weighting": _flags(each.weighting) or None}
+            | {"validation": each.score, "trials": each.trials}
+            | {name: test.get(name) for name in shown}
+            | {"default": each is present}
+        )
+    for label, test in by_label.items():  # The baselines.
+        figures = {name: test.get(name) for name in shown}
+        if twin := next((each for each in records if each["method"] == label), None):
+            twin |= figures
+        else:
+            records.append({"method": label, **figures, "default": False})
     notices = [
-        f"{tested.notices[0]} `validation` is the {measure.upper()} that the search saw; "
+        f"{tested.notices[0]} `validation` is the {figure.upper()} that the search saw; "
         "the other figures are from the test split.",
         f"The winner: {_as_options({'method': winner.method.spec, **winner.weighting})}",
-        *(notice for notice in tested.notices if "left out" in notice),
     ]
-    best = tested[0]
-    if best.users < _FEW_USERS:
-        notices.append(
-            f"So few users say little. Try {option('split', 'folds')}, or load more data."
-        )
-    elif best.method != winner.method.spec:
-        notices.append(f"On the test split, {best.method} did better than the winner.")
+    if objection:
+        notices.append(objection)
+    if tested[0].method not in labels.values():
+        notices.append(f"On the test split, {tested[0].method} did better than the winner.")
+    notices += advice.warnings(setup, tested, results.future, results.repeats)
     return Rows.of(records, notices, ("method", "weighting", "validation", "trials"))
 
 

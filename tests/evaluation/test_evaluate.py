@@ -17,7 +17,8 @@ from recgraph.api.stats import power_law
 from recgraph.evaluation import metrics, splits
 from recgraph.evaluation.request import SPLITS, TrialRequest
 from recgraph.evaluation.setup import Setup
-from recgraph.methods import REGISTRY
+from recgraph.graph.lookup import guests
+from recgraph.methods import DEFAULT_METHOD, REGISTRY
 from recgraph.methods.base import Method
 from recgraph.ranking.query import Queries, dense
 from recgraph.support.workers import Workers
@@ -89,7 +90,7 @@ def test_the_time_split_trains_on_nothing_later_and_counts_cold_users():
     rec = loaded([("u1", "a", 5, 1), ("u1", "b", 5, 2), ("u2", "a", 5, 8), ("u2", "b", 5, 9)])
     [split] = splits.divide(rec._snapshot().log, "time", 0.5, 5, 0)
     assert split.train.events.time.max() < split.test.events.time.min()
-    rows = rec.evaluate("user-cf", test_share=0.5)
+    rows = rec.evaluate("user-cf", split="time", test_share=0.5)
     assert (rows[0].users, rows[0].cold_users, rows[0].ndcg, rows[0].cold_recall) == (0, 1, None, 1)
     assert "1 more have no history" in rows.notices[0]
 
@@ -102,14 +103,16 @@ def test_a_split_divides_the_events(demo, kind):
         train, test = (
             set(zip(s.events.user, s.events.item, strict=True)) for s in (split.train, split.test)
         )
-        assert len(split.train.events) + len(split.test.events) == len(log.events)
-        assert kind == "time" or not train & test
+        sides = filter(None, (split.train, split.validation, split.test))
+        assert sum(len(side.events) for side in sides) == len(log.events)
+        assert kind in ("time", "next", "last-basket", "strict") or not train & test
         if kind.startswith("cold"):
             side = int(kind == "cold-items")
             assert not {pair[side] for pair in train} & {pair[side] for pair in test}
         if kind == "last":
-            assert len(test) == len(log.users)
-            for user in range(len(log.users)):
+            tested = {user for user, _ in test}
+            assert len(tested) == len(log.users) - len(guests(log.users))  # A guest has one order.
+            for user in tested:
                 latest = (
                     s.events.time[s.events.user == user].max() for s in (split.train, split.test)
                 )
@@ -167,13 +170,15 @@ def test_the_published_ml100k_figures_are_reproduced(data):
     assert found == pytest.approx(known, abs=0.002)
 
 
-def test_with_no_options_the_traversals_are_compared(ml100k):
+def test_with_no_options_the_default_is_compared_on_enough_users(ml100k):
     rows = ml100k.evaluate()
-    assert len(rows) == 8 and "popular" in rows.columns["method"]
-    assert rows[0].cold_users > 1.5 * rows[0].users
+    assert {"popular", "user-cf", "ease"} < set(rows.columns["method"])
+    assert [row.method for row in rows if row.default] == [DEFAULT_METHOD]
+    assert rows[0].users > 700 and "time would test 109" in rows.notices[0]
     assert rows.columns["ndcg"] == sorted(rows.columns["ndcg"], reverse=True)
     assert all(row.ndcg_low < row.ndcg < row.ndcg_high for row in rows)
-    assert "Split: time" in rows.notices[0] and "may be chance" in rows.notices[1]
+    by_time = ml100k.evaluate(["user-cf", "item-cf"], split="time")
+    assert by_time[0].cold_users > 1.5 * by_time[0].users and "may be chance" in by_time.notices[1]
     assert "really beats popular" in ml100k.evaluate("user-cf", split="folds").notices[1]
 
 

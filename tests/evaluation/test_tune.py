@@ -3,7 +3,7 @@ import pytest
 from recgraph import Recommender, UsageError
 from recgraph.methods import REGISTRY, parse_spec
 
-from ..graphs import contents, loaded, same_list
+from ..graphs import DAY, contents, loaded, same_list
 
 QUICK = {"trials": 4, "split": "random"}
 
@@ -34,6 +34,7 @@ def test_the_test_events_do_not_steer_the_search(demo):
 
 def test_the_winner_and_its_weighting_become_the_stores_default(rec, demo):
     rec.load("demo")
+    rec.config(method="random", predictor="baseline")
     winner = rec.tune("item-cf", weights=True, save=True, min_rating=4, trials=12, split="random")[
         0
     ]
@@ -66,3 +67,44 @@ def test_a_time_budget_ends_the_search_and_kinds_of_method_do_not_mix(demo):
     assert demo.tune("user-cf", budget=1e-9)[0].trials == 1
     with pytest.raises(UsageError, match="separately"):
         demo.tune(["user-cf", "user-knn"])
+
+
+def test_with_no_method_all_that_suit_the_data_meet_the_default():
+    rec = loaded("demo")
+    rec.config(method="item-cf:neighbors=1")
+    rows = rec.tune(trials=2, save=True, split="random")
+    names = {spec.partition(":")[0] for spec in rows.columns["method"]}
+    assert names >= {"ease", "factors", "together", "content", "friends", "hybrid", "item-cf"}
+    [default] = [row for row in rows if row.default]
+    assert default.method == "item-cf:neighbors=1" and rows[0].ndcg > default.ndcg
+    assert rec.config()[0].value == rows[0].method
+
+
+def test_nothing_worse_than_the_default_is_saved():
+    rec = loaded("demo")
+    rec.config(method="user-cf")
+    before = contents(rec)["metadata"]
+    rows = rec.tune("popular", save=True, weight_by="rating", **QUICK)
+    assert "did better on the validation split" in str(rows.notices)
+    assert contents(rec)["metadata"] == before and rows.notices[-1] == "Nothing was saved."
+
+
+def test_a_winner_that_loses_on_the_test_split_is_not_saved():
+    train = [(u, f"{u % 4}-{(u // 4 + k) % 6}") for u in range(60) for k in range(5)]
+    train += [(f"other {u}", "hit") for u in range(30)]
+    rec = loaded(
+        [(*row, 5, DAY * (100 + n % 97)) for n, row in enumerate(train)]
+        + [(u, "hit", 5, 300 * DAY) for u in range(60)]
+    )
+    rec.config(method="popular")
+    rows = rec.tune("path-count", n=1, trials=1, split="last", save=True)
+    assert "did better on the test split" in str(rows.notices)
+    assert rec.config()[0].value == "popular"
+
+
+@pytest.mark.parametrize("split", ["next", "strict", "last-basket"])
+def test_an_ordered_split_can_be_tuned_and_its_figure_found_again(demo, split):
+    options = {"split": split, "include_seen": True} | ({"fits": 2} if split == "next" else {})
+    winner = demo.tune("paths", trials=2, **options)[0]
+    again = demo.evaluate(winner.method, **options)
+    assert [row.ndcg for row in again if row.method == winner.method] == [winner.ndcg]
