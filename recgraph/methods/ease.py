@@ -29,6 +29,8 @@ class Ease(Method):
     With `window`, it learns from runs of that many likes, in the order of the user's first event
     with each, instead of from whole histories. Items met close together then count as closer.
 
+    With `items`, only that many of the most liked items take part, so any catalogue will do.
+
     The fit costs items³ / 3 steps and 4 · items² bytes. A query reads a row a history item.
 
     >>> toy.recommend("B", n=1, method=Ease(regularization=1))[0].item
@@ -51,6 +53,8 @@ class Ease(Method):
         None, "learn from runs of this many likes in time", low=2, search=(None, 10, 20, 40, 80)
     )
 
+    items: int | None = parameter(None, "learn among this many of the most liked items", low=1)
+
     def for_users(self) -> Method:
         return self.without("window")
 
@@ -58,12 +62,14 @@ class Ease(Method):
         from scipy.linalg.lapack import spotrf, spotri
 
         liked = np.flatnonzero(graph.item_degree)
+        liked = np.sort(liked[np.argsort(-graph.item_degree[liked], kind="stable")[: self.items]])
         check_dense(self.name, f"{len(liked):,} items", 4.0 * len(liked) ** 2)
         per_user = inverse(graph.user_degree, self.user_penalty)
         per_user *= graph.user_degree.sum() / (per_user @ graph.user_degree or 1)
         likes = graph.likes[:, liked].sorted_indices()
         if self.window:
-            likes, owners = _runs(likes, graph.like_times(), self.window)
+            times = graph.like_times()[np.isin(graph.likes.indices, liked)]
+            likes, owners = _runs(likes, times, self.window)
             per_user = per_user[owners] / _OVERLAP
         fans = scaled(likes, per_user).T.tocsr()
         weights, parts = np.empty((len(liked),) * 2, np.float32), blocks(len(liked), 256)

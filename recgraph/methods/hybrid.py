@@ -140,8 +140,13 @@ class Hybrid(Blend, Method):
 
     parts: tuple[tuple[Method, float], ...]
 
+    @property
+    def lists_seen(self) -> bool:
+        return any(method.lists_seen for method, weight in self.parts if weight)
+
     def fit(self, graph: Graph) -> Model:
-        return HybridModel(*self._fit_parts(graph))
+        own = tuple(method.lists_seen for method, weight in self.parts if weight)
+        return HybridModel(*self._fit_parts(graph), own)
 
     def check(self, graph: Graph) -> None:
         for method, _ in self.parts:
@@ -160,8 +165,11 @@ class HybridPredictor(Blend, Predictor):
 
 @dataclass(frozen=True, eq=False)
 class HybridModel(Model):
+    """`list_seen` marks the models that are there to score the history itself."""
+
     models: tuple[Model, ...]
     weights: Array
+    list_seen: tuple[bool, ...]
 
     @property
     def block_size(self) -> int:
@@ -169,9 +177,10 @@ class HybridModel(Model):
 
     def score(self, queries: Queries) -> Array:
         total = np.zeros(queries.history.shape)
-        for model, weight in zip(self.models, self.weights, strict=True):
-            scores, unit = self._scores(model, queries)
-            total += scores * (weight * unit)[:, None]
+        for model, weight, lists_seen in self._parts():
+            scores, unit = scores_and_unit(model, queries, lists_seen)
+            scores *= (weight * unit)[:, None]
+            total += scores
         return total
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
@@ -179,8 +188,8 @@ class HybridModel(Model):
 
     def explain_each(self, query: Queries, items: Array) -> list[list[Contributions]]:
         found: list[list[Contributions]] = [[] for _ in items]
-        for model, weight in zip(self.models, self.weights, strict=True):
-            [own], [unit] = self._scores(model, query)
+        for model, weight, lists_seen in self._parts():
+            [own], [unit] = scores_and_unit(model, query, lists_seen)
             [places] = own[items].nonzero()
             explained = model.explain_each(query, items[places])
             for place, parts in zip(places, explained, strict=True):
@@ -189,15 +198,24 @@ class HybridModel(Model):
                 ]
         return found
 
-    @staticmethod
-    def _scores(model: Model, queries: Queries) -> tuple[Array, Array]:
-        """A model's scores, with 0 for none, and the factor that makes each row's best 1."""
-        history = queries.history
-        scores = dense(model.score(queries), len(queries))
-        scores = np.where(scores > model.min_score, scores, 0).astype(float, copy=False)
-        unseen = np.ones(scores.shape, bool)
-        unseen[row_numbers(history), history.indices] = False
-        return scores, inverse(scores.max(axis=1, initial=0, where=unseen))
+    def _parts(self) -> Iterable[tuple[Model, float, bool]]:
+        return zip(self.models, self.weights.tolist(), self.list_seen, strict=True)
+
+
+def scores_and_unit(model: Model, queries: Queries, lists_seen: bool) -> tuple[Array, Array]:
+    """A part's scores, with 0 for none, and the factor that makes each row's best 1.
+
+    That best is sought outside the history, unless the part lists what was seen.
+    """
+    scores = dense(model.score(queries), len(queries))
+    scores = np.where(scores > model.min_score, scores, 0).astype(float, copy=False)
+    if lists_seen:
+        return scores, inverse(scores.max(axis=1, initial=0))
+    history = row_numbers(queries.history), queries.history.indices
+    held, scores[history] = scores[history], 0
+    best = scores.max(axis=1, initial=0)
+    scores[history] = held
+    return scores, inverse(best)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,8 @@ class ItemCF(Method):
 
     From a history item h to a candidate c, w(h, c) is the number of users who like both, over
     deg(h)^(1 − hot) · deg(c)^hot. With `damp`, a shared user counts 1 / ln(1 + degree). A
-    candidate scores the sum of w over the history (Deshpande and Karypis, 2004).
+    candidate scores the sum of w over the history (Deshpande and Karypis, 2004). `shrink` is added
+    to both degrees, so that an item with two fans cannot be a perfect match.
 
     The fit costs the sum of the users' squared degrees, and keeps `neighbors` weights an item.
     With `neighbors=all` no matrix is kept, and a query costs two hops.
@@ -50,6 +51,7 @@ class ItemCF(Method):
     hot: float = parameter(
         0.5, "0.5 is cosine; more holds popular candidates back", high=1, search=Span(0, 0.9)
     )
+    shrink: float = parameter(0.0, "added to each degree, so that thin evidence counts less")
     normalize: bool = parameter(
         True, "divide by the history item's largest weight", search=(False, True)
     )
@@ -70,7 +72,7 @@ class ItemCF(Method):
         return f"item-cf-{self.side if self.neighbors else 'history'}"
 
     def fit(self, graph: Graph) -> Model:
-        squares = row_sums(graph.liked_by, 2)
+        squares = row_sums(graph.liked_by, 2) + self.shrink
         per_history, per_candidate = inverse(squares, 1 - self.hot), inverse(squares, self.hot)
         per_user = damping(graph.user_degree) if self.damp else None
         hops = graph.liked_by, graph.likes
