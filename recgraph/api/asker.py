@@ -35,8 +35,8 @@ class Asker:
 
     def query(self, plan: Plan) -> Queries:
         """What a model is asked."""
-        include_seen = plan.request.include_seen
-        return Queries.of_one(plan.graph, self.history, self.cart, include_seen, self.profile)
+        rules = plan.request.include_seen, self.profile, plan.method.lists_seen
+        return Queries.of_one(plan.graph, self.history, self.cart, *rules)
 
     def label(self, users: Nodes) -> str:
         """What a person calls the asker."""
@@ -73,7 +73,7 @@ def cart_of(snapshot: Snapshot, given: Cart) -> tuple[dict[int, float], list[str
     cart: dict[int, float] = {}
     for number, weight in zip(numbers, weights, strict=True):
         if number is not None:
-            cart[number] = max(float(weight), cart.get(number, 0))
+            cart[number] = max(float(weight), cart.pop(number, 0))
     return cart, notices
 
 

@@ -46,7 +46,7 @@ def explain(
         else:
             contributions, notice = _of_score(plan, asker, query, number)
         parts = parts_of(graph, contributions)
-        records = [_record(graph, query.history.indices, number, part) for part in parts[:shown]]
+        records = [_record(graph, query, number, part) for part in parts[:shown]]
         if rest := parts[len(records) :]:
             others = "1 smaller part" if len(rest) == 1 else f"{len(rest)} smaller parts"
             records.append({"contribution": sum(part.value for part in rest), "path": others})
@@ -85,8 +85,8 @@ def _of_score(
     return contributions, f"{start} under {plan.method.spec}. {standing}"
 
 
-def _record(graph: Graph, history: Array, item: int, part: Contribution) -> dict[str, object]:
-    path = in_words(graph, history, item, part)
+def _record(graph: Graph, query: Queries, item: int, part: Contribution) -> dict[str, object]:
+    path = in_words(graph, query.history.indices, item, part, int(query.users[0]))
     record: dict[str, object] = {"contribution": part.value, "path": path}
     if part.nodes is not None and part.source is not None:
         record["source"] = part.nodes.ids[part.source]

@@ -86,6 +86,11 @@ class Plan:
         return self.request.fallback and not self.is_similar
 
     @property
+    def shows_seen(self) -> bool:
+        """Whether a list may hold what its user has had already."""
+        return self.request.include_seen or self.method.lists_seen
+
+    @property
     def scoring_method(self) -> Method:
         """The form of the method that runs on this plan's graph."""
         return self.method.for_users() if self.of_users else self.method
@@ -104,5 +109,5 @@ class Plan:
     def ranker(self) -> Ranker:
         """What turns queries into lists."""
         request, fallback = self.request, self.graph.item_degree if self.fills else None
-        rules = request.include_seen, request.diversity, request.novelty
+        rules = self.shows_seen, request.diversity, request.novelty
         return Ranker(self.graph, self.model, request.n, self.allowed, fallback, *rules)

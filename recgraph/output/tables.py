@@ -36,30 +36,27 @@ def table_text(columns: Columns, width: int | None = None) -> str:
     """An aligned table. Columns with nothing in them are left out; long text wraps to `width`."""
     from rich.cells import cell_len
 
-    shown = _filled_columns(columns)
+    shown, notes = _for_people(columns)
     if not shown:
         return ""
+    below = "".join(f"{printable(note)}\n" for note in notes)
     cells = {name: _cells(values) for name, values in shown.items()}
     widths = {name: max(map(cell_len, [name, *texts])) for name, texts in cells.items()}
     numeric = {name for name, values in shown.items() if _is_numeric(values)}
     if width and sum(widths.values()) + 2 * len(widths) - 2 > width:
-        methods = cells.get("method", [])
-        if len(methods) > 1 and len(set(methods)) == 1:  # Saying it once gains room.
-            rest = {name: column for name, column in columns.items() if name != "method"}
-            return f"{table_text(rest, width)}method: {methods[0]}\n"
-        return _wrapped(cells, widths, numeric, width)
+        return _wrapped(cells, widths, numeric, width) + below
 
     def padded(name: str, text: str) -> str:
         gap = " " * (widths[name] - cell_len(text))
         return gap + text if name in numeric else text + gap
 
     aligned = [[padded(n, text) for text in [printable(n), *texts]] for n, texts in cells.items()]
-    return "".join("  ".join(line).rstrip() + "\n" for line in zip(*aligned, strict=True))
+    return "".join("  ".join(line).rstrip() + "\n" for line in zip(*aligned, strict=True)) + below
 
 
 def table_html(columns: Columns, notices: Iterable[str] = ()) -> str:
     """An HTML table, for notebooks and pages."""
-    shown = _filled_columns(columns)
+    shown, about = _for_people(columns)
     styles = [' class="number"' if _is_numeric(values) else "" for values in shown.values()]
 
     def line(tag: str, values: Iterable[str]) -> str:
@@ -69,7 +66,7 @@ def table_html(columns: Columns, notices: Iterable[str] = ()) -> str:
 
     head = line("th", shown)
     body = "".join(line("td", values) for values in zip(*map(_cells, shown.values()), strict=True))
-    notes = "".join(f"<p>{html.escape(notice)}</p>" for notice in notices)
+    notes = "".join(f"<p>{html.escape(notice)}</p>" for notice in [*about, *notices])
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>{notes}"
 
 
@@ -102,6 +99,26 @@ def cell(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(cell, value))
     return "" if value is None else str(value)
+
+
+def _for_people(columns: Columns) -> tuple[dict[str, Sequence[object]], list[str]]:
+    """A list's columns with its method said once, below it, and with scores of a handy size."""
+    shown = _filled_columns(columns)
+    if "rank" not in shown or "score" not in shown:
+        return shown, []
+    specs = list(dict.fromkeys(map(str, shown.get("method", ()))))
+    if len(specs) == 1:
+        del shown["method"]
+    elif specs:
+        shown["method"] = [str(spec).partition(":")[0] for spec in shown["method"]]
+    notes = [f"method: {spec}" for spec in specs if len(specs) == 1 or ":" in spec]
+    largest = max((abs(score) for score in shown["score"] if isinstance(score, float)), default=0)
+    if 1e-12 < largest < 1e-3:
+        factor = 1000 ** math.ceil(-math.log10(largest * 10) / 3)
+        scaled = [each * factor if isinstance(each, float) else each for each in shown["score"]]
+        shown["score"] = scaled
+        shown = {f"score ×{factor:,}" if n == "score" else n: part for n, part in shown.items()}
+    return shown, notes
 
 
 def _cells(values: Sequence[object]) -> list[str]:

@@ -1,5 +1,6 @@
 """The parts of a score, in words that a user can read."""
 
+from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -10,9 +11,12 @@ from ..graph.nodes import Nodes
 from ..methods.base import Contributions, Model, Reason, people
 from ..methods.popular import PopularModel
 from ..support.arrays import Array, row
-from .query import Queries
+from .query import NOBODY, Queries
+from .verbs import reworded
 
 CLIPPED = Reason("to stay within the rating scale")
+_SOURCES_COMPARED = 12
+_PRIOR_FANS = 10  # as if this many more fans of each source had passed the item over
 
 
 class Contribution(NamedTuple):
@@ -39,12 +43,14 @@ def parts_of(graph: Graph, contributions: list[Contributions]) -> list[Contribut
     return sorted(parts, key=lambda part: -part.value)
 
 
-def in_words(graph: Graph, history: Array, item: int, part: Contribution) -> str:
-    """One contribution to an item's score, for someone who likes the items in `history`."""
+def in_words(
+    graph: Graph, history: Array, item: int, part: Contribution, user: int = NOBODY
+) -> str:
+    """One contribution to an item's score, for a `user` who likes the items in `history`."""
     reason, source, fans = part.reason, part.source, row(graph.liked_by, item)[0]
     words = reason.against if part.value < 0 and reason.against else reason.words
     if reason.source == "item" and source == item and "{source}" in words and part.value > 0:
-        return "because you liked it already"
+        return reworded("because you liked it already", graph, user, item)
     counts_common_fans = "{both}" in words or "liked both" in words
     if counts_common_fans and source is not None and graph.items.noun == "user":
         both = _common(row(graph.liked_by, source)[0], fans)
@@ -54,10 +60,12 @@ def in_words(graph: Graph, history: Array, item: int, part: Contribution) -> str
         values["source"] = part.nodes.label(source)
         if "{both}" in words:
             both = _common(row(graph.liked_by, source)[0], fans)
-            values["both"] = f"{people(both)} liked both" if both else "a longer path joins them"
+            joined = f"{people(both)} liked both" if both else "a longer path joins them"
+            words = words.replace("{both}", joined)
         if "{shared}" in words:
             values["shared"] = _common(row(graph.likes, source)[0], history)
-    return words.format(**values)
+    own = source if reason.source == "item" else None
+    return reworded(words, graph, user, own).format(**values)
 
 
 def explained(
@@ -74,9 +82,35 @@ def explained(
 
 def reasons_for(graph: Graph, query: Queries, parts: dict[int, list[Contribution]]) -> Array:
     """The main reason for each item of one list."""
-    history = query.history.indices
-    reasons = [in_words(graph, history, item, own[0]) if own else "" for item, own in parts.items()]
+    history, user = query.history.indices, int(query.users[0])
+    reasons = [
+        in_words(graph, history, item, _most_telling(graph, item, own), user) if own else ""
+        for item, own in parts.items()
+    ]
     return np.array(reasons, object)
+
+
+def _most_telling(graph: Graph, item: int, parts: list[Contribution]) -> Contribution:
+    """The part that sets an item apart, among those with the reason that adds the most.
+
+    A best seller in the history adds much to every score, and so explains none. Each part
+    therefore counts by the share of its source's fans who like this item too.
+    """
+    totals: dict[Reason, float] = defaultdict(float)
+    for part in parts:
+        totals[part.reason] += max(part.value, 0)
+    main = max(totals, key=totals.__getitem__)
+    alike = [part for part in parts if part.reason == main][:_SOURCES_COMPARED]
+    if main.source != "item" or len(alike) == 1:
+        return alike[0]
+    is_fan = np.zeros(len(graph.users), bool)
+    is_fan[row(graph.liked_by, item)[0]] = True
+
+    def worth(part: Contribution) -> float:
+        fans = row(graph.liked_by, part.source or 0)[0]
+        return part.value * (np.count_nonzero(is_fan[fans]) + 1) / (len(fans) + _PRIOR_FANS)
+
+    return max(alike, key=worth)
 
 
 def _common(one: Array, other: Array) -> int:

@@ -33,7 +33,8 @@ def test_every_format_gives_the_same_rows(toy):
         (r["item"], r["score"]) for r in rows
     ]
     table = toy(asked + "table")
-    assert table.stdout.splitlines()[1].split() == ["1", "f", "0.04213", "personal-rank"]
+    assert table.stdout.splitlines()[1].split() == ["1", "f", "0.04213"]
+    assert table.stdout.splitlines()[-1] == "method: personal-rank"
     assert "Only 4 of the 10" in table.stderr
 
 
