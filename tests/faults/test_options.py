@@ -52,6 +52,7 @@ VALUES = {
     "--engine": ("cypher", "arrays"),
     "--exclude": ("7", "3"),
     "--file": ("q.cypher", "log.csv"),
+    "--fits": ("2", "3"),
     "--folds": ("2", "3"),
     "--format": ("csv", "jsonl"),
     "--friend": ("crime-fan-1", "horror-fan-1"),
@@ -95,6 +96,7 @@ VALUES = {
     "--user": ("horror-fan-1", "horror-fan-2"),
     "--weight-by": ("rating", "count"),
     "--where": ("genre=Musical", "year<1970"),
+    "--write-split": ("parts", "other-parts"),
     "-n": ("2", "3"),
 }
 ON_USERS = {"--exclude": ("scifi-fan-2", "crime-fan-1"), "--only": ("scifi-fan-2", "crime-fan-2")}
