@@ -16,7 +16,7 @@ from ..graphs import TOY, contents, items, loaded, pairs, scores
 
 def test_another_stores_scale_and_defaults_do_not_replace_ours(tmp_path):
     rec = loaded("demo")
-    rec.tune("popular", weight_by="rating", save=True)
+    rec.config(method="popular", weight_by="rating")
     before = contents(rec)["metadata"]
     loaded(pairs("u-a:4"), tmp_path / "ten.duckdb", scale=(1, 10))
     rec.load(tmp_path / "ten.duckdb")
