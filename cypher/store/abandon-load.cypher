@@ -17,4 +17,4 @@ CALL (marker, user) {
 } IN TRANSACTIONS OF 100 ROWS
 WITH marker, count(*) AS users
 SET marker.erasures = randomUUID()
-REMOVE marker.state, marker.load, marker.digest
+REMOVE marker.state, marker.load, marker.digest, marker.alive

@@ -4,5 +4,6 @@
 :param {};
 CALL db.info() YIELD id
 CALL dbms.queryJmx("java.lang:type=Runtime") YIELD attributes
-RETURN id, attributes.StartTime.value AS started,
+CALL dbms.components() YIELD name, edition WHERE name = "Neo4j Kernel"
+RETURN id, attributes.StartTime.value AS started, edition,
   COLLECT { MATCH (marker:Recgraph) RETURN marker.erasures } AS erasures

@@ -2,3 +2,4 @@
 :param {marker: {state: null}};
 MATCH (marker:Recgraph)
 SET marker += $marker
+SET marker.alive = CASE WHEN marker.state IS NOT NULL THEN timestamp() END

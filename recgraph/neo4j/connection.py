@@ -19,8 +19,10 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 T = TypeVar("T")
 _RETRIES = 3
+_USUAL_CONNECT_SECONDS = 10.0
 # A traversal divides by the degrees of nodes that it has reached, which only a deletion makes 0.
 _SIGNS_OF_DELETION = ("EntityNotFound", "ArithmeticError")
+_TIMEOUTS = (TimeoutError, neo4j.exceptions.ConnectionAcquisitionTimeoutError)
 
 
 class DeletedMeanwhileError(RecgraphError):
@@ -33,6 +35,7 @@ class Connection:
     def __init__(self, where: "str | neo4j.Driver") -> None:
         self.database = os.environ.get("NEO4J_DATABASE") or None
         self._where = where
+        self._connect_seconds = _connect_seconds()
         # A forked process must neither use nor close its parent's sockets, so each has a driver.
         self._drivers: dict[int, neo4j.Driver] = {}
         if not isinstance(where, str):
@@ -52,6 +55,11 @@ class Connection:
         except (ValueError, neo4j.exceptions.ConfigurationError):
             raise UsageError("That is not a Neo4j address like bolt://localhost:7687.") from None
 
+    @property
+    def routes(self) -> bool:
+        """Whether statements may go to several servers, as a neo4j:// address allows."""
+        return isinstance(self._driver(), neo4j.Neo4jDriver)
+
     def close(self) -> None:
         """Close this process's driver, unless it is the caller's."""
         if isinstance(self._where, str) and (driver := self._drivers.pop(os.getpid(), None)):
@@ -59,7 +67,10 @@ class Connection:
 
     @contextmanager
     def session(
-        self, read_only: bool = False, bookmarks: "neo4j.Bookmarks | None" = None
+        self,
+        read_only: bool = False,
+        bookmarks: "neo4j.Bookmarks | None" = None,
+        warns: bool = False,
     ) -> "Iterator[neo4j.Session]":
         """A session. One that may write is routed to a cluster's leader, which is never behind."""
         try:
@@ -68,6 +79,7 @@ class Connection:
                 fetch_size=5000,
                 default_access_mode="READ" if read_only else "WRITE",
                 bookmarks=bookmarks,
+                notifications_min_severity="WARNING" if warns else "OFF",
             ) as opened:
                 yield opened
         except neo4j.exceptions.Neo4jError as error:
@@ -77,13 +89,27 @@ class Connection:
         except neo4j.exceptions.DriverError as error:
             raise RecgraphError(self._explain_failure(error)) from error
 
+    def read(self, text: str, **parameters: object) -> "list[neo4j.Record]":
+        """The records of a statement that the server does not allow to write."""
+        with self.session(read_only=True) as session:
+            return list(session.run(text, parameters))
+
     def query(
-        self, text: str, parameters: Mapping[str, object], timeout: float, write: bool = False
+        self,
+        text: str,
+        parameters: Mapping[str, object],
+        timeout: float,
+        write: bool = False,
+        warns: bool = False,
+        bookmarks: "neo4j.Bookmarks | None" = None,
     ) -> "tuple[list[str], list[neo4j.Record], neo4j.ResultSummary]":
-        """The keys, the records and the summary of a statement that is given a time limit."""
+        """The keys, the records and the summary of a statement that is given a time limit.
+
+        With `warns`, the summary has the server's warnings.
+        """
 
         def run() -> "tuple[list[str], list[neo4j.Record], neo4j.ResultSummary]":
-            with self.session(read_only=not write) as session:
+            with self.session(not write, bookmarks, warns) as session:
                 result = session.run(neo4j.Query(text, timeout=timeout), dict(parameters))
                 return list(result.keys()), list(result), result.consume()
 
@@ -94,7 +120,7 @@ class Connection:
         if driver := self._drivers.get(process):
             return driver
         if isinstance(self._where, str):
-            driver = _new_driver(self._where, self._auth)
+            driver = _new_driver(self._where, self._auth, self._connect_seconds)
         elif self._drivers.keys() - {process}:
             raise UsageError(
                 "This process was forked from one that has used the Neo4j driver, and the two "
@@ -139,6 +165,11 @@ class Connection:
                     "If it has no TLS, leave the +s out of its address."
                 )
         summary = str(error).splitlines()[0][:200] if str(error) else type(error).__name__
+        if any(isinstance(cause, _TIMEOUTS) for cause in _causes(error)):
+            return (
+                f"Cannot reach {server} in time. Is it running? Over a slow link, set "
+                f"RECGRAPH_CONNECT_SECONDS to more than {self._connect_seconds:g}."
+            )
         return f"Cannot reach {server}. Is it running? (`make neo4j` starts one.) {summary}"
 
 
@@ -150,18 +181,26 @@ def retried(read: Callable[[], T]) -> T:
     return read()
 
 
-def _new_driver(uri: str, auth: tuple[str, str] | None) -> "neo4j.Driver":
+def _connect_seconds() -> float:
+    given = os.environ.get("RECGRAPH_CONNECT_SECONDS") or _USUAL_CONNECT_SECONDS
+    with suppress(ValueError):
+        if 0 < float(given) <= 3600:
+            return float(given)
+    raise UsageError(f"RECGRAPH_CONNECT_SECONDS must be above 0 and at most 3600, not {given!r}.")
+
+
+def _new_driver(uri: str, auth: tuple[str, str] | None, connect_seconds: float) -> "neo4j.Driver":
     return neo4j.GraphDatabase.driver(
         uri,
         auth=auth,
         # With the driver's defaults, a silent server is reported only after a minute.
-        connection_timeout=3,
-        connection_acquisition_timeout=3.5,
+        # Opening the socket is one round trip of the several that logging in takes.
+        connection_timeout=0.3 * connect_seconds,
+        connection_acquisition_timeout=connect_seconds,
         liveness_check_timeout=0,
         # With a limit, threads that wait their turn would be told that the server is down.
         max_connection_pool_size=-1,
         max_transaction_retry_time=10,
-        initial_retry_delay=0.05,
         notifications_min_severity="OFF",
         telemetry_disabled=True,
     )

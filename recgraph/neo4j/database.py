@@ -1,5 +1,6 @@
 """Running the store's statements, and what the marker node says about the graph."""
 
+import json
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -9,13 +10,22 @@ from ..data.metadata import Metadata, check_format
 from ..errors import RecgraphError, option
 from ..support.parallel import blocks
 from .connection import Connection, neo4j
+from .defaults_file import DefaultsFile
 from .interruptions import interrupted
 from .layout import Layout
-from .mapping import Schema, is_name
+from .other_types import adopted_kinds
+from .own_names import OwnNames
+from .probing import Probe
+from .schema import Schema
 from .statements import shipped
+from .syntax import is_name
 
 T = TypeVar("T")
 ROWS_A_STATEMENT = 10_000
+#: A large write whose heartbeat is older than this has stopped.
+SILENT_SECONDS = 5.0
+# How a graph stores things seldom changes, so a traversal does not ask again after every write.
+_PROBE_SECONDS = 60.0
 #: A rendered statement and its parameters.
 Step = tuple[str, Mapping[str, object]]
 
@@ -37,17 +47,27 @@ class Database:
         self.shown = f"Neo4j at {connection.place}"
         #: The database's own id, which is the same at any address, as the last token had it.
         self.id: str | None = None
+        #: A process that writes also reads from a cluster's leader, and so sees its own writes.
+        self.writes = False
+        self.defaults = foreign and DefaultsFile(foreign)
+        self.view = foreign.digest if foreign else ""
+        self._probed: tuple[Probe, frozenset[str], float] | None = None
+
+    def read(
+        self, text: str, bookmarks: neo4j.Bookmarks | None = None, **parameters: object
+    ) -> list[neo4j.Record]:
+        """The records of a statement that only reads."""
+        return self._read(text, bookmarks, parameters)[0]
 
     def run(
         self,
         name: str,
-        schema: Schema | None = None,
+        names: OwnNames | None = None,
         bookmarks: neo4j.Bookmarks | None = None,
         **parameters: object,
     ) -> list[neo4j.Record]:
-        """The records of a statement in `cypher/store/` that only reads."""
-        with self.connection.session(bookmarks=bookmarks) as session:
-            return list(session.run(self.text(name, schema), parameters))
+        """The records of a statement in `cypher/store/` that is not worth a retry."""
+        return self.read(self.text(name, names), bookmarks, **parameters)
 
     def commit(self, steps: Iterable[Step]) -> list[neo4j.Record]:
         """Run rendered statements in one transaction, retrying it if it is rolled back."""
@@ -60,15 +80,13 @@ class Database:
         with self.connection.session() as session:
             return session.execute_write(work)
 
-    def change(
-        self, name: str, schema: Schema | None = None, **parameters: object
-    ) -> list[neo4j.Record]:
+    def change(self, name: str, **parameters: object) -> list[neo4j.Record]:
         """The records of a statement in `cypher/store/` that writes."""
-        return self.commit([(self.text(name, schema), parameters)])
+        return self.commit([(self.text(name), parameters)])
 
-    def text(self, name: str, schema: Schema | None = None) -> str:
+    def text(self, name: str, names: OwnNames | None = None) -> str:
         """A statement in `cypher/store/`, rendered."""
-        return (schema or self.foreign or Schema()).render(shipped(f"store/{name}").text)
+        return (names or OwnNames()).render(shipped(f"store/{name}").text)
 
     def refuse_foreign(self) -> None:
         """Stop a write to someone else's graph."""
@@ -80,78 +98,95 @@ class Database:
 
     def token(self) -> Token:
         """The database's present revision, from one small statement."""
-        with self.connection.session() as session:
-            record = session.run(shipped("store/revision").text).single(strict=True)
-            bookmarks = session.last_bookmarks()
+        [record], bookmarks = self._read(shipped("store/revision").text, None, {})
         self.id = record["id"]
-        source = f"{record['id']} {record['started']} {self.foreign or ''}"
-        return Token(
-            f"{source} {sorted(bookmarks.raw_values)}", f"{source} {record['erasures']}", bookmarks
-        )
+        # The servers of a cluster started at different times, and any of them may answer.
+        may_be_cluster = record["edition"] != "community" and self.connection.routes
+        source = f"{record['id']} {'' if may_be_cluster else record['started']} {self.view}"
+        defaults = json.dumps(self.defaults.read()) if self.defaults else ""
+        revision = f"{source} {sorted(bookmarks.raw_values)} {defaults}"
+        return Token(revision, f"{source} {record['erasures']}", bookmarks)
 
     def find_layout(self, bookmarks: neo4j.Bookmarks | None = None) -> Layout | None:
-        """The layout, or None where nothing uses our labels. A stranger's graph is refused."""
-        found = self.run("read-marker", bookmarks=bookmarks)[0]
+        """The layout as the marker or the schema declares it, or None for an empty database."""
+        return self.layout_in(self.run("read-marker", bookmarks=bookmarks)[0])
+
+    def layout_in(self, found: neo4j.Record) -> Layout | None:
+        """As `find_layout`, from the record of `read-marker`. A stranger's graph is refused."""
         marker = found["marker"]
-        if self.foreign:
-            return self._foreign_layout(self.foreign, found)
+        if self.foreign and self.defaults:
+            mapping = self.foreign.mapping
+            metadata = Metadata(scale=self.foreign.scale, defaults=self.defaults.read())
+            # A schema may describe recgraph's own graph, and must not show half of a write to it.
+            is_ours = {*mapping.users.labels, *mapping.items.labels} & {"User", "Item"}
+            is_unfinished = is_ours and marker and marker.get("state")
+            return Layout(
+                mapping, dict(mapping.sources[0].types), metadata, marker if is_unfinished else {}
+            )
         if marker:
             check_format(marker["format_version"], self.shown)
             named = zip(marker.get("types", ()), marker.get("kinds", ()), strict=True)
             # Format 1 noted a load's types before Neo4j had taken them, and some it never did.
             kinds = {name: kind for name, kind in named if is_name(name)}
             metadata = Metadata.from_json(marker.get("metadata") or Metadata().to_json())
-            return Layout(Schema().with_types(list(kinds)), kinds, metadata, marker)
-        if found["users"] or found["items"] or found["genres"]:
+            return Layout.own(kinds, metadata, marker, adopted_kinds(found["in_use"], metadata))
+        if found["has_nodes"]:
             raise RecgraphError(
                 f"{self.shown} has :User, :Item or :Genre nodes that recgraph did not make, so it "
                 "was left as it is. To use that graph as it stands, describe it with "
-                f"{option('schema')}."
+                f"{option('schema')}. `recgraph schema` drafts the file."
             )
         return None
 
     def settled_layout(self, bookmarks: neo4j.Bookmarks | None = None) -> Layout:
-        """The layout once no large write is running, though one may have been interrupted."""
+        """The declared layout once no large write is running, though one may be interrupted."""
+        return self._settled(bookmarks)[0]
+
+    def layout(self, bookmarks: neo4j.Bookmarks | None = None) -> Layout:
+        """The layout of a whole graph, as it is stored. A running write is waited for."""
+        layout, reached = self._settled(bookmarks)
+        if layout.unfinished:
+            raise interrupted(self.shown, layout.marker)
+        return self.fitted(layout, reached, _PROBE_SECONDS)
+
+    def fitted(self, layout: Layout, bookmarks: neo4j.Bookmarks, max_age: float = 0) -> Layout:
+        """A schema's layout, held against the graph at this revision or in the last seconds."""
+        if not self.foreign:
+            return layout
+        probe, revision, moment = self._probed or (None, None, 0.0)
+        if not probe or (revision != bookmarks.raw_values and time.monotonic() > moment + max_age):
+            probe = Probe(self.connection, self.foreign)
+            self._probed = probe, bookmarks.raw_values, time.monotonic()
+        return replace(
+            layout, mapping=probe.mapping, whole_ids=probe.whole_ids, notices=tuple(probe.notices)
+        )
+
+    def open_transactions(self, role: str) -> int:
+        """How many writers that this user can see hold or await the `lock`, or are in a `write`."""
+        return int(self.run("count-writers", role=role)[0]["open"])
+
+    def _settled(self, bookmarks: neo4j.Bookmarks | None) -> tuple[Layout, neo4j.Bookmarks]:
         while True:
-            layout = self.find_layout(bookmarks)
+            [found], reached = self._read(self.text("read-marker"), bookmarks, {})
+            layout = self.layout_in(found)
             if layout is None:
                 raise RecgraphError(
                     f"{self.shown} holds no recgraph graph. Make one with `recgraph load`, or "
-                    f"describe another graph with {option('schema')}."
+                    f"describe another graph with {option('schema')}, for which `recgraph schema` "
+                    "drafts the file."
                 )
             if not layout.unfinished:
-                return layout
-            if not self.open_transactions("lock") and self.find_layout() == layout:
-                return layout
+                return layout, reached
+            is_silent = found["now"] - layout.marker.get("alive", 0) > SILENT_SECONDS * 1000
+            if is_silent and not self.open_transactions("lock") and self.find_layout() == layout:
+                return layout, reached
             time.sleep(0.2)
 
-    def layout(self, bookmarks: neo4j.Bookmarks | None = None) -> Layout:
-        """The layout of a graph that is whole. A running write is waited for."""
-        layout = self.settled_layout(bookmarks)
-        if layout.unfinished:
-            raise interrupted(self.shown, layout.marker)
-        return layout
-
-    def open_transactions(self, role: str) -> int:
-        """How many writers hold or await the `lock`, or are in a `write`."""
-        return int(self.run("count-writers", role=role)[0]["open"])
-
-    def _foreign_layout(self, schema: Schema, found: neo4j.Record) -> Layout:
-        for noun, label in (("user", schema.user_label), ("item", schema.item_label)):
-            if found[f"{noun}_id"] is None:
-                key = getattr(schema, f"{noun}_id")
-                raise RecgraphError(
-                    f"{self.shown} has no :{label} nodes with the property {key!r}. "
-                    "Check the schema."
-                )
-        whole = tuple(n for n in ("user", "item") if isinstance(found[f"{n}_id"], int))
-        kinds = {each: each.lower() for each in schema.event_types}
-        layout = Layout(schema, kinds, Metadata(scale=schema.scale), {}, whole)
-        # A schema may describe recgraph's own graph, and must not show half of a write to it.
-        ours = {schema.user_label, schema.item_label} & {"User", "Item"}
-        if ours and (found["marker"] or {}).get("state"):
-            return replace(layout, marker=found["marker"])
-        return layout
+    def _read(
+        self, text: str, bookmarks: neo4j.Bookmarks | None, parameters: dict[str, object]
+    ) -> tuple[list[neo4j.Record], neo4j.Bookmarks]:
+        with self.connection.session(not self.writes, bookmarks) as session:
+            return list(session.run(text, parameters)), session.last_bookmarks()
 
 
 def chunks(rows: Sequence[T], size: int = ROWS_A_STATEMENT) -> list[Sequence[T]]:

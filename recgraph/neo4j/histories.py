@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..errors import RecgraphError, UsageError
 from ..support.clock import parse_instant
 from .database import Database
-from .mapping import Schema
+from .own_names import OwnNames
 
 #: What identifies an event: user, item, relationship type, time, text, basket and position.
 Key = tuple[str, str, str, int | None, str | None, str | None, float | None]
@@ -26,10 +26,10 @@ class Stored(NamedTuple):
 Histories = dict[Key, list[Stored]]
 
 
-def read_histories(database: Database, schema: Schema, users: Iterable[str | int]) -> Histories:
+def read_histories(database: Database, names: OwnNames, users: Iterable[str | int]) -> Histories:
     """Every event of these users, at the cost of their degrees."""
     histories: Histories = {}
-    for user, events in database.run("read-histories", schema, users=list(users)):
+    for user, events in database.run("read-histories", names, users=list(users)):
         for item, kind, time, text, basket, position, rating, count, summed, element in events:
             if item is None or kind is None:  # It was deleted just now, or its item has no id.
                 continue

@@ -1,44 +1,62 @@
 """How to address one Neo4j graph as it is now."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 from ..data.metadata import Metadata, Scale
-from .attribute_nodes import GENRES, kept_as_nodes
-from .mapping import VALUES, Event, GraphMapping, Nodes, Relation, Schema, escaped, own_mapping
-from .patterns import Pattern
+from ..support.clock import EPOCH_UNITS
+from .attribute_nodes import kept_as_nodes
+from .mapping import GraphMapping, own_mapping
+from .own_names import OwnNames
+from .renaming import Schema
+from .syntax import unescaped
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`kinds` maps relationship types to kinds."""
+    """`mapping` has the pieces from which statements about the graph are composed."""
 
-    schema: Schema
-    kinds: dict[str, str]
+    mapping: GraphMapping
+    #: The kind of each relationship type that recgraph has written events of.
+    kinds: dict[str, str] = field(default_factory=dict)
     metadata: Metadata = field(default_factory=Metadata)
     marker: dict[str, Any] = field(default_factory=dict)
     whole_ids: tuple[str, ...] = ()  # "user" or "item", where the graph's ids are integers
+    #: What is odd about a schema, and yet no error.
+    notices: tuple[str, ...] = ()
+
+    @classmethod
+    def own(
+        cls,
+        kinds: Mapping[str, str],
+        metadata: Metadata,
+        marker: Mapping[str, object] | None = None,
+        adopted: Mapping[str, str] | None = None,
+    ) -> Self:
+        """recgraph's model. `adopted` has the kinds of other programs' types of event."""
+        mapping = own_mapping({**kinds, **(adopted or {})}, metadata.nodes)
+        return cls(mapping, dict(kinds), metadata, dict(marker or {}))
 
     @property
-    def mapping(self) -> GraphMapping:
-        """The pieces from which statements about this graph are composed."""
-        own, schema = own_mapping(self.kinds, self.metadata.nodes), self.schema
-        if schema == Schema().with_types(schema.event_types):
-            return own
-        values = {name: f"e.{escaped(getattr(schema, f'event_{name}'))}" for name in VALUES}
-        genres = f"(item)-[:{escaped(schema.genre_type)}]->(genre:{escaped(schema.genre_label)})"
-        name = f"genre.{escaped(schema.genre_name)}"
-        return replace(
-            own,
-            users=Nodes((schema.user_label,), schema.user_id),
-            items=Nodes((schema.item_label,), schema.item_id, (schema.item_title,)),
-            sources=(
-                replace(Event.of_types(self.kinds, values), time_unit=schema.event_time_unit),
-            ),
-            relations={GENRES: Relation(Pattern(genres), "item", "genre", name)},
-        )
+    def names(self) -> OwnNames:
+        """What the store's statements need in order to reach every event of recgraph's model."""
+        return OwnNames(tuple(self.mapping.sources[0].types))
+
+    @property
+    def schema(self) -> Schema:
+        """The names of a graph whose events are single relationships."""
+        if isinstance(self.mapping, Schema):
+            return self.mapping
+        users, items, source = self.mapping.users, self.mapping.items, self.mapping.sources[0]
+        keys = {
+            f"event_{name}": unescaped(text.removeprefix("e."))
+            for name, text in source.values.items()
+        }
+        unit = source.time_unit if source.time_unit in EPOCH_UNITS else "datetime"
+        names = users.labels[0], users.key, items.labels[0], items.key, items.titles[0]
+        return replace(Schema(*names, tuple(source.types), event_time_unit=unit), **keys)  # type: ignore[arg-type]
 
     @property
     def unfinished(self) -> str | None:

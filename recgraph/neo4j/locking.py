@@ -1,8 +1,9 @@
 """What every write needs: its turn, the constraints, and the marker's record of it."""
 
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from uuid import uuid4
 
 from ..data.metadata import FORMAT_VERSION
@@ -10,7 +11,9 @@ from ..errors import RecgraphError
 from .attribute_nodes import GENRES, node_names
 from .database import Database, Step
 from .layout import Layout
-from .mapping import Schema
+from .own_names import OwnNames
+
+_HEARTBEAT_SECONDS = 1.0
 
 
 def prepare(database: Database, layout: Layout | None) -> None:
@@ -33,9 +36,7 @@ def prepare(database: Database, layout: Layout | None) -> None:
 def constraint(database: Database, attribute: str, statement: str = "constrain-values") -> Step:
     """The step that makes, or else drops, the constraint on an attribute's nodes."""
     name = "genre" if attribute == GENRES else node_names(attribute).type.lower()
-    return database.text(statement, Schema().with_attribute(attribute)), {
-        "name": f"recgraph_{name}"
-    }
+    return database.text(statement, OwnNames(attribute=attribute)), {"name": f"recgraph_{name}"}
 
 
 @contextmanager
@@ -50,8 +51,34 @@ def locked(database: Database) -> Iterator[Layout]:
         # A killed writer's last batches may still be committing.
         while layout.unfinished and database.open_transactions("write"):
             time.sleep(0.05)
-        yield present_layout(database) if layout.unfinished else layout
+        with _heartbeat(database):
+            yield present_layout(database) if layout.unfinished else layout
         transaction.rollback()
+
+
+@contextmanager
+def _heartbeat(database: Database) -> Iterator[None]:
+    """Show in the marker that a large write lives. Only an admin sees others' transactions."""
+    done = threading.Event()
+
+    def note(alive: bool) -> None:
+        with suppress(RecgraphError):  # The write meets the same failure, and reports it.
+            database.run("heartbeat", alive=alive)
+
+    def beat() -> None:
+        while not done.wait(_HEARTBEAT_SECONDS):
+            note(True)
+
+    thread, failed = threading.Thread(target=beat), True
+    thread.start()
+    try:
+        yield
+        failed = False
+    finally:
+        done.set()
+        thread.join()
+        if failed:
+            note(False)
 
 
 def present_layout(database: Database) -> Layout:

@@ -6,8 +6,8 @@ from typing import Self
 
 from ..errors import UsageError, unknown
 from .attribute_nodes import GENRES, kept_as_nodes, node_names
-from .own_names import Schema as Schema
 from .patterns import Pattern
+from .renaming import Schema as Schema
 from .syntax import NAME_LENGTH as NAME_LENGTH
 from .syntax import as_operand, quoted, renamed
 from .syntax import escaped as escaped
@@ -30,6 +30,8 @@ class Nodes:
     labels: tuple[str, ...]
     key: str = "id"
     titles: tuple[str, ...] = ()
+    #: The properties whose vectors are read for lists, however long they are.
+    vectors: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
@@ -63,12 +65,21 @@ class Event:
     kinds: Mapping[str, str]
     values: Mapping[str, str] = field(default_factory=dict)
     time_unit: str = DATETIME
+    #: Where each event is one relationship `e` from its user to its item, the kind of each type.
+    types: Mapping[str, str] = field(default_factory=dict)
+    #: Which of `values` a schema names. The others are recgraph's own names, and may be absent.
+    named: tuple[str, ...] = ()
+    optional: bool = False
 
     @classmethod
     def of_types(cls, kinds: Mapping[str, str], values: Mapping[str, str]) -> Self:
         """Events that are one relationship each. `kinds` maps relationship types to kinds."""
         pattern = Pattern(f"(user)-[e:{'|'.join(map(escaped, kinds))}]->(item)")
-        return cls(pattern, {kind: f"e:{escaped(name)}" for name, kind in kinds.items()}, values)
+        tests = {
+            kind: "e:" + "|".join(escaped(name) for name in kinds if kinds[name] == kind)
+            for kind in kinds.values()
+        }
+        return cls(pattern, tests, values, types=kinds)
 
 
 @dataclass(frozen=True)
@@ -84,6 +95,7 @@ class Relation:
     value: str | None = None
     #: The expression for a name's place in its list.
     position: str | None = None
+    optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,6 +118,8 @@ class EventRows:
     text: str | None = None
     basket: str | None = None
     position: str | None = None
+    #: The time as it is stored. Only `events_of` gives it.
+    stored_time: str | None = None
 
 
 @dataclass(frozen=True)
@@ -136,16 +150,16 @@ class GraphMapping:
     relations: Mapping[str, Relation] = field(default_factory=dict)
     friends: Relation | None = None
     links: Relation | None = None
+    #: Whether a node can be both a user and an item, and so must not be listed for itself.
+    shares_nodes: bool = False
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
 
     @property
     def kinds(self) -> tuple[str, ...]:
         """The kinds of event."""
         return tuple(dict.fromkeys(kind for source in self.sources for kind in source.kinds))
-
-    @property
-    def shares_nodes(self) -> bool:
-        """Whether a node can be both a user and an item, and so must not be listed for itself."""
-        return bool(set(self.users.labels) & set(self.items.labels))
 
     def side(self, noun: str) -> Nodes:
         """The nodes of a "user" or of an "item"."""
@@ -192,6 +206,7 @@ class GraphMapping:
         pattern = source.pattern.written(names, labels)
         values = {name: as_operand(renamed(text, names)) for name, text in source.values.items()}
         if stored := values.get("time"):
+            values["stored_time"] = stored
             values["time"] = as_seconds(stored, source.time_unit)
             values["datetime"] = as_datetime(stored, source.time_unit)
         kinds = {kind: renamed(test, names) for kind, test in source.kinds.items()}

@@ -8,7 +8,7 @@ from .changes import Copy, check_totals, whole
 from .database import Database
 from .histories import Histories, Key, Stored, read_histories
 from .layout import all_forms, id_forms
-from .mapping import Schema
+from .own_names import OwnNames
 
 
 class Fold(NamedTuple):
@@ -31,14 +31,14 @@ class Merges:
     moved: list[int] = field(default_factory=list)
 
 
-def plan_merges(database: Database, schema: Schema, change: Change) -> Merges:
+def plan_merges(database: Database, names: OwnNames, change: Change) -> Merges:
     """Follow the merges in turn, so that a user may be merged into one who is merged later."""
     merges = Merges()
     members = {user: [user] for pair in change.merged_users for user in pair}
     if not members:
         return merges
     owned: dict[str, Histories] = {user: {} for user in members}
-    for key, twins in read_histories(database, schema, all_forms(members)).items():
+    for key, twins in read_histories(database, names, all_forms(members)).items():
         if key[1] not in change.removed_items and key[:2] not in change.removed_pairs:
             owned[key[0]][key] = twins
     touched: set[Key] = set()

@@ -11,7 +11,7 @@ from .attribute_nodes import kept_as_nodes, memberships, node_names
 from .changes import small_parts
 from .database import ROWS_A_STATEMENT, Database, Step, chunks
 from .layout import Layout, all_forms
-from .mapping import Schema
+from .own_names import OwnNames
 from .reader import Properties, read_nodes
 from .validation import check_attributes
 
@@ -25,7 +25,7 @@ class NodeWriter:
     def __init__(
         self, database: Database, layout: Layout, dataset: Dataset, replace: bool, had_nodes: bool
     ) -> None:
-        self.database, self.dataset = database, dataset
+        self.database, self.dataset, self.items = database, dataset, layout.mapping.items
         self.held, self.as_nodes = layout.node_attributes, kept_as_nodes(dataset.metadata.nodes)
         claimed = [name for name in self.as_nodes if name not in self.held]
         for attribute in claimed:
@@ -38,7 +38,10 @@ class NodeWriter:
         #: The attributes that items have as properties, and will have as nodes.
         self.converted: list[Part] = []
         if had_nodes and replace:
-            self.stored = {side: read_nodes(database, side) for side in self.stored}
+            self.stored = {
+                "users": read_nodes(database, layout.mapping.users),
+                "items": read_nodes(database, self.items),
+            }
         elif had_nodes and self.constrained:
             self.converted = _parts(self._still_properties())
         self.parts = {"users": _parts(dataset.users), "items": _parts(dataset.items)}
@@ -80,7 +83,7 @@ class NodeWriter:
             old = self.stored["items"]
             items = [n for n in old if not stays or new.get(n, {}).get(attribute) is None]
             yield from unlinking(self.database, attribute, all_forms(items))
-            yield self.database.text("delete-values", Schema().with_attribute(attribute)), {}
+            yield self.database.text("delete-values", OwnNames(attribute=attribute)), {}
 
     def deletions(self) -> Iterator[Step]:
         """Delete the old users and items that a replace does not name."""
@@ -101,7 +104,7 @@ class NodeWriter:
 
     def _values(self, part: Part) -> Iterator[Step]:
         for attribute in self.as_nodes:
-            text = self.database.text("set-values", Schema().with_attribute(attribute))
+            text = self.database.text("set-values", OwnNames(attribute=attribute))
             rows, size = [], 0
             for node, attributes in part.items():
                 if attributes.get(attribute) is not None:
@@ -116,13 +119,13 @@ class NodeWriter:
     def _still_properties(self) -> pa.Table:
         rows = [
             (node, encode_attributes({k: v for k, v in found.items() if k in self.constrained}))
-            for node, found in read_nodes(self.database, "items").items()
+            for node, found in read_nodes(self.database, self.items).items()
         ]
         return table("items", rows).drop_null()
 
     def _check_unused(self, attribute: str) -> None:
         names = node_names(attribute)
-        [used] = self.database.run("values-in-use", Schema().with_attribute(attribute))
+        [used] = self.database.run("values-in-use", OwnNames(attribute=attribute))
         if used["label"] or used["type"]:
             theirs = f":{names.label} nodes" if used["label"] else f":{names.type} relationships"
             raise InputError(
@@ -133,7 +136,7 @@ class NodeWriter:
 
 def unlinking(database: Database, attribute: str, items: Sequence[str | int]) -> Iterator[Step]:
     """The steps that take an attribute that is kept as nodes off some items."""
-    text = database.text("set-values", Schema().with_attribute(attribute))
+    text = database.text("set-values", OwnNames(attribute=attribute))
     for chunk in chunks(items, ROWS_A_STATEMENT // 5):
         yield text, {"rows": [(item, []) for item in chunk]}
 

@@ -1,132 +1,28 @@
-"""The names in a Neo4j graph, and the one function that puts them into a statement."""
+"""Putting a graph's own types and labels into the statements in `cypher/store/`."""
 
 import re
-from dataclasses import dataclass, fields, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
-from ..data.metadata import Scale, parse_scale
-from ..errors import RecgraphError, UsageError, unknown
-from ..support.clock import EPOCH_UNITS
-from ..support.resources import folder, read_toml
 from .attribute_nodes import GENRES, node_names
 from .syntax import escaped
 
-# In the files, these variables are users. The id of any other is an item's.
-_USERS = ("user", "me", "peer", "friend")
-_EVENT_PROPERTIES = ("rating", "count", "text", "basket", "position")
-_NAMES = re.compile(
-    r"(?P<comment>//[^\n]*|`[^`]*`)"
-    r"|:(?P<keyed>User|Item) \{id:"
-    r"|(?P<hint>:User\(id\))"
-    r"|(?P<arrow><?)-\[(?P<variable>\w*):RATED\]-(?P<head>>?)"
-    r"|(?<=[:|])(?P<name>User|Item|Genre|RATED|IN_GENRE|FRIEND|RELATED)\b"
-    r"|\b(?P<owner>[a-z]+)\.(?P<property>id|title|name|weight|rating|count|time|text|basket|position)\b"
-)
+_PLACEHOLDER = re.compile(r"(?<=[:|])(RATED|IN_GENRE|Genre)\b")
 
 
 @dataclass(frozen=True)
-class Schema:
-    """recgraph's own model by default. A field `a_b` is the key `b` of the TOML section `[a]`."""
+class OwnNames:
+    """The files are written for ratings and genres, which stand for `types` and `attribute`.
 
-    user_label: str = "User"
-    user_id: str = "id"
-    item_label: str = "Item"
-    item_id: str = "id"
-    item_title: str = "title"
-    event_types: tuple[str, ...] = ("RATED",)
-    event_rating: str = "rating"
-    event_count: str = "count"
-    event_time: str = "time"
-    event_time_unit: str = "datetime"
-    event_text: str = "text"
-    event_basket: str = "basket"
-    event_position: str = "position"
-    genre_label: str = "Genre"
-    genre_type: str = "IN_GENRE"
-    genre_name: str = "name"
-    friend_type: str = "FRIEND"
-    link_type: str = "RELATED"
-    link_weight: str = "weight"
-    scale: Scale | None = None
+    >>> OwnNames(("VIEW", "BUY"), "actor").render("()-[:RATED]->()-[:IN_GENRE]->(:Genre)")
+    '()-[:VIEW|BUY]->()-[:HAS_ACTOR]->(:Actor)'
+    """
 
-    @classmethod
-    def read(cls, source: str | Path) -> "Schema":
-        """A shipped mapping by name, or a TOML file."""
-        shipped = {path.stem: path for path in (folder("loaders") / "schemas").glob("*.toml")}
-        if str(source) not in shipped and Path(source).suffix != ".toml":
-            raise UsageError(unknown("schema", str(source), shipped) + " Or give a .toml file.")
-        path = shipped.get(str(source), Path(source))
-        sections = read_toml(path)
-        values: dict[str, Any] = {}
-        if "scale" in sections:
-            values["scale"] = parse_scale(sections.pop("scale"))
-        known = [each.name.replace("_", ".", 1) for each in fields(cls)]
-        for section, keys in sections.items():
-            for key, value in keys.items() if isinstance(keys, dict) else [("", keys)]:
-                if f"{section}.{key}" not in known:
-                    raise RecgraphError(f"{path}: {unknown('key', f'{section}.{key}', known)}")
-                names = value if key == "types" and isinstance(value, list) else [value]
-                if not names or not all(isinstance(name, str) and name for name in names):
-                    raise RecgraphError(f"{path}: {section}.{key} must be a name.")
-                values[f"{section}_{key}"] = tuple(names) if key == "types" else value
-        schema, units = cls(**values), ("datetime", *EPOCH_UNITS)
-        if schema.event_time_unit not in units:
-            raise RecgraphError(f"{path}: {unknown('time_unit', schema.event_time_unit, units)}")
-        return schema
+    types: tuple[str, ...] = ()
+    attribute: str = GENRES
 
-    def render(self, statement: str, transposed: bool = False) -> str:
-        """A statement for recgraph's model, in this schema's names. Quoted names are left alone.
-
-        `transposed` exchanges users and items, so that a traversal for items finds users.
-        """
-        sides = [(self.user_label, self.user_id), (self.item_label, self.item_id)]
-        (user, user_id), (item, item_id) = sides[::-1] if transposed else sides
-        events = "|".join(map(escaped, self.event_types or ("RATED",)))
-        names = {"User": user, "Item": item, "Genre": self.genre_label}
-        names |= {"IN_GENRE": self.genre_type, "FRIEND": self.friend_type}
-        names |= {"RELATED": self.link_type}
-        properties = {"genre.name": self.genre_name, "link.weight": self.link_weight}
-        properties |= {f"e.{name}": getattr(self, f"event_{name}") for name in _EVENT_PROPERTIES}
-
-        def swap(match: re.Match[str]) -> str:
-            if side := match["keyed"]:
-                key = user_id if side == "User" else item_id
-                return f":{escaped(names[side])} {{{escaped(key)}:"
-            if match["hint"]:
-                return f":{escaped(user)}({escaped(user_id)})"
-            if match["variable"] is not None:
-                left, right = match["arrow"], match["head"]
-                if transposed:
-                    left, right = "<" if right else "", ">" if left else ""
-                return f"{left}-[{match['variable']}:{events}]-{right}"
-            if name := match["name"]:
-                return events if name == "RATED" else escaped(names[name])
-            if match[0] == "e.time":
-                return self._time()
-            owner = match["owner"]
-            own = {"id": user_id if owner in _USERS else item_id, "title": self.item_title}
-            key = properties.get(match[0]) or own.get(match["property"], "")
-            return f"{owner}.{escaped(key)}" if key and owner != "marker" else match[0]
-
-        return _NAMES.sub(swap, statement)
-
-    def with_types(self, types: list[str] | tuple[str, ...]) -> "Schema":
-        """The same names with other event types."""
-        return replace(self, event_types=tuple(types))
-
-    def with_attribute(self, attribute: str) -> "Schema":
-        """The names under which a statement about genres is one about this attribute."""
-        if attribute == GENRES:
-            return self
-        names = node_names(attribute)
-        return replace(self, genre_type=names.type, genre_label=names.label)
-
-    def _time(self) -> str:
-        stored = f"e.{escaped(self.event_time)}"
-        if self.event_time_unit == "datetime":
-            return stored
-        milliseconds = f"toInteger({stored} * {EPOCH_UNITS[self.event_time_unit] / 1000})"
-        return (
-            f"(CASE WHEN {stored} IS NOT NULL THEN datetime({{epochMillis: {milliseconds}}}) END)"
-        )
+    def render(self, statement: str) -> str:
+        """A statement with these names."""
+        type_, label = map(escaped, node_names(self.attribute))
+        events = "|".join(map(escaped, self.types or ("RATED",)))
+        names = {"RATED": events, "IN_GENRE": type_, "Genre": label}
+        return _PLACEHOLDER.sub(lambda found: names[found[0]], statement)

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
-from .syntax import renamed, tokens, variable_places
+from .syntax import renamed, tokens, unescaped, variable_places
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _CLAUSES = (
     *("CALL", "CREATE", "DELETE", "DETACH", "FOREACH", "INSERT", "LOAD", "MERGE", "REMOVE"),
     *("SET", "UNION", "USE"),
 )
+_AGGREGATES = ("avg", "collect", "count", "max", "min", "sum")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,22 @@ class Pattern:
     def relationships(self) -> list[str]:
         """The variables of its relationships."""
         return self._variables("[")
+
+    @property
+    def types(self) -> list[str]:
+        """The relationship types that it names.
+
+        >>> Pattern("(user:A)-[:SAW|`a b` {on: x}]->()<-[e:OF]-(item)").types
+        ['SAW', 'a b', 'OF']
+        """
+        found, inside, before = [], False, ""
+        for part in tokens(self.text):
+            if part in ("[", "]", "{") or part.upper() == "WHERE":
+                inside = part == "["
+            elif inside and before in (":", "|") and part not in (" ", ":", "!"):
+                found.append(unescaped(part))
+            before = before if part == " " else part
+        return found
 
     def written(self, names: Mapping[str, str], labels: Mapping[str, str], also: str = "") -> str:
         """The pattern with other variables, of which some get labels, and with no WHERE after it.
@@ -94,7 +112,9 @@ def checked(source: str) -> str:
     parts, expected = tokens(source), []
     if "\\u" in source:
         raise ValueError("has a \\u escape. Write the character itself")
-    for part in parts:
+    for part, following in pairwise([*parts, ""]):
+        if part.lower() in _AGGREGATES and following == "(" and "}" not in expected:
+            raise ValueError(f"has {part}(), and must be about one match")
         if part in _CLOSING:
             expected.append(_CLOSING[part])
         elif part in _CLOSING.values() and (not expected or expected.pop() != part):
@@ -105,7 +125,7 @@ def checked(source: str) -> str:
         raise ValueError(f"lacks a {expected[-1]}")
     for place in variable_places(parts):
         if parts[place].upper() in _CLAUSES:
-            raise ValueError(f"has {parts[place]}, and a schema only reads")
+            raise ValueError(f"has {parts[place]}, but may only read")
     return "".join(parts)
 
 

@@ -1,6 +1,6 @@
 """Reading a Neo4j graph into a Dataset."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
@@ -8,47 +8,40 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from neo4j.vector import Vector
 
-from ..data.schema import (
-    NUMBER,
-    REFERENCES,
-    SCHEMAS,
-    TEXT,
-    TIME,
-    Dataset,
-    encode_attributes,
-    table,
-)
-from ..errors import RecgraphError, UsageError
-from ..support.clock import parse_instant
-from ..support.ids import id_text
+from ..data.schema import REFERENCES, SCHEMAS, TEXT, Dataset, encode_attributes, table
+from ..errors import RecgraphError
+from . import reads
 from .attribute_nodes import Membership, value_of
+from .batches import as_id, events_in
 from .connection import neo4j
 from .database import Database
-from .histories import read_histories
-from .layout import Layout, id_forms
+from .interruptions import interrupted
+from .layout import Layout, all_forms
+from .mapping import GraphMapping, Nodes, Relation
 
 #: A node's properties, which are of whatever types their writer chose.
 Properties = dict[str, Any]
+#: For lists, a vector of someone else's items is read only if all of them hold this many numbers.
+MOST_NUMBERS = 3_000_000
 _CONNECTIONS = 2
 _USERS_A_RECORD = 200
-_FORMS: dict[str, pa.DataType] = {
-    "ratings": NUMBER,
-    "counts": NUMBER,
-    "positions": NUMBER,
-    "times": pa.int64(),
-}
 _NOTHING: Properties = {}
 
 
 def read_dataset(
-    database: Database, layout: Layout, bookmarks: neo4j.Bookmarks, events: bool
+    database: Database, layout: Layout, bookmarks: neo4j.Bookmarks, events: bool, for_lists: bool
 ) -> Dataset:
-    """The nodes and, if asked for, the events."""
+    """The nodes and, if asked for, the events. `for_lists` spares the vectors that cost most."""
+    mapping = layout.mapping
     with ThreadPoolExecutor(_CONNECTIONS) as pool:
-        share = partial(_events, database, layout, bookmarks)
+        share = partial(_events, database, mapping, bookmarks)
         parts = pool.map(share, range(_CONNECTIONS if events else 0))
-        nodes = _nodes(database, layout, bookmarks)
+        longest: dict[str, int | None] = {"user": None, "item": None}
+        if for_lists and database.foreign:
+            longest = {"user": 0, "item": _longest_vector(database, mapping.items) if events else 0}
+        nodes = _nodes(database, mapping, bookmarks, longest)
         found = pa.concat_tables([Dataset().events, *chain.from_iterable(parts)])
     # A node that was made between the statements has events and no row yet.
     for side in ("user", "item"):
@@ -58,118 +51,174 @@ def read_dataset(
     return Dataset(found, **nodes, metadata=layout.metadata)
 
 
-def without_deleted(database: Database, dataset: Dataset, bookmarks: neo4j.Bookmarks) -> Dataset:
+def without_deleted(
+    database: Database, layout: Layout, dataset: Dataset, bookmarks: neo4j.Bookmarks
+) -> Dataset:
     """A scan less the users and items that have gone since, of whom it may have seen a part."""
-    [present] = database.run("read-ids", bookmarks=bookmarks)
     tables = dataset.tables()
     for side, references in REFERENCES.items():
-        ids = pa.array(present[side], TEXT)
-        for name, column in ((side, "id"), *references):
-            tables[name] = tables[name].filter(pc.field(column).isin(ids))
+        [(present,)] = database.read(reads.node_ids(layout.mapping.side(side[:-1])), bookmarks)
+        ids = pa.array(list(map(as_id, present)), TEXT)
+        if not pc.all(pc.is_in(tables[side]["id"], ids)).as_py():
+            for name, column in ((side, "id"), *references):
+                tables[name] = tables[name].filter(pc.field(column).isin(ids))
     return Dataset(**tables, metadata=dataset.metadata)
 
 
-def read_history(database: Database, layout: Layout, user: str) -> Dataset:
-    """One user's row and events, and bare rows for their items."""
-    ids = id_forms(user)
-    histories = read_histories(database, layout.schema, ids)
-    # The user is read last, so one who is erased in between is not given half a history.
-    found = database.run("read-user", ids=ids, whole=not database.foreign)
-    if not found:
-        return Dataset(metadata=layout.metadata)
-    events = [
-        (user, item, layout.kinds[name], each.rating, each.amount, *rest)
-        for (_, item, name, *rest), twins in histories.items()
-        for each in twins
-    ]
-    return Dataset(
-        table("events", events),
-        _rows({user: dict(found[-1]["properties"])}, layout.schema.user_id),
-        _rows({key[1]: _NOTHING for key in histories}, layout.schema.item_id),
-        metadata=layout.metadata,
-    )
+def read_history(database: Database, user: str, layout: Layout | None) -> tuple[Dataset, Layout]:
+    """One user's row and events with bare rows for their items, and the present layout.
+
+    It takes one statement if the `layout` that was last seen still fits.
+    """
+    while True:
+        layout = layout or database.settled_layout()
+        if layout.unfinished:
+            raise interrupted(database.shown, layout.marker)
+        record, events = _histories(database, layout.mapping, [user])
+        present = database.layout_in(record)
+        if present and not present.unfinished and present.mapping == layout.mapping:
+            break
+        layout = None
+    if not record["found"]:
+        return Dataset(metadata=present.metadata), present
+    users = _rows({user: dict(record["found"][-1])}, layout.mapping.users)
+    items = table("items", [(item,) for item in events["item"].unique().to_pylist()])
+    return Dataset(events, users, items, metadata=present.metadata), present
+
+
+def read_events_of(database: Database, mapping: GraphMapping, users: Iterable[str]) -> pa.Table:
+    """The events of a few users."""
+    return _histories(database, mapping, users)[1]
 
 
 def read_nodes(
-    database: Database, side: str, bookmarks: neo4j.Bookmarks | None = None
+    database: Database,
+    nodes: Nodes,
+    bookmarks: neo4j.Bookmarks | None = None,
+    longest: int | None = None,
 ) -> dict[str, Properties]:
-    """The properties of the `users` or the `items`, by id. Nodes that share an id count as one."""
-    [(ids, described)] = database.run(f"read-{side}", None, bookmarks, whole=not database.foreign)
-    nodes = dict.fromkeys(ids, _NOTHING)
-    return nodes | {name: dict(found) for name, found in described if name in nodes}
+    """The properties of the users or the items, by id. Nodes that share an id count as one."""
+    found: dict[str, Properties] = {}
+    for label in reversed(nodes.labels):
+        text = reads.described_nodes(nodes, label)
+        [(ids, described)] = database.read(text, bookmarks, longest=longest, wanted=nodes.vectors)
+        own = dict.fromkeys(map(as_id, ids), _NOTHING)
+        own |= {name: dict(pairs) for key, pairs in described if (name := as_id(key)) in own}
+        if len(nodes.labels) > 1:
+            own = {name: {"label": label} | properties for name, properties in own.items()}
+            if own.keys() & found.keys():
+                _refuse_shared_ids(database, nodes)
+        found |= own
+    return found
 
 
-def _nodes(database: Database, layout: Layout, bookmarks: neo4j.Bookmarks) -> dict[str, pa.Table]:
-    schema = layout.schema
-    users, items = (read_nodes(database, side, bookmarks) for side in ("users", "items"))
-    for found in items.values():
-        if schema.item_title in found:
-            found["title"] = found.pop(schema.item_title)
-    for attribute in layout.node_attributes:
-        [(entries,)] = database.run("read-values", schema.with_attribute(attribute), bookmarks)
-        of_item: dict[str, list[Membership]] = {}
-        for item, name, position in entries:
-            if item in items and name is not None:
-                of_item.setdefault(item, []).append((name, position))
-        items |= {item: items[item] | {attribute: value_of(own)} for item, own in of_item.items()}
-    [(friends, links)] = database.run("read-extras", schema, bookmarks)
-    friends = {(min(a, b), max(a, b)) for a, b in friends if a in users and b in users and a != b}
-    weights = {(a, b): w if isinstance(w, int | float) else 1 for a, b, w in links if a != b}
-    links = [(a, b, w) for (a, b), w in weights.items() if w > 0 and a in items and b in items]
+def unread_vectors(database: Database, items: Nodes) -> list[str]:
+    """A notice of the vectors that a read for lists leaves out, going by the first item."""
+    records = database.read(
+        f"""MATCH {items.node("item")} WITH item LIMIT 1
+        UNWIND keys(item) AS key WITH key, item[key] AS value
+        WHERE CASE WHEN value IS :: LIST<FLOAT> THEN size(value) > $longest END
+        RETURN key ORDER BY key""",
+        longest=_longest_vector(database, items),
+    )
+    return [
+        f"The vectors in {key!r} are slow to read, and were left out. To use them, add "
+        f'vectors = ["{key}"] to the item of the schema.'
+        for (key,) in records
+        if key not in items.vectors
+    ]
+
+
+def _longest_vector(database: Database, items: Nodes) -> int:
+    [(count,)] = database.read(f"MATCH {items.node('item')} RETURN count(item)")
+    return MOST_NUMBERS // max(1, int(count))
+
+
+def _refuse_shared_ids(database: Database, nodes: Nodes) -> None:
+    for name, labels in database.read(reads.shared_id(nodes), labels=nodes.labels):
+        raise RecgraphError(
+            f"A :{labels[0]} and a :{labels[1]} both have the {nodes.key} {name!r}. With several "
+            "labels, a schema's id must be a property that tells all of their nodes apart."
+        )
+
+
+def _nodes(
+    database: Database,
+    mapping: GraphMapping,
+    bookmarks: neo4j.Bookmarks,
+    longest: Mapping[str, int | None],
+) -> dict[str, pa.Table]:
+    sides = {
+        side: read_nodes(database, mapping.side(side), bookmarks, longest[side]) for side in longest
+    }
+    for attribute, relation in mapping.relations.items():
+        [(entries,)] = database.read(reads.relation_values(mapping, relation), bookmarks)
+        nodes = sides[relation.side]
+        of_node: dict[str, list[Membership]] = {}
+        for key, name, position in entries:
+            if (node := as_id(key)) in nodes and name is not None:
+                of_node.setdefault(node, []).append((name, position))
+        for node, own in of_node.items():
+            # Several matches of a pattern may lead to one value, as for an actor with two parts.
+            distinct = list({repr(entry): entry for entry in own}.values())
+            nodes[node] = nodes[node] | {attribute: value_of(distinct)}
+
+    def joined(relation: Relation | None) -> dict[tuple[str, str], float]:
+        if relation is None:
+            return {}
+        [(found,)] = database.read(reads.pairs(mapping, relation), bookmarks)
+        weights = {
+            (as_id(a), as_id(b)): 1.0 if weight is None else weight for a, b, weight in found
+        }
+        known = sides[relation.side]
+        return {(a, b): w for (a, b), w in weights.items() if a != b and a in known and b in known}
+
+    friends = {(min(pair), max(pair)) for pair in joined(mapping.friends)}
+    links = [(*pair, weight) for pair, weight in joined(mapping.links).items() if weight > 0]
     return {
-        "users": _rows(users, schema.user_id),
-        "items": _rows(items, schema.item_id),
+        "users": _rows(sides["user"], mapping.users),
+        "items": _rows(sides["item"], mapping.items),
         "friends": table("friends", list(friends)),
         "links": table("links", links),
     }
 
 
-def _rows(nodes: Mapping[str, Properties], key: str) -> pa.Table:
-    """A table of users or items, whose id is the property `key`."""
-    attributes = [
-        encode_attributes({k: v for k, v in found.items() if k not in (key, "id")})
-        if found
-        else None
-        for found in nodes.values()
-    ]
-    return pa.table({"id": list(nodes), "attributes": attributes}, schema=SCHEMAS["users"])
+def _rows(found: Mapping[str, Properties], nodes: Nodes) -> pa.Table:
+    """A table of users or items."""
+    attributes = [_attributes(each, nodes) if each else None for each in found.values()]
+    return pa.table({"id": list(found), "attributes": attributes}, schema=SCHEMAS["users"])
+
+
+def _attributes(properties: Properties, nodes: Nodes) -> str | None:
+    title = next((key for key in nodes.titles if key in properties), None)
+    attributes = {
+        key: value.to_native() if isinstance(value, Vector) else value
+        for key, value in properties.items()
+        if key not in (nodes.key, "id", title)
+    }
+    if title:
+        attributes["title"] = properties[title]
+    return encode_attributes(attributes)
 
 
 def _events(
-    database: Database, layout: Layout, bookmarks: neo4j.Bookmarks, share: int
+    database: Database, mapping: GraphMapping, bookmarks: neo4j.Bookmarks, share: int
 ) -> list[pa.Table]:
-    text = database.text("read-events", layout.schema)
-    with database.connection.session(bookmarks=bookmarks) as session:
-        records = session.run(text, batch=_USERS_A_RECORD, share=share, shares=_CONNECTIONS)
-        return [_table(record, layout) for record in records if record["owners"]]
+    tables = []
+    with database.connection.session(not database.writes, bookmarks) as session:
+        for source in mapping.sources:
+            text = reads.all_events(mapping, source)
+            records = session.run(text, batch=_USERS_A_RECORD, share=share, shares=_CONNECTIONS)
+            tables += [events_in(batch, source) for (batch,) in records if batch["owners"]]
+    return tables
 
 
-def _table(record: neo4j.Record, layout: Layout) -> pa.Table:
-    size = len(record["owners"])
-    user = pa.array(record["users"], TEXT).take(pa.array(record["owners"], pa.int32()))
-    kind = _column("types", [layout.kinds.get(each) for each in record["types"]], size)
-    item, rating, count, time, *rest = (
-        _column(name, record[name], size)
-        for name in ("items", "ratings", "counts", "times", "texts", "baskets", "positions")
-    )
-    columns = [user, item, kind, rating, count.fill_null(1), time.cast(TIME), *rest]
-    events = pa.table(columns, schema=SCHEMAS["events"])
-    if user.null_count or kind.null_count:  # These were deleted during the scan.
-        return events.filter(pc.and_(user.is_valid(), kind.is_valid()))
-    return events
-
-
-def _column(name: str, values: list[Any], size: int) -> "pa.Array[Any]":
-    form = _FORMS.get(name, TEXT)
-    column: pa.Array[Any]
-    try:
-        column = pa.array(values or [None], form, from_pandas=form == NUMBER)
-    except pa.ArrowException:  # someone wrote another type, such as an integer id or a date
-        convert: Callable[[Any], object] = (
-            id_text if form == TEXT else float if form == NUMBER else parse_instant
-        )
-        try:
-            column = pa.array([None if each is None else convert(each) for each in values], form)
-        except (TypeError, ValueError, UsageError) as error:
-            raise RecgraphError(f"One of the {name} in Neo4j cannot be read: {error}") from None
-    return pa.repeat(column[0], size) if len(column) == 1 else column  # type: ignore[call-overload]
+def _histories(
+    database: Database, mapping: GraphMapping, users: Iterable[str]
+) -> tuple[neo4j.Record, pa.Table]:
+    longest = 0 if database.foreign else None
+    text = reads.histories(mapping)
+    [record] = database.read(text, ids=all_forms(users), longest=longest, wanted=[])
+    batches = zip(record["batches"], mapping.sources, strict=True)
+    tables = [events_in(batch, source) for batch, source in batches if batch["owners"]]
+    return record, pa.concat_tables(tables) if tables else Dataset().events

@@ -53,7 +53,7 @@ def remove(database: Database, layout: Layout, change: Change) -> Written:
         raise interrupted(database.shown, layout.marker)
     else:
         removed = _Removal(database, layout, change).run()
-    return writer.totals(database, layout.schema, layout.metadata)._replace(removed=removed)
+    return writer.totals(database, layout.names, layout.metadata)._replace(removed=removed)
 
 
 def finish_removal(database: Database, layout: Layout) -> tuple[Change, tuple[int, ...]]:
@@ -70,7 +70,7 @@ def finish_removal(database: Database, layout: Layout) -> tuple[Change, tuple[in
 class _Removal:
     def __init__(self, database: Database, layout: Layout, change: Change) -> None:
         self.database, self.layout, self.change = database, layout, change
-        self.merges = plan_merges(database, layout.schema, change)
+        self.merges = plan_merges(database, layout.names, change)
         self.users = all_forms([*change.removed_users, *self.merges.erased])
         self.items = all_forms(change.removed_items)
         users, items = set(change.removed_users), set(change.removed_items)
@@ -117,7 +117,7 @@ class _Removal:
         change = self.change
         [found] = self.database.run(
             "count-removed",
-            self.layout.schema,
+            self.layout.names,
             users=self.users,
             items=self.items,
             pairs=self.pairs,
@@ -152,11 +152,11 @@ class _Removal:
             obsolete = [element for fold in folds for element in fold.elements]
             yield [
                 *writer.copying(database, copies, summed=False),
-                *writer.deleting(database, self.layout.schema, obsolete),
+                *writer.deleting(database, self.layout.names, obsolete),
             ]
 
     def _detachments(self) -> Iterator[Step]:
-        text = self.database.text("detach", self.layout.schema)
+        text = self.database.text("detach", self.layout.names)
         nothing = {"users": [], "items": [], "pairs": [], "batch": _UNLIMITED}
         for name in ("users", "items", "pairs"):
             for chunk in chunks(getattr(self, name)):

@@ -1,50 +1,50 @@
 """Reading the whole graph while others may write to it. Neo4j does not isolate a scan."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections import Counter
 from dataclasses import replace
-from threading import Event, Thread
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..data.schema import Dataset
-from ..errors import RecgraphError
 from . import reader
-from .connection import DeletedMeanwhileError
+from .connection import DeletedMeanwhileError, retried
 from .database import Database, Token
 from .interruptions import interrupted
 from .layout import Layout
 
-_WATCH_SECONDS = 0.1
-_REVISIONS_WHEN_BUSY = 3
+_USERS_SAMPLED = 100
+_LARGE_SHARE = 0.1
 
 
-def scan(database: Database, events: bool) -> tuple[Dataset, str | None]:
+def scan(database: Database, events: bool, for_lists: bool) -> tuple[Dataset, str | None]:
     """The graph, and its revision if that held still during the scan.
 
-    After a lone write the scan is made once more, so that no part of that write is seen without
-    the rest. Where writes go on all the time a second scan would be no better, and the first is
-    used. The nodes alone can be read after an interrupted write, since finishing it needs them.
+    A scan that a write overlaps is used, though it may hold a part of that write. It is made once
+    more only after an erasure, or a write that changed much of the graph. The nodes alone can be
+    read after an interrupted write, since finishing it needs them.
     """
     repeated = False
     while True:
         token, layout = _starting_point(database)
         if layout.unfinished and events:
             raise interrupted(database.shown, layout.marker)
+        fitted = database.fitted(layout, token.bookmarks)
         try:
-            with _watching(database) as revisions:
-                dataset = reader.read_dataset(database, layout, token.bookmarks, events)
+            dataset = reader.read_dataset(database, layout, token.bookmarks, events, for_lists)
         except DeletedMeanwhileError:
             if database.token().revision == token.revision:
                 raise
             continue
-        dataset = replace(dataset, metadata=layout.metadata_for(dataset.rating_range()))
+        dataset = replace(dataset, metadata=fitted.metadata_for(dataset.rating_range()))
         later = database.token()
         if later.revision == token.revision:
             return dataset, None if layout.unfinished else token.revision
         if not _only_small_writes(layout, database.settled_layout(later.bookmarks)):
             continue
-        busy = len({*revisions, later.revision} - {token.revision}) >= _REVISIONS_WHEN_BUSY
-        if busy or repeated:
-            return reader.without_deleted(database, dataset, later.bookmarks), None
+        has_erased = later.erasures != token.erasures
+        if repeated or not (has_erased or (events and _changed_much(database, layout, dataset))):
+            return reader.without_deleted(database, layout, dataset, later.bookmarks), None
         repeated = True
 
 
@@ -59,24 +59,20 @@ def _starting_point(database: Database) -> tuple[Token, Layout]:
             return token, settled
 
 
-@contextmanager
-def _watching(database: Database) -> Iterator[set[str]]:
-    """Collect some of the revisions that the database has while the block runs."""
-    revisions: set[str] = set()
-    done = Event()
+def _changed_much(database: Database, layout: Layout, scanned: Dataset) -> bool:
+    """Whether many users, in a sample from the whole length of a scan, now have other events."""
+    everyone = scanned.users["id"]
+    sample = everyone[:: 1 + len(everyone) // _USERS_SAMPLED]
+    ids = list(map(str, sample.to_pylist()))
+    now = retried(lambda: reader.read_events_of(database, layout.mapping, ids))
+    then = scanned.events.filter(pc.field("user").isin(sample.combine_chunks()))
+    before, after = _rows(then), _rows(now)
+    changed = {user for user, *_ in (before - after) + (after - before)}
+    return len(changed) > _LARGE_SHARE * len(ids)
 
-    def watch() -> None:
-        with suppress(RecgraphError):  # The scan meets the same failure, and reports it.
-            while not done.wait(_WATCH_SECONDS):
-                revisions.add(database.token().revision)
 
-    watcher = Thread(target=watch)
-    watcher.start()
-    try:
-        yield revisions
-    finally:
-        done.set()
-        watcher.join()
+def _rows(events: pa.Table) -> Counter[tuple[object, ...]]:
+    return Counter(zip(*(column.to_pylist() for column in events.columns), strict=True))
 
 
 def _only_small_writes(before: Layout, after: Layout) -> bool:

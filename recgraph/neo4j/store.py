@@ -1,16 +1,20 @@
 """The store in a Neo4j database."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..stores.base import Store, Written
+from ..data.metadata import Metadata
+from ..stores.base import ColumnReader, Store, Written
 from .connection import Connection, neo4j, retried
-from .database import Database, chunks
+from .database import Database
 from .interruptions import REMOVING, interrupted
 from .layout import Layout
-from .mapping import Schema
-from .statements import shipped
+from .other_types import unused_types
+from .saving import save_lists
+from .schema import Schema
 
 # Arrow is imported inside the methods: a cached query needs only the revision.
 if TYPE_CHECKING:
@@ -22,9 +26,9 @@ class Neo4jStore(Store):
     """recgraph's own graph or, with a schema, someone else's, which only `save` changes."""
 
     def __init__(self, where: str | neo4j.Driver, schema: str | Path | None = None) -> None:
-        foreign = Schema.read(schema) if schema else None
-        self.database = Database(Connection(where), foreign)
-        self.view = repr(foreign) if foreign else ""
+        self.database = Database(Connection(where), Schema.read(schema) if schema else None)
+        self.view = self.database.view
+        self._last_layout: Layout | None = None
 
     @property
     def identity(self) -> str:
@@ -35,9 +39,6 @@ class Neo4jStore(Store):
 
     def close(self) -> None:
         self.database.connection.close()
-
-    def check_writable(self) -> None:
-        self.database.refuse_foreign()
 
     def exists(self) -> bool:
         return self.database.find_layout() is not None
@@ -51,12 +52,29 @@ class Neo4jStore(Store):
     def read(self, events: bool = True) -> "tuple[Dataset, str | None]":
         from .scanning import scan
 
-        return scan(self.database, events)
+        return scan(self.database, events, for_lists=not events)
+
+    @contextmanager
+    def by_column(self) -> "Iterator[tuple[Dataset, ColumnReader, str | None]]":
+        from .scanning import scan
+
+        dataset, revision = scan(self.database, events=True, for_lists=True)
+        yield dataset, dataset.events.column, revision
+
+    def notices(self) -> list[str]:
+        from .reader import unread_vectors
+
+        database, layout = self.database, self.database.layout()
+        if database.foreign:
+            return [*layout.notices, *unread_vectors(database, layout.mapping.items)]
+        return unused_types(database.connection, layout)
 
     def history_of(self, user: str) -> "Dataset":
         from .reader import read_history
 
-        return retried(lambda: read_history(self.database, self.database.layout(), user))
+        layout = self._last_layout
+        history, self._last_layout = retried(lambda: read_history(self.database, user, layout))
+        return history
 
     def apply(self, change: "Change") -> Written:
         from .locking import locked, prepare, present_layout
@@ -64,13 +82,15 @@ class Neo4jStore(Store):
         from .writer import Load
 
         database = self.database
-        database.refuse_foreign()
+        if database.foreign:
+            return self._save_defaults(change)
+        database.writes = True
         loads = not removes(change)
         found = database.find_layout()
         if found is None and not loads:
             database.layout()  # There is nothing to remove from, and this says so.
         # A first load is checked before there is a lock, as one that is refused must leave nothing.
-        first = None if found else Load(database, Layout(Schema(), {}), change)
+        first = None if found else Load(database, Layout.own({}, Metadata()), change)
         prepare(database, found)
         with locked(database) as layout:
             if not loads:
@@ -84,20 +104,25 @@ class Neo4jStore(Store):
             return (first if first and still_blank else Load(database, layout, change)).run()
 
     def save(
-        self, owner: str, listed: str, method: str, lists: Mapping[str, Sequence[Sequence[object]]]
+        self,
+        owner: str,
+        listed: str,
+        method: str,
+        lists: Mapping[str, Sequence[Sequence[object]]],
+        name: str | None = None,
     ) -> None:
-        """Replace a method's saved lists. `owner` and `listed` are each "user" or "item".
+        """Replace the saved lists of one name, by default the method's. See `save_lists`."""
+        save_lists(self.database, owner, listed, method, lists, name)
 
-        An entry of a list is [id, rank, score, whether it is from the fallback].
-        """
-        layout = self.database.layout()
-        name = "store/save-similar" if owner == listed else "store/save-recommended"
-        text = layout.schema.render(shipped(name).text, transposed=listed == "user")
-        stored = layout.stored_id
-        rows = [
-            [stored(owner, key), [[stored(listed, str(entry[0])), *entry[1:]] for entry in entries]]
-            for key, entries in lists.items()
-        ]
-        longest = max(map(len, lists.values()), default=0)
-        for chunk in chunks(rows, 1 + 10_000 // (longest + 1)):
-            self.database.commit([(text, {"method": method, "rows": chunk})])
+    def _save_defaults(self, change: "Change") -> Written:
+        """The one change that someone else's graph takes, since it goes into a file."""
+        database, written = self.database, change.written
+        has_rows = any(map(len, written.tables().values()))
+        if has_rows or change.erases or written.metadata.insists != ("defaults",):
+            database.refuse_foreign()
+        assert database.defaults
+        metadata = database.settled_layout().metadata
+        defaults = metadata.admit(written.metadata, None).defaults
+        database.defaults.write(defaults)
+        notice = f"The defaults are in {database.defaults.path}, and the graph is unchanged."
+        return Written(0, 0, 0, 0, 0, replace(metadata, defaults=defaults), (notice,))

@@ -26,6 +26,11 @@ def escaped(name: str, always: bool = False) -> str:
     return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
 
 
+def unescaped(name: str) -> str:
+    """A label, type or key without its backticks."""
+    return name[1:-1].replace("``", "`") if name.startswith("`") else name
+
+
 def quoted(text: str) -> str:
     r"""Text as a Cypher string.
 

@@ -27,8 +27,8 @@ from .histories import read_histories
 from .interruptions import ADDING, SWEEPING, interrupted
 from .layout import Layout, all_forms
 from .locking import constraint, finishing, marking
-from .mapping import Schema
 from .node_writer import NodeWriter
+from .own_names import OwnNames
 from .validation import check_tables, check_types
 
 BATCH = 25_000  # rows that may change in one transaction
@@ -49,11 +49,10 @@ class Load:
         self.types |= {kind: kind.upper() for kind in self.own_kinds}
         check_types(self.types, self.own_kinds)
         check_names(self.dataset.metadata.nodes, self.types.values())
-        self.schema = Schema().with_types(list(self.types.values()))
+        self.names = OwnNames(tuple(self.types.values()))
         self.notices: list[str] = []
 
-        found = database.run("read-marker")[0] if layout.marker else None
-        self.had_nodes = bool(found and (found["users"] or found["items"] or found["genres"]))
+        self.had_nodes = bool(layout.marker and database.run("read-marker")[0]["has_nodes"])
         self.nodes = NodeWriter(database, layout, self.dataset, self.replace, self.had_nodes)
         tables = self.dataset.tables().values()
         self.staged = bool(
@@ -83,13 +82,15 @@ class Load:
             self.database.commit([self._finish()])
         else:
             events = [step for each in self.changes for step in self._creations(each)]
-            deletions = deleting(self.database, self.schema, self.obsolete)
+            deletions = deleting(self.database, self.names, self.obsolete)
             self.database.commit(
                 [*self.nodes.merges(), *events, *deletions, *self.nodes.relations(), self._finish()]
             )
         superseded = sum(each.superseded for each in self.changes)
         copied = sum(len(rows) for each in self.changes for rows in each.copies.values())
-        return totals(self.database, self.schema, self.dataset.metadata)._replace(
+        adopted = () if self.replace else self.layout.names.types
+        counted = OwnNames(tuple(dict.fromkeys([*self.names.types, *adopted])))
+        return totals(self.database, counted, self.dataset.metadata)._replace(
             added=sum(len(each.fresh) for each in self.changes) - superseded,
             replaced=copied + superseded,
             notices=tuple(self.notices),
@@ -118,7 +119,7 @@ class Load:
     def _compare(self, batch: pa.Table, rules: Rules) -> Changes:
         if not self.had_nodes:
             return compare(batch, {}, rules)
-        stored = read_histories(self.database, self.schema, _distinct(batch["user"]))
+        stored = read_histories(self.database, self.names, _distinct(batch["user"]))
         return compare(batch, stored, rules)
 
     def _begin(self) -> None:
@@ -156,13 +157,13 @@ class Load:
 
     def _sweep(self) -> None:
         database, active = self.database, _distinct(self.dataset.events["user"])
-        self._commit_each(deleting(database, self.schema, self.obsolete))
+        self._commit_each(deleting(database, self.names, self.obsolete))
         if self.replace and self.had_nodes:
             idle = sorted(self.nodes.stored["users"].keys() - set(active))
             for users in chunks(all_forms(idle), _USERS_A_STATEMENT):
-                stored = read_histories(database, self.schema, users).values()
+                stored = read_histories(database, self.names, users).values()
                 elements = [each.element for twins in stored for each in twins]
-                self._commit_each(deleting(database, self.schema, elements))
+                self._commit_each(deleting(database, self.names, elements))
             in_batches(database, (database.text("delete-extras"), {}))
             self._commit_each(self.nodes.clearing())
             kept = sum(database.commit([step])[0]["kept"] for step in self.nodes.deletions())
@@ -174,7 +175,7 @@ class Load:
         self._commit_each(self.nodes.relations())
         # The marks go last, since they tell a second run which of two twins is the new one.
         if self.summing or (self.replace and self.layout.unfinished):
-            text = database.text("unmark-events", self.schema)
+            text = database.text("unmark-events", self.names)
             for users in chunks(active, _USERS_A_STATEMENT):
                 in_batches(database, (text, {"users": users}))
         for attribute in self.nodes.released:
@@ -182,8 +183,8 @@ class Load:
 
     def _creations(self, changes: Changes) -> Iterator[Step]:
         for kind, parameters in creations(changes.fresh, self.summing):
-            schema = Schema().with_types([self.types[kind]])
-            yield self.database.text("create-events", schema), parameters
+            names = OwnNames((self.types[kind],))
+            yield self.database.text("create-events", names), parameters
         yield from copying(self.database, changes.copies, self.summing)
 
     def _finish(self) -> Step:
@@ -199,15 +200,15 @@ class Load:
 def copying(database: Database, copies: Mapping[str, list[Copy]], summed: bool) -> Iterator[Step]:
     """The steps that copy events, which are listed by relationship type."""
     for name, rows in copies.items():
-        text = database.text("copy-events", Schema().with_types([name]))
+        text = database.text("copy-events", OwnNames((name,)))
         for chunk in chunks(rows):
             yield text, {"rows": chunk, "summed": summed or None}
 
 
-def deleting(database: Database, schema: Schema, elements: list[str]) -> Iterator[Step]:
+def deleting(database: Database, names: OwnNames, elements: list[str]) -> Iterator[Step]:
     """The steps that delete events by their element ids."""
     for chunk in chunks(elements):
-        yield database.text("delete-events", schema), {"rows": chunk}
+        yield database.text("delete-events", names), {"rows": chunk}
 
 
 def in_batches(database: Database, step: Step) -> None:
@@ -217,9 +218,14 @@ def in_batches(database: Database, step: Step) -> None:
         pass
 
 
-def totals(database: Database, schema: Schema, metadata: Metadata) -> Written:
+def totals(database: Database, names: OwnNames, metadata: Metadata) -> Written:
     """What the store holds, as the report of a write that changed nothing."""
-    users, items, events, guests = database.run("count", schema, guest=GUEST)[0]
+    users, items, guests, of_type, from_users, to_items = database.run("count", names, guest=GUEST)[
+        0
+    ]
+    events = min(from_users, to_items)
+    if max(from_users, to_items) < of_type:  # Others use these types between nodes of their own.
+        [(events,)] = database.run("count-events", names)
     return Written(0, 0, users, items, events, metadata, guests=guests)
 
 

@@ -45,7 +45,8 @@ def test_ml100k_loads_into_the_documented_model(rec, data, analyst, ml100k):
 def test_every_store_statement_runs_with_its_own_examples(rec, analyst):
     rec.load([("196", "242", 3), ("1", "50", 4), ("2", "181", 5)])
     expected = {
-        "count": [(3, 3, 3, 0)],
+        "count": [(3, 3, 0, 3, 3, 3)],
+        "count-events": [(3,)],
         "count-removed": [([1], [1], [1], 2)],
         "count-writers": [(0,)],
         "detach": [(3,)],

@@ -1,7 +1,6 @@
 """What Neo4j holds: format 1, baskets and guests, attributes as nodes, and the cheap reads."""
 
 import json
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from recgraph.data.change import Change
 from recgraph.data.metadata import Metadata
 from recgraph.data.schema import Dataset
 from recgraph.errors import InputError
-from recgraph.neo4j import reader, scanning
 
 from ..graphs import contents, items, loaded, pairs
 from ..interruptions import each_interruption
@@ -220,29 +218,6 @@ def test_a_schema_names_baskets_and_positions_and_serves_histories(neo4j_uri, an
         history = rec._store.history_of("7")
         assert history.events.to_pylist() == [event]
         assert history.users.to_pylist() == [{"id": "7", "attributes": '{"town":"Ely"}'}]
-
-
-def test_writes_that_go_on_all_the_time_cost_one_scan(rec, analyst, monkeypatch):
-    rec.load(pairs("u-a v-a v-b"))
-    read, token, scans, watched = reader.read_dataset, rec._store.database.token, [], []
-    enough = threading.Event()
-
-    def after_a_write():
-        analyst("CREATE (:Noise)")
-        watched.append(token())
-        if len(watched) > 3:
-            enough.set()
-        return watched[-1]
-
-    def slow_scan(*arguments):
-        scans.append(enough.wait(60))
-        return read(*arguments)
-
-    monkeypatch.setattr(scanning, "_WATCH_SECONDS", 0.01)
-    monkeypatch.setattr(rec._store.database, "token", after_a_write)
-    monkeypatch.setattr(reader, "read_dataset", slow_scan)
-    dataset, revision = rec._store.read()
-    assert (len(dataset.events), revision, scans) == (3, None, [True])
 
 
 def test_threads_share_one_store_for_reads_and_writes(rec):

@@ -1,0 +1,306 @@
+"""Holding a schema against its graph: refusing what is not there, and learning how it is stored.
+
+A probe looks at the first events of each kind, so it costs the same on a graph of any size.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..errors import RecgraphError, near_matches
+from ..support.clock import EPOCH_UNITS, SECOND
+from .connection import Connection, neo4j
+from .mapping import Event, GraphMapping, Nodes, Relation
+from .patterns import Pattern
+from .schema import Schema
+from .survey import Summary, Survey, listed
+from .syntax import escaped
+from .times import DATETIME, ISO, MIXED, unit_of
+from .vocabulary import is_time, likely_key
+
+EVENTS_SAMPLED = 1000
+_NUMBERS = ("rating", "count", "position")
+_USUAL_SECONDS = 3e8, 4e9  # The years from 1980 to 2096.
+
+
+class Matched(NamedTuple):
+    """How many events of one kind a probe saw, and a summary of each of their values."""
+
+    source: Event
+    events: int
+    values: dict[str, Summary]
+
+
+class Probe:
+    """Making one raises whatever is wrong. With no `limit`, it looks at every event."""
+
+    def __init__(
+        self, connection: Connection, schema: Schema, limit: int | None = EVENTS_SAMPLED
+    ) -> None:
+        self._connection, self._schema, self._limit = connection, schema, limit
+        self._survey = Survey(connection, sample=10_000)
+        self.notices: list[str] = []
+        self.matched: list[Matched] = []
+        #: "user" or "item", where the graph's ids are numbers.
+        self.whole_ids: tuple[str, ...] = ()
+        declared = schema.mapping
+        shares_nodes = self._look_at_nodes()
+        sources = tuple(filter(None, map(self._fitted, declared.sources)))
+        if not sources:
+            raise self._no_events(declared.sources[0])
+        found = {name: self._present(name, each) for name, each in declared.relations.items()}
+        #: The schema's mapping without what the graph lacks, and with the shortest conversions.
+        self.mapping: GraphMapping = replace(
+            declared,
+            sources=sources,
+            relations={name: relation for name, relation in found.items() if relation},
+            friends=self._present("friend", declared.friends),
+            links=self._present("link", declared.links),
+            shares_nodes=declared.shares_nodes or shares_nodes,
+        )
+
+    def _look_at_nodes(self) -> bool:
+        """Check each label's id, and return whether its first node is on both sides."""
+        users, items = self._schema.mapping.users, self._schema.mapping.items
+        sides = [(noun, label) for noun in ("user", "item") for label in self._side(noun).labels]
+        is_both = f"n:{users.label} AND n:{items.label}"
+        firsts = ", ".join(
+            f"COLLECT {{ MATCH (n:{escaped(label)}) WHERE {self._side(noun).id('n')} IS NOT NULL "
+            f"RETURN [{self._side(noun).id('n')}, {is_both}] LIMIT 1 }}[0]"
+            for noun, label in sides
+        )
+        [(found, self._types, self._keys)] = self._connection.read(
+            f"""RETURN [{firsts}],
+            COLLECT {{ CALL db.relationshipTypes() YIELD relationshipType AS name RETURN name }},
+            COLLECT {{ CALL db.propertyKeys() YIELD propertyKey AS name RETURN name }}"""
+        )
+        textual = set()
+        for (noun, label), first in zip(sides, found, strict=True):
+            if first is None:
+                raise self._no_nodes(label, self._side(noun).key)
+            if not isinstance(first[0], int | float):
+                textual.add(noun)
+        self.whole_ids = tuple(noun for noun in ("user", "item") if noun not in textual)
+        return users.key == items.key and any(first[1] for first in found)
+
+    def _fitted(self, source: Event) -> Event | None:
+        """A source as it is stored, or None if it may be absent and is."""
+        parts = [self._sample(part) for part in _by_type(source)]
+        self.matched += parts
+        if not any(part.events for part in parts):
+            if source.optional:
+                return None
+            raise self._no_events(source)
+        for part in parts:
+            if not part.events and not source.optional:
+                self._check_unused(part.source)
+        values, unit = {}, source.time_unit
+        for name, expression in source.values.items():
+            summaries = [part.values[name] for part in parts if part.values[name].filled]
+            if not summaries and name in source.named:
+                summaries = self._search(source, name)
+            if not summaries:
+                # It may be further on, unless nothing in the whole graph has a property so named.
+                if name in self._keys:
+                    values[name] = expression
+                continue
+            is_text = any("STRING" in each.types for each in summaries)
+            if name == "time":
+                unit = self._time_unit(source, summaries)
+            elif name in _NUMBERS:
+                self._check_numbers(source, name, summaries)
+            is_number = name in _NUMBERS or (name == "time" and unit in EPOCH_UNITS)
+            values[name] = f"toFloatOrNull({expression})" if is_text and is_number else expression
+        return replace(source, values=values, time_unit=unit)
+
+    def _sample(self, source: Event, having: str | None = None) -> Matched:
+        rows = self._schema.mapping.events_of(source)
+        stored = {n: rows.stored_time if n == "time" else getattr(rows, n) for n in source.values}
+        columns = ", ".join(["user", *(f"{value} AS {name}" for name, value in stored.items())])
+        summaries = ", ".join(f"{name}: {Summary.expression(name)}" for name in stored)
+        condition = f"WHERE {stored[having]} IS NOT NULL" if having else ""
+        limit = f"LIMIT {self._limit}" if self._limit else ""
+        [(events, values)] = self._read(
+            _called(source),
+            f"{rows.clause} {condition} WITH {columns} {limit} RETURN count(*), {{{summaries}}}",
+        )
+        return Matched(source, events, {name: Summary(*values[name]) for name in stored})
+
+    def _search(self, source: Event, name: str) -> list[Summary]:
+        """A named value that the first events lack. It is an error if all do, and it matters."""
+        has_own_name = bool(source.types) and source.values[name] == f"e.{name}"
+        if has_own_name and name not in ("rating", "time"):
+            return []
+        if name in self._keys or not has_own_name:
+            summary = self._sample(source, name).values[name]
+            if summary.filled:
+                return [summary]
+        properties = self._properties_along(source.pattern)
+        if has_own_name and not likely_key(name, properties):
+            return []
+        raise self._error(
+            f"{_called(source)} has no {name}: {source.values[name]} is null for every one. The "
+            f"properties along {source.pattern.text} are: {listed(list(properties))}."
+        )
+
+    def _check_numbers(self, source: Event, name: str, summaries: list[Summary]) -> None:
+        for each in summaries:
+            if not each.is_numeric and "BOOLEAN" not in each.types:
+                found = repr(each.text[:40]) if each.text else " and ".join(each.types)
+                raise self._error(
+                    f"the {name} of {_called(source)} must be a number, and "
+                    f"{source.values[name]} has {found}."
+                )
+
+    def _time_unit(self, source: Event, summaries: list[Summary]) -> str:
+        """The simplest unit that reads all of these times, where the schema's is not wrong."""
+        declared, about = source.time_unit, f"the time of {_called(source)}"
+        types = {name for each in summaries for name in each.types}
+        for text in filter(None, (each.text for each in summaries)):
+            if not is_time(text):
+                raise self._error(
+                    f"{about} cannot be read: {source.values['time']} has {text[:40]!r}. With "
+                    "`match`, it can be an expression that gives ISO 8601 or a datetime."
+                )
+        if odd := types - {
+            "ZONED DATETIME",
+            "LOCAL DATETIME",
+            "DATE",
+            "STRING",
+            "INTEGER",
+            "FLOAT",
+        }:
+            raise self._error(f"{about} is a {min(odd)}, which is no point in time.")
+        numbers = [n for each in summaries for n in (each.least, each.most) if n is not None]
+        units = set(map(unit_of, numbers))
+        if declared in EPOCH_UNITS:
+            if not all(each.is_numeric for each in summaries):
+                raise self._error(
+                    f"{about} is stored as {' and '.join(sorted(types))}, and not as a number of "
+                    f"{declared}. Leave time_unit out."
+                )
+            if _is_misread(max(numbers), declared):
+                raise self._error(
+                    f"{about} is not in {declared}: {max(numbers):.0f} would be about the year "
+                    f"{1970 + max(numbers) * EPOCH_UNITS[declared] / SECOND / 31_556_952:.0f}. "
+                    "Leave time_unit out, and the size of the numbers decides."
+                )
+            return declared
+        if "time_unit" in source.named and declared == MIXED:
+            return MIXED
+        if not numbers:
+            return DATETIME if types == {"ZONED DATETIME"} else ISO
+        return units.pop() if len(units) == 1 and all(s.is_numeric for s in summaries) else MIXED
+
+    def _present(self, name: str, relation: Relation | None) -> Relation | None:
+        """A relation if the graph has it. Only an optional one may be absent."""
+        if relation is None:
+            return None
+        types = relation.pattern.types
+        if relation.optional and types and not set(types) & set(self._types):
+            return None
+        rows = self._schema.mapping.related(relation, "node", "other")
+        about = f"the relation {name!r}"
+        is_named = name not in ("friend", "link")
+        condition = f"WHERE {rows.value} IS NOT NULL" if is_named else ""
+        if self._read(about, f"MATCH {rows.pattern} {condition} RETURN {rows.value or 1} LIMIT 1"):
+            return relation
+        if relation.optional:
+            return None
+        if self._read(about, f"MATCH {rows.pattern} RETURN 1 LIMIT 1"):
+            properties = self._properties_along(relation.pattern, of_ends=True)
+            raise self._error(
+                f"{about} has no names: {relation.value} is null for every one. The properties "
+                f"along its match are: {listed(list(properties))}."
+            )
+        raise self._no_match(about, relation.pattern)
+
+    def _check_unused(self, part: Event) -> None:
+        """One of several types may have no events yet, unless it looks like a mistake."""
+        named = [name for each in self._schema.mapping.sources for name in each.pattern.types]
+        [type_] = part.types
+        if type_ in self._types or near_matches(type_, set(self._types) - set(named)):
+            raise self._no_events(part)
+        self.notices.append(f"{self._schema.name} names :{type_}, and the graph has none.")
+
+    def _properties_along(self, pattern: Pattern, of_ends: bool = False) -> dict[str, Summary]:
+        """The properties of a pattern's relationships and of its inner nodes."""
+        ends = {*self._side("user").labels, *self._side("item").labels}
+        found: dict[str, Summary] = {}
+        for link in self._survey.links:
+            if link.type in pattern.types:
+                inner = [label for label in (link.start, link.end) if of_ends or label not in ends]
+                for owner in (link, *inner):
+                    found |= self._survey.properties(owner)
+        return found
+
+    def _no_nodes(self, label: str, key: str) -> RecgraphError:
+        if label in self._survey.labels:
+            instead = f"Their properties are: {listed(list(self._survey.properties(label)))}."
+        else:
+            instead = f"Its labels are: {listed(list(self._survey.labels))}."
+        return self._error(
+            f"Neo4j at {self._connection.place} has no :{label} nodes with the property {key!r}. "
+            + instead
+        )
+
+    def _no_events(self, source: Event) -> RecgraphError:
+        return self._no_match(_called(source), source.pattern)
+
+    def _no_match(self, about: str, pattern: Pattern) -> RecgraphError:
+        labels = {
+            side: self._side(side).label for side in ("user", "item") if side in pattern.nodes
+        }
+        message = f"{about} matches nothing: {pattern.written({}, labels)}."
+        for name in pattern.types:
+            if name not in self._types and (near := near_matches(name, self._types, 1)):
+                message += f" There is no :{name}. Did you mean :{near[0]}?"
+        ends = {*self._side("user").labels, *self._side("item").labels}
+        links = sorted(
+            self._survey.links,
+            key=lambda link: (link.type not in pattern.types, -len({link.start, link.end} & ends)),
+        )
+        return self._error(
+            f"{message}\nThe graph has: {listed(list(map(str, links)))}. "
+            "`recgraph schema` drafts a schema from that."
+        )
+
+    def _read(self, about: str, text: str) -> "list[neo4j.Record]":
+        """Run a statement that holds the schema's own Cypher."""
+        try:
+            return self._connection.read(text)
+        except RecgraphError as error:
+            cause = error.__cause__
+            if not isinstance(cause, neo4j.exceptions.Neo4jError) or "Statement" not in cause.code:
+                raise
+            reason = (cause.message or "").partition(" (line ")[0]
+            raise self._error(f"Neo4j cannot run {about}: {reason}") from None
+
+    def _side(self, noun: str) -> Nodes:
+        return self._schema.mapping.side(noun)
+
+    def _error(self, message: str) -> RecgraphError:
+        return RecgraphError(f"{self._schema.name}: {message}")
+
+
+def _by_type(source: Event) -> Iterator[Event]:
+    """A source for each type, since each may store its values in its own way."""
+    if len(source.types) < 2:
+        yield source
+        return
+    for name, kind in source.types.items():
+        yield Event.of_types({name: kind}, source.values)
+
+
+def _called(source: Event) -> str:
+    return "the event " + " or ".join(map(repr, source.kinds))
+
+
+def _is_misread(number: float, declared: str) -> bool:
+    """Whether a number is far in the future in its declared unit, or a usual time in a larger."""
+    found = unit_of(number)
+    if found in (MIXED, declared):
+        return False
+    first, last = _USUAL_SECONDS
+    is_usual = first < number * EPOCH_UNITS[found] / SECOND < last
+    return is_usual or EPOCH_UNITS[found] < EPOCH_UNITS[declared]
