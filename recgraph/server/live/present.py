@@ -1,0 +1,110 @@
+"""The newest editions and the writes since, which the background threads share with answers."""
+
+import logging
+import threading
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from ...data.metadata import Metadata
+from ...data.normalize import Event
+from ...errors import RecgraphError
+from .recent import FILTERS, Erasure, Recent
+from .view import Edition, Histories, View
+
+log = logging.getLogger("recgraph")
+
+
+class Views(NamedTuple):
+    """`main` has the models that are in use. `spare` is older, and has every other one too."""
+
+    main: View
+    spare: View | None
+
+
+class Present:
+    """Every change makes new `views`, so an answer takes no lock, and keeps those that it took."""
+
+    def __init__(self, first: Edition) -> None:
+        #: The number of the last write.
+        self.number = 0
+        #: Set whenever the store may hold something that the main edition lacks.
+        self.changed = threading.Event()
+        #: What is going wrong, by the name of the work that it stops.
+        self.troubles: dict[str, str] = {}
+        self._lock = threading.Lock()
+        self._main, self._recent = first, Recent()
+        self._spare: Edition | None = None
+        self._last_erasure = 0
+        self._show()
+
+    def publish(self, edition: Edition) -> None:
+        """Answer from a newer edition."""
+        with self._lock:
+            self._main = edition
+            self._recent = self._recent.after(edition.number, (self._spare or edition).number)
+            self._show()
+
+    def publish_spare(self, edition: Edition) -> None:
+        """Keep a spare edition, unless something has been erased since it was read."""
+        with self._lock:
+            if edition.number >= self._last_erasure:
+                self._spare = edition
+                self._show()
+
+    def note_events(self, events: Iterable[Event]) -> None:
+        """These events have been committed."""
+        with self._lock:
+            self.number += 1
+            self._recent.add_events(self.number, events)
+        self.changed.set()
+
+    def note_attributes(self, users: pa.Table, items: pa.Table) -> None:
+        """These rows have been committed."""
+        if all(rows["attributes"].null_count == len(rows) for rows in (users, items)):
+            return
+        with self._lock:
+            self.number += 1
+            self._recent.add_attributes(self.number, "user", users)
+            self._recent.add_attributes(self.number, "item", items)
+            self._show()
+        self.changed.set()
+
+    def note_metadata(self, metadata: Metadata) -> None:
+        """The store has these defaults now."""
+        filters = {key: metadata.defaults[key] for key in FILTERS if key in metadata.defaults}
+        with self._lock:
+            if not self._recent.filters or self._recent.filters[1] != filters:
+                self.number += 1
+                self._recent.filters = self.number, filters
+                self._show()
+
+    def note_erasure(
+        self, users: Iterable[str], items: Iterable[str], are_survivors: bool = False
+    ) -> None:
+        """These users and items have been erased, or all but these."""
+        with self._lock:
+            self._last_erasure = self.number = self.number + 1
+            erasure = Erasure(self.number, frozenset(users), frozenset(items), are_survivors)
+            self._recent.add_erasure(erasure)
+            self._spare = None
+            self._show()
+        self.changed.set()
+
+    def report(self, work: str, error: Exception | None) -> None:
+        """Say how some work went. Each trouble is logged once, and so is its end."""
+        if error is None:
+            if self.troubles.pop(work, None):
+                log.warning("%s works again.", work)
+            return
+        is_expected = isinstance(error, RecgraphError | OSError)
+        message = str(error) if is_expected else "The server's log has the cause."
+        if work not in self.troubles:
+            log.error("%s failed. %s", work, error, exc_info=None if is_expected else error)
+        self.troubles[work] = message
+
+    def _show(self) -> None:
+        recent, histories = self._recent, Histories(self._main.base, self._recent)
+        spare = self._spare and View.of(self._spare, recent, histories)
+        self.views = Views(View.of(self._main, recent, histories), spare)

@@ -1,0 +1,76 @@
+"""Listening, until stopped."""
+
+import contextvars
+import gc
+import socket
+import sys
+from collections.abc import Iterable
+
+import uvicorn
+
+from ..errors import RecgraphError
+from ..recommender import Recommender
+from ..support.ids import as_list
+from .app import App
+from .guard import Guard
+
+MOST_CONNECTIONS = 2048
+# Each time that numpy lets go of the interpreter, an answer may wait this long to get it back from
+# a background thread. Python's usual 5 ms would make of one answer a tenth of a second.
+_SWITCH_SECONDS = 0.0002
+
+
+class Server:
+    """A `Recommender` behind HTTP. Making it reads the graph, fits the models and opens the port.
+
+    `methods` are the SPECs that requests may name, of which the first is the default. Port 0 asks
+    for any free one. The keys come from `RECGRAPH_API_KEY` and `RECGRAPH_READ_KEY`.
+    """
+
+    def __init__(
+        self,
+        recommender: Recommender,
+        methods: str | Iterable[str] | None = None,
+        host: str = "127.0.0.1",
+        port: int = 8765,
+    ) -> None:
+        guard, family = Guard.from_environment(host), socket.AF_INET
+        if ":" in host:
+            family = socket.AF_INET6
+        try:  # A port that is taken is reported before the fits, and not after them.
+            socket.create_server((host, port), family=family).close()
+            self._app = App(recommender._state, as_list(methods), guard)
+            self._socket = socket.create_server((host, port), family=family, backlog=2048)
+        except OSError as error:
+            raise RecgraphError(f"Cannot serve on {host}, port {port}: {error.strerror}.") from None
+        name = f"[{host}]" if family == socket.AF_INET6 else host
+        self.url = f"http://{name}:{self._socket.getsockname()[1]}"
+        config = uvicorn.Config(
+            self._app.asgi,
+            log_config=None,
+            access_log=False,  # An address may hold the read key.
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
+            limit_concurrency=MOST_CONNECTIONS,
+            timeout_graceful_shutdown=10,
+        )
+        self._uvicorn = uvicorn.Server(config)
+
+    def run(self) -> None:
+        """Answer until Ctrl-C, SIGTERM or `stop`. Writes that are waiting are finished first."""
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.collect()
+        gc.freeze()  # Collections then pass over all that was imported, and so stop no answer.
+        try:
+            # In an empty context, messages name options as requests do, and not by their flags.
+            contextvars.Context().run(self._uvicorn.run, [self._socket])
+        finally:
+            gc.unfreeze()
+            sys.setswitchinterval(usual)
+            self._socket.close()
+
+    def stop(self) -> None:
+        """Make `run` return, from another thread."""
+        self._uvicorn.should_exit = True
