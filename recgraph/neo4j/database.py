@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from ..data.metadata import Metadata, check_format
 from ..errors import RecgraphError, option
 from ..support.parallel import blocks
+from . import reads
 from .connection import Connection, neo4j
 from .defaults_file import DefaultsFile
 from .interruptions import interrupted
@@ -51,6 +52,7 @@ class Database:
         self.writes = False
         self.defaults = foreign and DefaultsFile(foreign)
         self.view = foreign.digest if foreign else ""
+        self.marker_statement = reads.marker(foreign and foreign.mapping)
         self._probed: tuple[Probe, frozenset[str], float] | None = None
 
     def read(
@@ -109,14 +111,18 @@ class Database:
 
     def find_layout(self, bookmarks: neo4j.Bookmarks | None = None) -> Layout | None:
         """The layout as the marker or the schema declares it, or None for an empty database."""
-        return self.layout_in(self.run("read-marker", bookmarks=bookmarks)[0])
+        return self.layout_in(self.read(self.marker_statement, bookmarks)[0])
 
     def layout_in(self, found: neo4j.Record) -> Layout | None:
-        """As `find_layout`, from the record of `read-marker`. A stranger's graph is refused."""
+        """As `find_layout`, from what `marker_statement` gave. A stranger's graph is refused."""
         marker = found["marker"]
         if self.foreign and self.defaults:
-            mapping = self.foreign.mapping
-            metadata = Metadata(scale=self.foreign.scale, defaults=self.defaults.read())
+            mapping, defaults = self.foreign.mapping, self.defaults.read()
+            if found["shares_nodes"] and mapping.users.key == mapping.items.key:
+                mapping = replace(mapping, shares_nodes=True)
+            if mapping.shares_nodes:
+                defaults["exclude_self"] = True
+            metadata = Metadata(scale=self.foreign.scale, defaults=defaults)
             # A schema may describe recgraph's own graph, and must not show half of a write to it.
             is_ours = {*mapping.users.labels, *mapping.items.labels} & {"User", "Item"}
             is_unfinished = is_ours and marker and marker.get("state")
@@ -157,8 +163,9 @@ class Database:
         if not probe or (revision != bookmarks.raw_values and time.monotonic() > moment + max_age):
             probe = Probe(self.connection, self.foreign)
             self._probed = probe, bookmarks.raw_values, time.monotonic()
+        mapping = replace(probe.mapping, shares_nodes=layout.mapping.shares_nodes)
         return replace(
-            layout, mapping=probe.mapping, whole_ids=probe.whole_ids, notices=tuple(probe.notices)
+            layout, mapping=mapping, whole_ids=probe.whole_ids, notices=tuple(probe.notices)
         )
 
     def open_transactions(self, role: str) -> int:
@@ -167,7 +174,7 @@ class Database:
 
     def _settled(self, bookmarks: neo4j.Bookmarks | None) -> tuple[Layout, neo4j.Bookmarks]:
         while True:
-            [found], reached = self._read(self.text("read-marker"), bookmarks, {})
+            [found], reached = self._read(self.marker_statement, bookmarks, {})
             layout = self.layout_in(found)
             if layout is None:
                 raise RecgraphError(

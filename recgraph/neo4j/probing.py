@@ -44,7 +44,7 @@ class Probe:
         #: "user" or "item", where the graph's ids are numbers.
         self.whole_ids: tuple[str, ...] = ()
         declared = schema.mapping
-        shares_nodes = self._look_at_nodes()
+        self._look_at_nodes()
         sources = tuple(filter(None, map(self._fitted, declared.sources)))
         if not sources:
             raise self._no_events(declared.sources[0])
@@ -56,17 +56,14 @@ class Probe:
             relations={name: relation for name, relation in found.items() if relation},
             friends=self._present("friend", declared.friends),
             links=self._present("link", declared.links),
-            shares_nodes=declared.shares_nodes or shares_nodes,
         )
 
-    def _look_at_nodes(self) -> bool:
-        """Check each label's id, and return whether its first node is on both sides."""
-        users, items = self._schema.mapping.users, self._schema.mapping.items
+    def _look_at_nodes(self) -> None:
+        """Check each label's id, and note the types and the keys that the graph has."""
         sides = [(noun, label) for noun in ("user", "item") for label in self._side(noun).labels]
-        is_both = f"n:{users.label} AND n:{items.label}"
         firsts = ", ".join(
             f"COLLECT {{ MATCH (n:{escaped(label)}) WHERE {self._side(noun).id('n')} IS NOT NULL "
-            f"RETURN [{self._side(noun).id('n')}, {is_both}] LIMIT 1 }}[0]"
+            f"RETURN {self._side(noun).id('n')} LIMIT 1 }}[0]"
             for noun, label in sides
         )
         [(found, self._types, self._keys)] = self._connection.read(
@@ -78,10 +75,9 @@ class Probe:
         for (noun, label), first in zip(sides, found, strict=True):
             if first is None:
                 raise self._no_nodes(label, self._side(noun).key)
-            if not isinstance(first[0], int | float):
+            if not isinstance(first, int | float):
                 textual.add(noun)
         self.whole_ids = tuple(noun for noun in ("user", "item") if noun not in textual)
-        return users.key == items.key and any(first[1] for first in found)
 
     def _fitted(self, source: Event) -> Event | None:
         """A source as it is stored, or None if it may be absent and is."""

@@ -217,7 +217,7 @@ def _histories(
     database: Database, mapping: GraphMapping, users: Iterable[str]
 ) -> tuple[neo4j.Record, pa.Table]:
     longest = 0 if database.foreign else None
-    text = reads.histories(mapping)
+    text = reads.histories(mapping, database.marker_statement)
     [record] = database.read(text, ids=all_forms(users), longest=longest, wanted=[])
     batches = zip(record["batches"], mapping.sources, strict=True)
     tables = [events_in(batch, source) for batch, source in batches if batch["owners"]]

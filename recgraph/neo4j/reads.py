@@ -11,6 +11,19 @@ from .times import MIXED, as_seconds
 _KEPT = 16
 
 
+def marker(schema: GraphMapping | None) -> str:
+    """`read-marker` and, under a schema, whether its first user or first item is on both sides."""
+    text = shipped("store/read-marker").text
+    if schema is None:
+        return text
+    users, items = schema.users, schema.items
+    firsts = " OR ".join(
+        f"COLLECT {{ MATCH {nodes.node('n')} RETURN n:{other.label} LIMIT 1 }}[0]"
+        for nodes, other in ((users, items), (items, users))
+    )
+    return f"CALL () {{ {text} }} RETURN *, {firsts} AS shares_nodes"
+
+
 def all_events(mapping: GraphMapping, source: Event) -> str:
     """A source's events, in a record for each `$batch` users. A record an event is far slower.
 
@@ -24,7 +37,7 @@ WITH everyone[start..start + $batch] AS users
 
 
 @lru_cache(_KEPT)
-def histories(mapping: GraphMapping) -> str:
+def histories(mapping: GraphMapping, marker_statement: str) -> str:
     """The marker, a batch from each source for the users with `$ids`, and those users' properties.
 
     The users are read last, so one who is erased meanwhile is not given half a history.
@@ -37,7 +50,7 @@ def histories(mapping: GraphMapping) -> str:
         f"COLLECT {{ {found} WITH collect(user) AS users\n{_batch(mapping, source)} }}[0]"
         for source in mapping.sources
     )
-    return f"""CALL () {{ {shipped("store/read-marker").text} }}
+    return f"""CALL () {{ {marker_statement} }}
 WITH *, [{batches}] AS batches
 RETURN *, COLLECT {{ {found} RETURN {_properties("user")} }} AS found"""
 

@@ -29,14 +29,14 @@ def scan(database: Database, events: bool, for_lists: bool) -> tuple[Dataset, st
         token, layout = _starting_point(database)
         if layout.unfinished and events:
             raise interrupted(database.shown, layout.marker)
-        fitted = database.fitted(layout, token.bookmarks)
+        database.fitted(layout, token.bookmarks)  # This refuses a schema that does not fit.
         try:
             dataset = reader.read_dataset(database, layout, token.bookmarks, events, for_lists)
         except DeletedMeanwhileError:
             if database.token().revision == token.revision:
                 raise
             continue
-        dataset = replace(dataset, metadata=fitted.metadata_for(dataset.rating_range()))
+        dataset = replace(dataset, metadata=layout.metadata_for(dataset.rating_range()))
         later = database.token()
         if later.revision == token.revision:
             return dataset, None if layout.unfinished else token.revision

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,6 +44,11 @@ class Neo4jStore(Store):
 
     def revision(self) -> str:
         return self.database.token().revision
+
+    def settled_revision(self) -> str | None:
+        token = self.database.token()
+        layout = self.database.find_layout(token.bookmarks)
+        return None if layout and layout.unfinished else token.revision
 
     def erasures(self) -> str:
         return self.database.token().erasures
@@ -121,8 +125,7 @@ class Neo4jStore(Store):
         if has_rows or change.erases or written.metadata.insists != ("defaults",):
             database.refuse_foreign()
         assert database.defaults
-        metadata = database.settled_layout().metadata
-        defaults = metadata.admit(written.metadata, None).defaults
-        database.defaults.write(defaults)
+        saved = Metadata(defaults=database.defaults.read())
+        database.defaults.write(saved.admit(written.metadata, None).defaults)
         notice = f"The defaults are in {database.defaults.path}, and the graph is unchanged."
-        return Written(0, 0, 0, 0, 0, replace(metadata, defaults=defaults), (notice,))
+        return Written(0, 0, 0, 0, 0, database.settled_layout().metadata, (notice,))
