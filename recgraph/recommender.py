@@ -366,6 +366,18 @@ class Recommender:
 
         return show_cypher(self._state, Request.of("cypher", options), query, parameters)
 
+    def draft_schema(self, user: str | None = None, item: str | None = None) -> str:
+        """A schema for the graph in Neo4j, as TOML. The labels of `user` and `item` are guessed."""
+        from .api.schema import draft_schema
+
+        return draft_schema(self._state, user, item)
+
+    def check_schema(self, schema: str | Path | None = None) -> Rows:
+        """What a `schema`, by default this store's, matches in the graph and what it leaves out."""
+        from .api.schema import check_schema
+
+        return check_schema(self._state, schema)
+
     @TrialRequest.keywords_of("evaluate")
     def evaluate(
         self,

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..graph.lookup import find
+from ..graph.selves import with_selves
 from ..ranking.top_k import best
 from ..request import Request
 from ..rows import Rows
@@ -28,6 +29,7 @@ def _audience(snapshot: Snapshot, request: Request, item: Id) -> Rows:
     plan = plan_for(plan, Asker(cart={number: 1.0}))
     graph, model = plan.graph, plan.model
     seen = graph.seen[:, [number]].T.tocsr()
+    seen = with_selves(seen, graph.log, graph.items, np.array([number]))
     scores = model.audience(graph, number)[None]
     found = best(scores, request.n, seen, plan.allowed, model.min_score)
     users, notices = found.columns[found.columns >= 0], list(plan.notices)

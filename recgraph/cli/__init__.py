@@ -6,7 +6,7 @@ import gc
 import click
 
 from ..errors import RecgraphError, UsageError, on_command_line
-from . import config, cypher, data, evaluation, lists, pairs
+from . import config, cypher, data, evaluation, lists, pairs, schema
 
 
 class _Failure(click.ClickException):
@@ -64,6 +64,7 @@ for _command in (
     evaluation.tune,
     data.stats,
     cypher.cypher,
+    schema.schema,
     lists.methods,
     lists.factors,
     data.add,

@@ -33,6 +33,7 @@ CALLS = {
     "evaluate": ["-m paths", "-m paths --train train.csv --test test.csv"],
     "tune": ["-m paths -m path-count --trials 2 --split random"],
     "methods": [""],
+    "schema": [""],
     "cypher": ["", "hubs --show", "low-degree --show", "'RETURN 1' --show"],
 }
 # For each option, or for one command's, two values that differ from the default and each other.
