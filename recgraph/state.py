@@ -185,6 +185,8 @@ class State:
         if not self._kept.held():
             self._snapshot = None  # Nobody accepts an older graph, so memory need not hold two.
         found = read_whole(self.store, stamp, cache, self._kept)
+        for notice in self.store.notices():
+            found.notify(notice)
         if again and not own and not isinstance(self.store, LocalStore):
             found.notify(
                 "The graph in Neo4j had changed, so all of it was read again. "

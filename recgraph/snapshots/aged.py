@@ -66,6 +66,8 @@ class Backlog:
     def after_unknown(self, revision: str) -> "Backlog":
         """The backlog at a revision of which the store cannot say what it changed."""
         metadata = self.base.store.history_of("").metadata
+        # Where a schema names no scale, only the whole read could find it.
+        metadata = replace(metadata, scale=metadata.scale or self.log.metadata.scale)
         log = self.log if metadata == self.log.metadata else replace(self.log, metadata=metadata)
         return Backlog(self.base, revision, log, complete=False)
 

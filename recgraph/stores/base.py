@@ -88,6 +88,10 @@ class Store(ABC):
         dataset, revision = self.read()
         yield dataset, dataset.events.column, revision
 
+    def notices(self) -> list[str]:
+        """What a read leaves out, where whoever asked for it might not expect that."""
+        return []
+
     def changes_since(self, revision: str) -> Touched | None:
         """What has changed since a revision, or None where only reading it all again can tell."""
         return None
