@@ -15,6 +15,7 @@ from ..methods import DEFAULT_METHOD, DEFAULT_PREDICTOR, ranking_method, rating_
 from ..request import Request, Where
 from ..rows import Rows
 from ..state import State
+from ..stores.base import Written
 from ..support.ids import as_list, normal_id
 
 _METHODS = ("method", "similar", "predictor")
@@ -49,13 +50,14 @@ def config(state: State, settings: Mapping[str, object], unset: Iterable[str] | 
         weighting = {key: given[key] for key in _WEIGHTING if key in given}
         kept = {k: v for k, v in before.get("weighting", {}).items() if k not in cleared}
         defaults["weighting"] = saved_weighting(kept, weighting) or None
-    return _shown(save_defaults(state, defaults), notices)
+    written = save_defaults(state, defaults)
+    return _shown(written.metadata, [*notices, *written.notices])
 
 
-def save_defaults(state: State, defaults: Mapping[str, object]) -> Metadata:
-    """Store these defaults, of which None clears one, and return the store's metadata."""
+def save_defaults(state: State, defaults: Mapping[str, object]) -> Written:
+    """Store these defaults, of which None clears one."""
     metadata = Metadata(defaults=dict(defaults), insists=("defaults",))
-    return state.apply(Change(Dataset(metadata=metadata))).metadata
+    return state.apply(Change(Dataset(metadata=metadata)))
 
 
 def saved_weighting(saved: Mapping[str, object], given: Mapping[str, object]) -> dict[str, object]:

@@ -42,10 +42,10 @@ def tune(
         rows.notices.append(f"It is no worse than the default. {option('save', True)} keeps it.")
         return rows
     if isinstance(winner.method, Predictor):
-        save_defaults(state, {"predictor": winner.method.spec})
+        written = save_defaults(state, {"predictor": winner.method.spec})
     else:
         saved = state.for_editing().log.metadata.defaults.get("weighting", {})
         weighting = saved_weighting(saved, request.weighting | winner.weighting)
-        save_defaults(state, {"method": winner.method.spec, "weighting": weighting})
-    rows.notices.append("Saved as this store's default.")
+        written = save_defaults(state, {"method": winner.method.spec, "weighting": weighting})
+    rows.notices += ["Saved as this store's default.", *written.notices]
     return rows
