@@ -1,14 +1,15 @@
 """One user's likes and seen items."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..support.arrays import Sparse, take_rows
+from ..support.arrays import Array, Sparse, take_rows
 from .bipartite import Graph, matrices
-from .log import Events, event_order
+from .log import Events, Log, event_order
 from .timeline import Timeline
 
 NOBODY = -1
@@ -25,18 +26,26 @@ class History(NamedTuple):
     likes: Sparse
     seen: Sparse
     in_order: Callable[[], Timeline] | None = None
+    #: This gives the events, as those of user 0, and the kinds that they are numbered by.
+    events: Callable[[], tuple[Events, tuple[str, ...]]] | None = None
 
     @classmethod
     def of(cls, graph: Graph, user: int) -> Self:
         """As the graph has it."""
         numbers = np.array([user])
         likes, seen = take_rows(graph.likes, numbers), take_rows(graph.seen, numbers)
-        return cls(user, likes, seen, partial(graph.timeline_of, numbers))
+        in_order = partial(graph.timeline_of, numbers)
+        return cls(user, likes, seen, in_order, partial(_events_of, graph.log, numbers))
 
     @classmethod
     def of_events(cls, graph: Graph, user: int, events: Events, kinds: tuple[str, ...]) -> Self:
         """From events that the graph need not have, given as those of user 0."""
-        return cls(user, *folded(graph, events, kinds, 1))
+        return cls(user, *folded(graph, events, kinds, 1), lambda: (events, kinds))
+
+
+def _events_of(log: Log, user: Array) -> tuple[Events, tuple[str, ...]]:
+    [start], [stop] = log.events.ranges(user)
+    return replace(log.events[start:stop], user=np.zeros(stop - start, np.int32)), log.kinds
 
 
 def folded(
