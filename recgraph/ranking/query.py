@@ -12,6 +12,7 @@ from ..graph.bipartite import Graph
 from ..graph.history import NOBODY as NOBODY
 from ..graph.history import History, folded
 from ..graph.log import Events
+from ..graph.selves import with_selves
 from ..graph.timeline import Timeline
 from ..kernels.product import Product
 from ..support.arrays import Array, Sparse, keeping, one_each, one_row, take_rows, with_values
@@ -78,6 +79,7 @@ class Queries:
     def of_users(cls, graph: Graph, users: Array, include_seen: bool = False) -> "Queries":
         """One query a known user. A dislike is hidden even with `include_seen`."""
         hidden = _hidden(take_rows(graph.seen, users), include_seen)
+        hidden = with_selves(hidden, graph.log, graph.users, users)
         likes = take_rows(graph.likes, users)
         return cls(likes, users, hidden, in_order=partial(graph.timeline_of, users))
 
@@ -91,7 +93,8 @@ class Queries:
         `users` has each query's user in the graph, or `NOBODY` for one whom it does not know.
         """
         likes, seen, in_order = folded(graph, events, graph.log.kinds, len(users))
-        return cls(likes, users, _hidden(seen, include_seen), newcomer=True, in_order=in_order)
+        hidden = with_selves(_hidden(seen, include_seen), graph.log, graph.users, users)
+        return cls(likes, users, hidden, newcomer=True, in_order=in_order)
 
     @classmethod
     def of_everyone(cls, graph: Graph) -> "Queries":
@@ -126,6 +129,7 @@ class Queries:
         else:
             user, likes = history.user, history.likes
             hidden = _hidden(history.seen, include_seen or lists_seen)
+            hidden = with_selves(hidden, graph.log, graph.users, np.array([user]))
         own = cls(likes, np.array([user]), hidden, in_order=history.in_order if history else None)
         if cart:
             likes = likes.maximum(one_row(cart, width))
