@@ -68,7 +68,7 @@ def run_examples(text, cli, prepared):
                 assert printed == shown or not shown
 
 
-@pytest.mark.parametrize("name", sorted(main.commands.keys() - {"load"}))
+@pytest.mark.parametrize("name", sorted(main.commands.keys() - {"load", "serve"}))
 def test_a_commands_help_has_examples_that_run(name, cli, prepared):
     shown = cli([name, "--help"]).stdout
     examples = re.findall(r"^ +recgraph (.*)", shown.partition("Example:")[2], re.MULTILINE)

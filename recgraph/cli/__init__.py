@@ -6,7 +6,7 @@ import gc
 import click
 
 from ..errors import RecgraphError, UsageError, on_command_line
-from . import config, cypher, data, evaluation, lists, pairs, schema
+from . import config, cypher, data, evaluation, lists, pairs, schema, serve
 
 
 class _Failure(click.ClickException):
@@ -72,6 +72,7 @@ for _command in (
     data.merge,
     config.config,
     data.export,
+    serve.serve,
 ):
     main.add_command(_command)
 

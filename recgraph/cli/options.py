@@ -50,7 +50,11 @@ def command(shape: str = "rows", reads_others: bool = False) -> Callable[[Handle
     def decorate(function: Handler) -> click.Command:
         @functools.wraps(function)
         def run(
-            db: str, schema: str | None, form: str, output: str | None = None, **arguments: object
+            db: str,
+            schema: str | None,
+            form: str | None = None,
+            output: str | None = None,
+            **arguments: object,
         ) -> None:
             from ..recommender import Recommender
             from .output import show

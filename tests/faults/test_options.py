@@ -34,6 +34,7 @@ CALLS = {
     "tune": ["-m paths -m path-count --trials 2 --split random"],
     "methods": [""],
     "schema": [""],
+    "serve": [],  # It runs until it is stopped. tests/server/ tries its options.
     "cypher": ["", "hubs --show", "low-degree --show", "'RETURN 1' --show"],
 }
 # For each option, or for one command's, two values that differ from the default and each other.
@@ -58,6 +59,7 @@ VALUES = {
     "--format": ("csv", "jsonl"),
     "--friend": ("crime-fan-1", "horror-fan-1"),
     "--half-life": ("30d", "60d"),
+    "--host": ("localhost", "::1"),
     "--html": ("a.html", "b.html"),
     "--interest": ("Musical", "Horror"),
     "--item": ("30", "40"),
@@ -74,6 +76,7 @@ VALUES = {
     "--only": ("3", "7"),
     "--output": ("a.csv", "b.csv"),
     "--param": ("n=3", "min_rating=5"),
+    "--port": ("1", "2"),
     "--position": ("1", "2"),
     "--profile": ("age=25", "occupation=student"),
     "--rating": ("1", "2"),
