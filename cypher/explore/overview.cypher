@@ -1,15 +1,13 @@
 // How big is the graph, and how many of its pairs are likes?
-:param {};
-MATCH {{ user(user) }}
+:param {min_rating: 3.0};
+MATCH (user:User)
 CALL (user) {
-  {{ seen(user, item, events) }}
+  MATCH (user)-[e:RATED]->(item:Item)
+  WITH item, count(e) AS events,
+    /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
   RETURN sum(events) AS events, count(item) AS pairs,
-    count(CASE WHEN weight > 0 THEN 1 END) AS likes,
-    count(CASE WHEN weight < 0 THEN 1 END) AS dislikes
+    count(CASE WHEN w > 0 THEN 1 END) AS likes, count(CASE WHEN w < 0 THEN 1 END) AS dislikes
 }
 WITH count(user) AS users, sum(events) AS events, sum(pairs) AS pairs, sum(likes) AS likes,
   sum(dislikes) AS dislikes
-RETURN users, COUNT { {{ item }} } AS items,
-  COUNT { MATCH {{ item(item) }} UNWIND {{ genres(item) }} AS name
-    RETURN DISTINCT name } AS genres,
-  events, pairs, likes, dislikes
+RETURN users, COUNT { (:Item) } AS items, COUNT { (:Genre) } AS genres, events, pairs, likes, dislikes

@@ -1,4 +1,47 @@
-// The number of paths from the history to each item.
-// They are summed after each hop: matching them one by one is a thousand times slower.
-{{ walks(two-hops) }}
-WITH item, 1.0 * value AS score
+// The number of paths from a user or a basket to each item.
+// Walks are summed after each hop: matching them one by one is a thousand times slower.
+// For each two hops of length past 3, `recgraph cypher --show` repeats the marked block.
+:param {user: "196", items: [], cart: {}, n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null, decay: 0.1};
+// The history is the user's likes and the basket. A pair weighs above 0 if it is a like, 0 if it
+// is only seen, and below 0 if it is a dislike.
+CALL () {
+  MATCH (:User {id: $user})-[e:RATED]->(item:Item)
+  RETURN item,
+    /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
+  UNION ALL MATCH (item:Item) WHERE item.id IN $items
+  RETURN item, coalesce($cart[toString(item.id)], 1.0) AS w
+}
+WITH item, max(w) AS w, min(w) AS worst WHERE w IS NOT NULL
+WITH collect(CASE WHEN w > 0 THEN {item: item, value: w} END) AS history,
+  collect(CASE WHEN worst < 0 OR NOT $include_seen THEN item END) AS hidden
+CALL (history) {
+  WITH history AS flow, [] AS arrived, 1.0 AS worth
+/* each two hops */
+  CALL (flow) {
+    UNWIND flow AS step
+    WITH step.item AS item, step.value AS value
+    MATCH (item)<-[e:RATED]-(user)
+    WITH item, value, user,
+      /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
+    WHERE w > 0
+    WITH user, sum(value * w) AS value WHERE user:User
+    MATCH (user)-[e:RATED]->(item)
+    WITH user, value, item,
+      /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
+    WHERE w > 0
+    WITH item, sum(value * w) AS value WHERE item:Item
+    RETURN collect({item: item, value: value}) AS next
+  }
+  WITH next AS flow, arrived + [[worth, next]] AS arrived, worth * $decay AS worth
+/* end of hops */
+  UNWIND arrived AS walks
+  UNWIND walks[1] AS step
+  WITH step.item AS item, sum(walks[0] * step.value) AS score
+  RETURN item, score
+}
+// The cut compares nine significant digits, and then ids as text. Ids are read only for the best.
+WITH hidden, item, score, 10 ^ (8 - floor(log10(score))) AS unit WHERE score > 0
+WITH hidden, item, score, floor(score * unit + 0.5001) / unit AS rounded ORDER BY rounded DESC
+WITH item, score, rounded, toString(item.id) AS id
+WHERE NOT item IN hidden AND NOT item.id IN $exclude AND ($only IS NULL OR item.id IN $only)
+RETURN id AS item, item.title AS title, score ORDER BY rounded DESC, id LIMIT $n

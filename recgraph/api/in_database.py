@@ -1,63 +1,25 @@
-"""The Cypher engine: a method's traversal inside Neo4j, as one more model for the Ranker.
+"""The Cypher engine: a method's traversal inside Neo4j, in the place of its arrays."""
 
-Only the database knows the candidates. So the statement runs first, and the plan is then made
-over the nodes that it has named.
-"""
-
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import UnknownIdError, UsageError
-from ..graph.bipartite import Graph
-from ..graph.lookup import find_id
-from ..graph.nodes import Nodes
-from ..graph.weighting import Weighting
-from ..methods.base import Method, Model
-from ..methods.cypher_file import CypherFile, no_such_item, oldest_first
-from ..methods.hybrid import Hybrid, HybridModel
+from ..errors import UnknownIdError
 from ..methods.parameters import Parameterized
 from ..methods.popular import Popular
-from ..neo4j.outline import Outline, look_up
-from ..neo4j.own_cypher import OwnQuery, Predicate
-from ..neo4j.pieces import Pieces
-from ..neo4j.rendering import Question, body_of, list_statement, statement_using
-from ..neo4j.statements import Statement
-from ..ranking.query import NOBODY, Queries
-from ..request import WEIGHTING, Request
+from ..neo4j.outline import Outline
+from ..neo4j.rendering import facts_under, rendered, statement_of
+from ..neo4j.weights import Facts, min_rating
+from ..ranking.ranker import Lists
+from ..request import Request
 from ..snapshots.snapshot import Snapshot
-from ..state import State
-from ..support.arrays import Array, one_row, row
-from ..support.ids import as_list
-from .asker import Asker
-from .own_cypher import passing
-from .plan import Named, Plan
+from ..support.arrays import Array
+from ..support.checks import time_limit
+from ..support.locks import cached_property
+from .plan import Plan
 
-# With any other option, such as `where`, every node and its attributes are read.
-_NEEDING_NO_ATTRIBUTES = (
-    *("method", "n", "offset", "engine", "timeout", "save", "fallback", "include_seen"),
-    *("exclude", "only", "where_cypher", *WEIGHTING),
-)
-# The statement's cut and the Ranker's may break a near tie differently.
-_SPARE = 5
-
-
-def outline_for(state: State, request: Request, named: Named | None) -> Outline:
-    """The nodes that a request names, if an index finds them all, and otherwise every node."""
-    outline = state.outline()
-    saved = outline.log.metadata.defaults
-    given = [name for name in Request.declared() if request.is_given(name)]
-    if named is None or saved.get("where") or not set(given) <= set(_NEEDING_NO_ATTRIBUTES):
-        return outline.whole
-    users, items = as_list(named.user), as_list(named.items)
-    asker = named.user if items else None
-    (users if named.lists_users else items).extend(as_list(request.exclude) + as_list(request.only))
-    found = outline.naming(users, [*items, *saved.get("exclude", ())], asker)
-    needed = [(found.log.items, item) for item in items]
-    needed += [] if named.may_be_new else [(found.log.users, user) for user in users]
-    return found if all(find_id(*each) is not None for each in needed) else outline.whole
+StoredId = str | int
 
 
 def predict_in_database(
@@ -65,214 +27,92 @@ def predict_in_database(
 ) -> tuple[Array, Array]:
     """A predictor's unclipped ratings and their support."""
     assert isinstance(outline, Outline)
-    body, live, stored = body_of(method), outline.live, outline.live.layout.stored_id
-    asked = {"user": stored("user", user), "items": [stored("item", each) for each in items]}
-    weighting = replace(outline.weighting(request.weighting), half_life=None)
-
-    def compose() -> Statement:
-        pieces = live.pieces(weighting)
-        values = {**body.examples, **asked, "scale": None}
-        return statement_using("", values, pieces.fill(body.text), pieces)
-
-    found = {record["item"]: record for record in live.run(compose, request.timeout)[1]}
+    statement, parameters = statement_of(method)
+    stored, weighting = outline.layout.stored_id, outline.weighting(request.weighting)
+    parameters |= {"user": stored("user", user), "items": [stored("item", each) for each in items]}
+    parameters["scale"] = None
+    text = rendered(statement.text, weighting, outline.layout, outline.facts)
+    connection = outline.store.database.connection
+    _, records, _ = connection.query(text, parameters, time_limit(request.timeout))
+    found = {record["item"]: record for record in records}
     if erased := [each for each in items if each not in found]:
         raise UnknownIdError(f"The item {erased[0]!r} is no longer in the store.")
     ratings, support = ([found[each][name] for each in items] for name in ("rating", "support"))
     return np.array(ratings, float), np.array(support, int)
 
 
-class Answered(NamedTuple):
-    """A plan whose model has the database's scores, and the asker and their query in its numbers."""
+@dataclass(frozen=True, eq=False)
+class Engine:
+    """Answers one plan's queries, each with one read-only statement."""
 
     plan: Plan
-    asker: Asker
-    query: Queries
 
+    def rank(self, user: str | None, cart: Mapping[int, float]) -> Lists:
+        """One query's list, filled from `popular` through the same filters."""
+        nodes, length = self.plan.listed, min(self.plan.request.n, len(self.plan.listed))
+        found = self._run(self.plan.scoring_method, user, cart, [], length)
+        scored = len(found)
+        if self.plan.fills and scored < length:
+            taken = [self._stored(name) for name, _ in found]
+            found += self._run(Popular(), user, cart, taken, length - scored)
+        # A node that was made a moment ago is not in the outline, and cannot be listed yet.
+        numbers = [nodes.ids.find(name) for name, _ in found]
+        lists = Lists.empty(length, 1)
+        known = [place for place, number in enumerate(numbers) if number is not None]
+        for place, source in enumerate(known):
+            lists.items[0, place], lists.scores[0, place] = numbers[source], found[source][1]
+            lists.filled[0, place] = source >= scored
+        return lists
 
-def answered(plan: Plan, asker: Asker) -> Answered:
-    """Run the statements of one list. Where the plan has every node, its numbers stay."""
-    return _List(plan, asker).answered()
-
-
-def shown(plan: Plan, asker: Asker | None) -> str:
-    """The statement of one list or, with no asker, of every user's, ready for Neo4j Browser."""
-    one, method = _List(plan, asker or Asker()), plan.scoring_method
-    if isinstance(method, Hybrid):
-        names = " and ".join(part.spec for part, _ in method.parts)
-        raise UsageError(f"This list blends {names}, each by a statement of its own. Name one.")
-    if isinstance(method, CypherFile):
-        if asker is None:
-            raise UsageError(f"{method.path} is run once for each user, so name one.")
-        assert isinstance(method.query, OwnQuery)
-        return method.query.for_one(asker.user, one.items).for_browser()
-    question = replace(one.question, n=plan.request.n)
-    if asker is None:
-        question = replace(question, history=None, for_everyone=True)
-    pieces = one.outline.live.pieces_to_show(plan.weighting, plan.of_users)
-    return list_statement(method, question, pieces).for_browser()
-
-
-class _List:
-    """One list, in terms of ids."""
-
-    def __init__(self, plan: Plan, asker: Asker) -> None:
-        assert isinstance(plan.snapshot, Outline)
-        self.plan, self.asker, self.outline = plan, asker, plan.snapshot
-        self.cart = {plan.listed.ids[item]: weight for item, weight in asker.cart.items()}
-        self.titles: dict[str, object] = {}
-        #: Whether the statement makes the cut. Otherwise it gives every score, for the Ranker to mask.
-        self.is_cut = not isinstance(plan.scoring_method, Hybrid | CypherFile)
-        self.history: dict[str, float] = {}
-        self.hidden: list[str] = []
-        self.items: list[str] = []
-        self.question = self._filtered(Question(include_seen=plan.shows_seen))
-        layout = self.outline.live.layout
-        if asker.user is not None:
-            self.question = replace(self.question, user=layout.stored_id("user", asker.user))
-        if asker.user is None or asker.cart or not self.is_cut:
-            self._read_history()
-
-    def answered(self) -> Answered:
-        """Score, and add the most popular items if the list may be short."""
-        plan, method = self.plan, self.plan.scoring_method
-        parts = method.parts if isinstance(method, Hybrid) else ((method, 1.0),)
-        scores = [(self._scores(part), weight) for part, weight in parts if weight]
-        listable = {name for found, _ in scores for name in found if self._may_list(name)}
-        if plan.request.where_cypher and not self.is_cut:
-            store, noun = self.outline.store, plan.listed.noun
-            listable = passing(store, plan.request, noun, self.asker.user, sorted(listable))
-        popular: Mapping[str, float] = {}
-        if plan.fills and len(listable) < self._length:
-            popular = self._run(Popular(), replace(self.question, n=self._length + len(listable)))
-        outline = self._holding({*listable, *popular, *(n for found, _ in scores for n in found)})
-        nodes = outline.log.users if plan.of_users else outline.log.items
-        models = tuple(_Found(_vector(nodes, found, -np.inf)) for found, _ in scores)
-        weights = np.array([weight for _, weight in scores])
-        model = HybridModel(models, weights / weights.sum()) if len(parts) > 1 else models[0]
-        graph = outline.graph(plan.weighting, plan.of_users)
-        graph = replace(graph, item_degree=_vector(nodes, popular, 0))
-        allowed = _vector(nodes, dict.fromkeys([*listable, *popular], 1), 0) > 0
-        plan = replace(plan, snapshot=_Scored(outline, graph, model), allowed=allowed)
-        history, nothing = _numbered(nodes, self.history), one_row({}, len(nodes))
-        query = Queries(one_row(history, len(nodes)), np.array([NOBODY]), nothing)
-        return Answered(plan, replace(self.asker, cart=_numbered(nodes, self.cart)), query)
-
-    @property
-    def _length(self) -> int:
-        request = self.plan.request
-        return request.n + int(getattr(request, "offset", 0) or 0)
-
-    def _filtered(self, question: Question) -> Question:
-        """The question with the plan's filters, as whichever is the shorter list of ids."""
-        plan, allowed, layout = self.plan, self.plan.allowed, self.outline.live.layout
-        if source := plan.request.where_cypher:
-            question = replace(question, predicate=Predicate.parse(source, plan.of_users).text)
-        self._only: set[str] | None = None
-        self._excluded: set[str] = set()
-        if allowed is None:
-            return question
-        is_only = allowed.mean() < 0.5 if self.outline.is_whole else plan.request.only is not None
-        ids = plan.listed.ids.take(np.flatnonzero(allowed == is_only))
-        stored = [layout.stored_id(plan.listed.noun, name) for name in ids]
-        if is_only:
-            self._only = set(ids)
-            return replace(question, only=stored)
-        self._excluded = set(ids)
-        return replace(question, exclude=stored)
-
-    def _read_history(self) -> None:
-        """Make the query as the default engine does, from the user's events and the cart."""
-        plan, asker, outline = self.plan, self.asker, self.outline
-        if asker.user is not None and asker.history is None:
-            if not asker.cart:
-                outline = outline.naming([asker.user], [], asker.user)
-            asker = replace(asker, history=outline.history(plan.weighting, asker.user))
-        plan = replace(plan, snapshot=outline)
-        query, nodes, layout = asker.query(plan), plan.listed, outline.live.layout
-        self.question = self.question.with_history(query, list(asker.cart), nodes, layout)
-        numbers, weights = row(query.history, 0)
-        self.history = dict(zip(nodes.ids.take(numbers), weights.tolist(), strict=True))
-        self.hidden = nodes.ids.take(query.hidden.indices).tolist()
-        if layout.mapping.shares_nodes and asker.user is not None:
-            self.hidden.append(asker.user)
-        self.items = oldest_first(plan.graph, query, 0)
-
-    def _may_list(self, name: str) -> bool:
-        if self.is_cut:
-            return True
-        is_chosen = self._only is None or name in self._only
-        return is_chosen and name not in self._excluded and name not in self.hidden
-
-    def _scores(self, method: Method) -> Mapping[str, float]:
-        if not isinstance(method, CypherFile):
-            keeps_all = not self.is_cut or getattr(self.plan.request, "max_per", None)
-            n = self._length + _SPARE if not keeps_all else 2**31 - 1 if self.is_cut else None
-            return self._run(method, replace(self.question, n=n))
-        assert method.query
-        found = method.query(self.asker.user, self.items)
-        titles = look_up(self.outline.live, [], list(found))[1]
-        if found and not titles:
-            raise no_such_item(method.path, next(iter(found)))
-        self.titles |= titles
-        return {name: each.score for name, each in found.items() if name in titles}
-
-    def _run(self, method: Method, question: Question) -> dict[str, float]:
-        plan, outline = self.plan, self.outline
-
-        def compose() -> Statement:
-            pieces = outline.live.pieces(plan.weighting, plan.of_users)
-            if method.statement == "together" and pieces.facts.repeats is None:
-                has_baskets = outline.sketch().traits.has_baskets
-                pieces = replace(pieces, facts=replace(pieces.facts, has_baskets=has_baskets))
-            return list_statement(method, question, pieces)
-
+    def _run(
+        self,
+        method: Parameterized,
+        user: str | None,
+        cart: Mapping[int, float],
+        taken: list[StoredId],
+        n: int,
+    ) -> list[tuple[str, float]]:
+        plan, outline = self.plan, self._outline
+        statement, parameters = statement_of(method)
+        exclude, only = self._filters
+        weights = {plan.listed.ids[item]: weight for item, weight in cart.items()}
+        parameters |= {
+            "user": None if user is None else outline.layout.stored_id("user", user),
+            "items": list(map(self._stored, weights)),
+            "cart": {name: weight for name, weight in weights.items() if weight != 1},
+            "n": n,
+            "min_rating": min_rating(plan.weighting),
+            "include_seen": plan.request.include_seen,
+            "exclude": exclude + taken,
+            "only": only,
+        }
+        text = rendered(statement.text, plan.weighting, outline.layout, self._facts, plan.of_users)
+        connection = outline.store.database.connection
+        _, records, _ = connection.query(text, parameters, time_limit(plan.request.timeout))
         # An item that was erased while the statement ran has no id left.
-        records = [each for each in outline.live.run(compose, plan.request.timeout)[1] if each[0]]
-        self.titles |= {name: title for name, title, _ in records}
-        return {name: score for name, _, score in records}
-
-    def _holding(self, names: set[str]) -> Outline:
-        listed = {name: self.titles.get(name) for name in (*names, *self.history, *self.cart)}
-        if self.plan.of_users:
-            return self.outline.holding(listed, {})
-        return self.outline.holding(dict.fromkeys(as_list(self.asker.user)), listed)
-
-
-@dataclass(frozen=True, eq=False)
-class _Found(Model):
-    """The scores that the database has given."""
-
-    scores: Array
+        return [(each["item"], each["score"]) for each in records if each["item"] is not None]
 
     @property
-    def min_score(self) -> float:
-        return -np.inf
+    def _outline(self) -> Outline:
+        assert isinstance(self.plan.snapshot, Outline)
+        return self.plan.snapshot
 
-    def score(self, queries: Queries) -> Array:
-        return self.scores
+    @cached_property
+    def _facts(self) -> Facts:
+        return facts_under(self._outline, self.plan.weighting)
 
+    @cached_property
+    def _filters(self) -> tuple[list[StoredId], list[StoredId] | None]:
+        """`$exclude` and `$only`: whichever is the shorter list says it."""
+        allowed = self.plan.allowed
+        if allowed is None:
+            return [], None
+        if allowed.mean() > 0.5:
+            return self._ids(~allowed), None
+        return [], self._ids(allowed)
 
-class _Scored(Snapshot):
-    """An outline with a graph whose degrees are the fallback's scores, and with the one model."""
+    def _ids(self, mask: Array) -> list[StoredId]:
+        return list(map(self._stored, self.plan.listed.ids.take(np.flatnonzero(mask))))
 
-    def __init__(self, outline: Outline, graph: Graph, model: Model) -> None:
-        super().__init__(outline.store, outline.log, outline.stamp)
-        self._graph, self._model = graph, model
-
-    def graph(self, weighting: Weighting, transposed: bool = False) -> Graph:
-        return self._graph
-
-    def model(self, weighting: Weighting, method: Parameterized, transposed: bool = False) -> Model:  # type: ignore[override]
-        return self._model
-
-
-def _numbered(nodes: Nodes, values: Mapping[str, float]) -> dict[int, float]:
-    """Values by number. A node that is newer than a whole outline cannot be listed yet."""
-    numbers = {name: nodes.ids.find(name) for name in values}
-    return {number: values[name] for name, number in numbers.items() if number is not None}
-
-
-def _vector(nodes: Nodes, values: Mapping[str, float], otherwise: float) -> Array:
-    vector, numbered = np.full(len(nodes), float(otherwise)), _numbered(nodes, values)
-    vector[list(numbered)] = list(numbered.values())
-    return vector
+    def _stored(self, name: str) -> StoredId:
+        return self._outline.layout.stored_id(self.plan.listed.noun, name)

@@ -1,5 +1,0 @@
-// The ids of the nodes for which a predicate holds.
-{{ other }}
-{{ candidates }}
-WITH {{ variables }} WHERE ({{ predicate }})
-RETURN collect(toString({{ id }})) AS ids

@@ -1,7 +1,0 @@
-// A row for each `name` in a relation that the user $user has met, with their likes and dislikes.
-MATCH {{ user(me, $user) }}
-{{ seen(me, item) }}
-MATCH {{ related(item, value, item) }}
-WITH DISTINCT item, weight, {{ name(value) }} AS name WHERE name IS NOT NULL
-WITH name, count(CASE WHEN weight > 0 THEN 1 END) AS likes,
-  count(CASE WHEN weight < 0 THEN 1 END) AS dislikes
