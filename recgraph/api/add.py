@@ -91,5 +91,7 @@ def as_dataset(events: Sequence[Event], users: Iterable[str] = ()) -> Dataset:
         "users": [*users, *(event.user for event in events)],
         "items": [event.item for event in events],
     }
-    nodes = (table(side, [(name,) for name in dict.fromkeys(ids)]) for side, ids in named.items())
-    return Dataset(table("events", events), *nodes)
+    rows = {side: [(name,) for name in dict.fromkeys(ids)] for side, ids in named.items()}
+    return Dataset(
+        table("events", events), table("users", rows["users"]), table("items", rows["items"])
+    )

@@ -43,7 +43,8 @@ class Touched(NamedTuple):
 
     For each of `users`, `current` has all that the store holds now: their row, all of their
     events and their friendships. For each of `items` it has their row and their links. It also
-    has a row for every node that those name. A user or an item with no row is gone.
+    has a row for every node that those name. A user or an item with no row is gone. Any other
+    user's events in it have been added to those that the user had.
     """
 
     users: tuple[str, ...]

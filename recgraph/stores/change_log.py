@@ -21,10 +21,11 @@ from ..data.metadata import Metadata
 from ..data.schema import Dataset
 from ..support.files import PLAIN_FILE, take_after
 from .base import Touched
+from .parts import ids_in
 
 MOST_BYTES = 8 * 2**20
 _ENDING = struct.Struct("<II4s")  # the entry's size, its checksum, and `_MARK`
-_MARK = b"rgc2"
+_MARK = b"rgc3"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Entry:
     after: str
     users: list[str]
     items: list[str]
+    #: The users of whom it holds only the events that were added.
+    added_to: list[str]
     metadata: str
     #: The size of each table's stream. An empty table has none.
     sizes: dict[str, int]
@@ -91,6 +94,7 @@ def _encoded(before: str, touched: Touched) -> bytes:
         "after": touched.revision,
         "users": touched.users,
         "items": touched.items,
+        "added_to": sorted({*ids_in(touched.current.events, "user")} - {*touched.users}),
         "metadata": touched.current.metadata.to_json(),
         "sizes": {name: len(stream) for name, stream in streams.items()},
     }

@@ -1,6 +1,11 @@
 """The ways in which a change reaches a DuckDB file."""
 
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
 from ..data.change import Change
+from ..data.schema import Dataset
 from . import parts
 from .base import Touched, Written
 from .duckdb_file import DuckDBFile
@@ -45,17 +50,38 @@ def apply(
 def _write_small(tables: Tables, change: Change) -> tuple[Written, Touched | None]:
     """Most small writes only append, and then one scan of the events serves them and the log."""
     written = change.written.admitted_to(tables.metadata)
+    if parts.is_group_of_events(written) and (done := _append_group(tables, written)):
+        return done
     held = parts.part_of(tables.find, written, written.metadata)
     new = parts.additions(held, written)
     if new is None:
         report = write(tables, change)
         held = parts.part_of(tables.find, written, written.metadata)
     else:
-        kinds = set(parts.ids_in(new.events, "kind"))
-        if not kinds.issubset(parts.ids_in(held.events, "kind")):
-            check_kinds(tables.kinds(), kinds)
-        tables.set_metadata(written.metadata)
-        for name, rows in new.tables().items():
-            tables.append(name, rows)
-        report, held = tables.report(len(new.events), 0), parts.joined([held, new])
+        report, held = _append(tables, held, new), parts.joined([held, new])
     return report, parts.touched_by(written, held, tables.find)
+
+
+def _append_group(tables: Tables, written: Dataset) -> tuple[Written, Touched] | None:
+    """Append events with no scan of the older ones, and log them alone. None if one is stored."""
+    users, items = parts.ids_in(written.users), parts.ids_in(written.items)
+    held = Dataset(
+        tables.events_since(pc.min(written.events["time"]).as_py(), users),
+        tables.find("users", ["id"], users),
+        tables.find("items", ["id"], items),
+    )
+    new = parts.additions(held, written)
+    if new is None:
+        return None
+    logged = replace(parts.joined([held, new]), events=new.events)
+    return _append(tables, held, new), Touched((), (), logged, "")
+
+
+def _append(tables: Tables, held: Dataset, new: Dataset) -> Written:
+    kinds = set(parts.ids_in(new.events, "kind")).difference(parts.ids_in(held.events, "kind"))
+    if not all(map(tables.has_kind, kinds)):
+        check_kinds(tables.kinds(), kinds)
+    tables.set_metadata(new.metadata)
+    for name, rows in new.tables().items():
+        tables.append(name, rows)
+    return tables.report(len(new.events), 0)

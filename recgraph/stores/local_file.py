@@ -111,6 +111,8 @@ class FileStore(LocalStore):
         metadata = None
         for entry in self._logged()[1]:
             metadata = metadata or Metadata.from_json(entry.metadata)
+            if user in entry.added_to:
+                break
             if user in entry.users:
                 return parts.history(parts.finder(entry.touched().current), user, metadata)
         return self._read_history(user)

@@ -17,6 +17,7 @@ from .refusals import HUGE_COUNT
 Finder: TypeAlias = Callable[[str, Sequence[str], Collection[str]], pa.Table]
 Mask: TypeAlias = "pa.ChunkedArray[pa.BooleanScalar]"
 _FEW_ROWS = 1_000
+_USERS_OF_A_GROUP = 4
 _MOST_LOGGED_ROWS = 20_000
 
 
@@ -72,10 +73,19 @@ def additions(held: Dataset, written: Dataset) -> Dataset | None:
     return replace(written, users=new_nodes[0], items=new_nodes[1])
 
 
+def is_group_of_events(written: Dataset) -> bool:
+    """Whether a write holds many users' timed events and nothing else, as a server's do."""
+    if len(written.users) < _USERS_OF_A_GROUP or len(written.friends) or len(written.links):
+        return False
+    is_bare = all(t["attributes"].null_count == len(t) for t in (written.users, written.items))
+    is_timed = len(written.events) > 0 and not written.events["time"].null_count
+    return is_bare and is_timed and not has_huge_count(written)
+
+
 def has_huge_count(dataset: Dataset) -> bool:
     """Whether any count is so large that a sum with it could be infinite."""
-    extremes = pc.min_max(dataset.events["count"]).as_py()
-    return any(abs(count or 0) > HUGE_COUNT for count in extremes.values())
+    extremes = pc.min_max(dataset.events["count"])
+    return any(abs(extremes[end].as_py() or 0) > HUGE_COUNT for end in ("min", "max"))
 
 
 def joined(datasets: Sequence[Dataset]) -> Dataset:
@@ -108,12 +118,13 @@ def combined(changes: Sequence[Touched], metadata: Metadata, revision: str) -> T
     events = []
     for change in reversed(changes):
         theirs = change.current.events
-        unseen = [user for user in change.users if user not in users]
-        if len(unseen) == len(change.users):
+        named = ids_in(theirs, "user")
+        unseen = [user for user in named if user not in users]
+        if len(unseen) == len(named):
             events.append(theirs)
         elif unseen:
             events.append(theirs.filter(names_any(theirs, ["user"], unseen)))
-        users.update(dict.fromkeys(unseen))
+        users.update(dict.fromkeys(change.users))
     tables = joined([Dataset(), *(change.current for change in changes)]).tables()
     tables = {name: _newest(rows, KEYS[name]) for name, rows in tables.items() if name != "events"}
     tables["events"] = pa.concat_tables([Dataset().events, *events]).combine_chunks()

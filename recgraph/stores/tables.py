@@ -93,6 +93,17 @@ class Tables:
         condition, values = _naming(columns, ids)
         return self._select(name, SCHEMAS[name].names, f"WHERE {condition}", values)
 
+    def events_since(self, time: object, users: Collection[str]) -> pa.Table:
+        """Some users' events from a time on. DuckDB passes over the blocks of older ones."""
+        condition, values = _naming(["user"], users)
+        rest = f"WHERE time >= $time AND {condition}"
+        return self._select("events", SCHEMAS["events"].names, rest, values | {"time": time})
+
+    def has_kind(self, kind: str) -> bool:
+        """Whether any stored event is of this kind."""
+        query = "SELECT 1 FROM events WHERE kind = ? LIMIT 1"
+        return bool(self.connection.execute(query, [kind]).fetchall())
+
     def delete(self, name: str, column: str, ids: Collection[str]) -> None:
         """Delete the rows of a table in which a column holds any of these ids."""
         condition, values = _naming([column], ids)

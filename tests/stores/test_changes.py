@@ -8,7 +8,9 @@ import sys
 import duckdb
 import pytest
 
+from recgraph.api.add import as_dataset
 from recgraph.data.change import Change
+from recgraph.data.normalize import Event
 from recgraph.data.schema import Dataset, table
 from recgraph.errors import InputError
 from recgraph.stores import change_log, memory, parts, side_files
@@ -89,6 +91,31 @@ def test_the_log_brings_a_reader_up_to_date_from_any_revision_since_an_erasure(p
         history = oracle.plain(reader.history_of("ann"))
         assert history["events"] == {k: v for k, v in held["events"].items() if k[0] == "ann"}
         assert history["users"] == {k: v for k, v in held["users"].items() if k == "ann"}
+
+
+def test_a_group_of_many_users_events_is_logged_as_additions(place):
+    store, chance, held = open_store(place("duckdb")), random.Random(0), {}
+    store.apply(Change(Dataset(users=table("users", [("u0", '{"age":30}')]))))
+    for _ in range(12):
+        held[store.revision()] = oracle.plain(store.read()[0])
+        users = chance.sample(range(7), chance.choice([1, 4, 5]))
+        times = (len(held) - (chance.random() < 0.2) for _ in users)
+        events = [
+            Event(f"u{user}", f"i{chance.randrange(2)}", "view", None, len(held), time, *[None] * 3)
+            for user, time in zip(users, times, strict=True)
+        ]
+        store.apply(Change(as_dataset(events)))
+        now = oracle.plain(store.read()[0])
+        assert len(now["events"]) == len(store.read()[0].events)
+        for revision, then in held.items():
+            touched = store.changes_since(revision)
+            assert patched(then, touched) == now
+            added = sum(key[0] not in touched.users for key in then["events"])
+            assert added + len(touched.current.events) == len(now["events"])
+        history = oracle.plain(store.history_of("u0"))
+        assert history["events"] == {k: v for k, v in now["events"].items() if k[0] == "u0"}
+    log = change_log.entries(store._beside.log, store.revision())
+    assert {bool(entry.added_to) for entry in log} == {True, False}
 
 
 @local
