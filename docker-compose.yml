@@ -1,5 +1,6 @@
 # NEO4J_PASSWORD=… docker compose up --detach --wait
 # The password needs 8 characters and no "/". It counts only when the volume is first made.
+# With RECGRAPH_API_KEY=… and `--profile serve`, recgraph serves that graph too (docs/server.md).
 services:
   neo4j:
     image: neo4j:5.26.30-community
@@ -18,6 +19,32 @@ services:
       interval: 5s
       timeout: 5s
       retries: 30
+    restart: unless-stopped
+
+  recgraph:
+    profiles: [serve]
+    build: .
+    command: ["serve", "--host", "0.0.0.0"]
+    ports:
+      - "127.0.0.1:8765:8765"
+    environment:
+      RECGRAPH_DB: bolt://neo4j:7687
+      NEO4J_PASSWORD: "${NEO4J_PASSWORD}"
+      # Without a key it refuses to start, since the other containers can reach it.
+      RECGRAPH_API_KEY: "${RECGRAPH_API_KEY:-}"
+      RECGRAPH_READ_KEY: "${RECGRAPH_READ_KEY:-}"
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request; urllib.request.urlopen("http://127.0.0.1:8765/health")
+      interval: 5s
+      timeout: 5s
+      retries: 120
     restart: unless-stopped
 
 volumes:

@@ -42,12 +42,13 @@ def nodes_of(body: object, side: str) -> Dataset:
 
 
 def _records(body: object, what: str) -> list[dict[str, object]]:
-    records = body if isinstance(body, list) else [body]
-    if not all(isinstance(record, dict) for record in records):
+    records: list[object] = body if isinstance(body, list) else [body]
+    objects = [record for record in records if isinstance(record, dict)]
+    if len(objects) < len(records):
         raise InputError(f"The body must be a JSON object for {what}, or a list of such objects.")
     if len(records) > MOST_RECORDS:
         raise InputError(f"A request takes at most {MOST_RECORDS:,} objects. Use `recgraph load`.")
-    return records
+    return objects
 
 
 def _event(record: dict[str, object]) -> Event:

@@ -106,5 +106,5 @@ class Present:
 
     def _show(self) -> None:
         recent, histories = self._recent, Histories(self._main.base, self._recent)
-        spare = self._spare and View.of(self._spare, recent, histories)
+        spare = View.of(self._spare, recent, histories) if self._spare else None
         self.views = Views(View.of(self._main, recent, histories), spare)

@@ -20,16 +20,21 @@ class Service:
         self.writer = Writer(state, self.present, self.follower, answering)
         self._stopped = threading.Event()
         self._writing = threading.Thread(target=self.writer.run, daemon=True)
+        self._others = [
+            threading.Thread(target=work, args=(self._stopped,), daemon=True)
+            for work in (self.follower.run, self.refresher.run, self.refresher.run_spare)
+        ]
 
     def start(self) -> None:
         """Begin to write, to follow and to refresh."""
-        self._writing.start()
-        for work in (self.follower.run, self.refresher.run, self.refresher.run_spare):
-            threading.Thread(target=work, args=(self._stopped,), daemon=True).start()
+        for thread in (self._writing, *self._others):
+            thread.start()
 
     def stop(self) -> None:
-        """Finish the writes that are waiting. A fit is not worth waiting for."""
+        """Finish the writes that are waiting. A long fit is not worth waiting for."""
         self._stopped.set()
         self.present.changed.set()
         self.writer.close()
         self._writing.join()
+        for thread in self._others:
+            thread.join(timeout=1)

@@ -64,12 +64,15 @@ class Histories:
 
     def __init__(self, base: Snapshot, recent: Recent) -> None:
         self.log, self._store, self._recent = base.log, base.store, recent
-        self.gone_users = {name for e in recent.erasures for name in e.took_from(base.log.users)}
-        self.gone_items = {name for e in recent.erasures for name in e.took_from(base.log.items)}
+        self.gone_users, self.gone_items = set[str](), set[str]()
         #: Someone else has erased events and no node, so only the store knows whose they were.
-        self.are_in_doubt = not (self.gone_users or self.gone_items) and any(
-            erasure.names_survivors for erasure in recent.erasures
-        )
+        self.are_in_doubt = False
+        for erasure in recent.erasures:
+            users, items = erasure.took_from(self.log.users), erasure.took_from(self.log.items)
+            if erasure.names_survivors and users <= self.gone_users and items <= self.gone_items:
+                self.are_in_doubt = True
+            self.gone_users |= users
+            self.gone_items |= items
 
     def find(self, user: Id) -> tuple[str, int | None]:
         """A user's id as it is stored, and their number in the log, if it holds them still."""

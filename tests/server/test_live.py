@@ -1,0 +1,184 @@
+"""What counts at once, what follows in the background, and what a write stores."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from recgraph import Recommender
+
+from ..graphs import contents, loaded
+from .harness import until
+
+ROWS = [tuple(pair) for pair in ("ua", "va", "vb", "wb", "wc", "xa", "xd", "yb", "yc", "ye")]
+UNPRUNED = "item-cf:neighbors=all"
+
+
+def test_a_write_counts_for_its_asker_at_once_and_for_others_after_a_refresh(rec, serve, fitting):
+    rec.load(ROWS)
+    rec.load(
+        [{"item": name, "title": f"The {name}", "stock": "yes"} for name in "abcde"], as_="items"
+    )
+    rec.config(where="stock=yes")
+    server = serve(rec, "item-cf")
+
+    def listed(user):
+        return set(server.items(user=user, fallback=False))
+
+    assert (listed("u"), listed("x")) == ({"b", "d"}, {"b"})
+    fitting.clear()
+    server.write("POST", "/events", [{"user": "u", "item": "b"}, {"user": "new", "item": "d"}])
+    server.write("POST", "/events", [{"user": "z", "item": item} for item in "de"])
+    assert (listed("u"), listed("new"), listed("x")) == ({"c", "d", "e"}, {"a"}, {"b"})
+    server.write("PUT", "/items", {"id": "c", "stock": "no"})
+    assert listed("u") == {"d", "e"}
+    fitting.set()
+    until(lambda: listed("x") == {"b", "e"})
+
+    fitting.clear()
+    before = server.get("/health").json["as_of"]
+    assert server.write("DELETE", "/items/b") == {"item": "b", "events": 4}
+    assert server.write("DELETE", "/users/z") == {"user": "z", "events": 2}
+    assert listed("x") == {"e"}
+    gone = [("/recommend", {"user": "z"}), ("/similar", {"item": "b"}), ("/similar", {"user": "z"})]
+    assert [server.get(path, **given).status for path, given in gone] == [404] * 3
+    assert server.send("DELETE", "/users/z").status == 404
+    paths = server.get("/paths", user="x", item="e")
+    assert "(erased)" in paths.text and "user z" not in paths.text and "The b" not in paths.text
+    assert "The b" not in server.get("/recommend", user="w", explain=True).text
+    assert "z" not in [row["user"] for row in server.rows("/audience", item="a")]
+    assert paths.json["as_of"] >= before
+    fitting.set()
+    until(lambda: server.get("/health").json["as_of"] > paths.json["as_of"])
+    until(lambda: not listed("x"))
+    for user in ("u", "w", "new"):
+        assert (
+            server.rows("/recommend", user=user) == rec.recommend(user, method="item-cf").to_dicts()
+        )
+
+
+def test_the_command_line_works_on_a_served_store_and_counts_at_once(cli, serve, fitting):
+    server = serve(loaded(ROWS, "recgraph.duckdb"), "item-cf")
+
+    def listed(user):
+        return set(server.items(user=user, fallback=False))
+
+    fitting.clear()
+    cli("add u b")
+    assert listed("u") == {"c", "d", "e"}
+    cli("config exclude=c")
+    assert listed("u") == {"d", "e"}
+    cli("remove --user u --item b")
+    assert listed("u") == {"b", "d"}
+    cli("remove --item d")
+    cli("remove --user v")
+    assert listed("u") == {"b"} and server.get("/recommend", user="v").status == 404
+    fitting.set()
+    server.write("POST", "/events", [{"user": "z", "item": item} for item in "ae"])
+    assert ",e," in cli("recommend u -m item-cf --no-fallback --format csv").stdout
+    until(lambda: listed("u") == {"e"})
+
+
+def test_another_programs_write_to_neo4j_shows(neo4j_uri, analyst, serve, fitting):
+    with loaded(ROWS, neo4j_uri) as rec, Recommender(neo4j_uri) as other:
+        server = serve(rec, "item-cf")
+        fitting.clear()
+        analyst("MATCH (u:User {id: 'u'}), (i:Item {id: 'b'}) CREATE (u)-[:INTERACTED]->(i)")
+        assert "b" in server.items(user="u") and "b" not in server.items(user="u", reread=True)
+        other.config(exclude="c")
+        other.remove(item="d")
+        until(lambda: server.items(user="u") == ["b", "e"])
+        fitting.set()
+        until(lambda: server.items(user="u") == ["e"])
+
+
+def test_the_askers_fresh_events_are_weighed_as_stored_ones_are(serve, fitting):
+    rec = loaded([(user, item, 4) for user, item in ROWS])
+    rec.config(weight_by="count")
+    server = serve(rec, UNPRUNED)
+    events = [{"item": "b", "count": 3, "time": 5}, {"item": "b", "count": 2, "time": 5}]
+    events += [{"item": "b", "kind": "view", "basket": "x"}, {"item": "d", "rating": 1}]
+    expected = rec.recommend(items={"a": 1, "b": 3}, exclude="d", method=UNPRUNED).to_dicts()
+    fitting.clear()
+    for event in events * 2:
+        server.write("POST", "/events", {"user": "u"} | event)
+    assert server.rows("/recommend", user="u") == expected
+
+
+def test_events_mean_what_they_do_in_add_and_are_safe_to_send_twice(rec, serve):
+    rec.load(ROWS)
+    same = loaded(ROWS)
+    timed = [
+        {"user": " 17850.0", "item": 7, "kind": "Dislike ", "time": 20241231, "text": "no"},
+        {"user": None, "item": "a", "basket": 5, "position": 2, "count": 3, "time": "2024-01-02"},
+        {"user": "u", "item": "b", "rating": 1, "time": 1.7e9},
+    ]
+    server = serve(rec, "popular")
+    for event in timed:
+        same.add(**event)
+    for _ in range(2):
+        assert server.write("POST", "/events", timed) == {"events": 3}
+    assert contents(rec) == contents(same)
+
+    def kinds():
+        events = [each for each in contents(rec)["events"] if each["user"] == "t"]
+        return [each["kind"] for each in sorted(events, key=lambda each: each["time"])]
+
+    view, buy = ({"user": "t", "item": "a", "kind": kind} for kind in ("view", "buy"))
+    for each in (server, server, serve(rec, "popular")):  # The last is as one that has restarted.
+        each.write("POST", "/events", [view, buy])
+    assert kinds() == ["view", "buy"]
+    server.write("POST", "/events", view)
+    assert kinds() == ["view", "buy", "view"]
+
+
+def test_a_group_shares_a_commit_and_a_refusal_is_only_its_senders(serve):
+    rec = loaded([("u", "a", 4)])
+    server = serve(rec, "popular")
+
+    def send(number):
+        event = {"user": f"n{number}", "item": "a", "rating": 9 if number == 5 else 4}
+        return server.send("POST", "/events", [event, event | {"item": "b", "rating": 3}])
+
+    with ThreadPoolExecutor(17) as pool, rec._store._lock:
+        sent = [pool.submit(send, 0)]
+        until(lambda: server.metric("recgraph_waiting_writes") == 0)
+        sent += [pool.submit(send, number) for number in range(1, 17)]
+        until(lambda: server.metric("recgraph_waiting_writes") >= 14)
+        assert not any(each.done() for each in sent)
+    replies = [each.result() for each in sent]
+    assert [n for n, reply in enumerate(replies) if reply.status != 200] == [5]
+    assert replies[5].status == 400 and "outside the scale" in replies[5].text
+    assert len(contents(rec)["events"]) == 1 + 2 * 16
+    assert server.metric("recgraph_commits_total") <= 8
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "said"),
+    [
+        ("/events", [{"user": "u", "item": "a"}, {"user": "u"}], "event 2: the item is empty"),
+        ("/events", {"user": "u", "item": "a", "ratng": 3}, "Did you mean 'rating'"),
+        ("/events", {"user": ["u"], "item": "a"}, "a text or a number"),
+        ("/events", {"user": "u", "item": "a", "time": "soon"}, "not a time"),
+        ("/events", ["events.csv"], "JSON object"),
+        ("/events", [{}] * 10_001, "at most 10,000"),
+        ("/items", "films.csv", "JSON object"),
+        ("/items", {"title": "Lamp"}, '\\"id\\"'),
+    ],
+)
+def test_a_wrong_write_is_refused_whole(served, demo, path, body, said):
+    revision = demo._store.revision()
+    reply = served.send("POST" if path == "/events" else "PUT", path, body)
+    assert reply.status == 400 and said in reply.text and demo._store.revision() == revision
+
+
+def test_attributes_mean_what_they_do_in_load_and_any_id_can_be_erased(serve):
+    rec, same = loaded(ROWS), loaded(ROWS)
+    server, odd = serve(rec, "popular"), "a/b c?"
+    items = [{"id": odd, "Title": "Lamp", "genres": "Home|Light"}, {"id": "a", "price": 2.5}]
+    assert server.write("PUT", "/items", items) == {"items": 2}
+    assert server.write("PUT", "/users", {"id": "u", "age": 30}) == {"users": 1}
+    same.load(items, as_="items")
+    same.load([{"id": "u", "age": 30}], as_="users")
+    assert contents(rec) == contents(same)
+    assert server.send("DELETE", "/items/Lamp").status == 404
+    assert server.write("DELETE", "/items/a%2Fb%20c%3F") == {"item": odd, "events": 0}
