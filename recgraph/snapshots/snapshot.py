@@ -164,6 +164,10 @@ class Snapshot:
         """Any other value that follows from this revision, built once."""
         return self._get(f"value {key}", None, build, on_disk=on_disk)
 
+    def pinned(self, key: str, find: Callable[[], Value]) -> Value:
+        """A value that is kept elsewhere. A server's snapshot holds on to the first it gets."""
+        return find()
+
     def _share(self, weighting: Weighting, transposed: bool) -> None:
         """Put in the cache what a model's entry refers to."""
         self.publish()
