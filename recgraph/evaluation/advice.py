@@ -21,8 +21,12 @@ _NOTABLE_SHARE = 0.02
 def about_split(setup: Setup, outcome: Outcome) -> str:
     """Which split it is and why, and who was tested."""
     kind, users, cold = setup.kind, outcome.record["users"], outcome.record["cold_users"]
-    few = " and ".join(f"{name} would test {count:,}" for name, count in setup.passed_over.items())
-    sentences = [f"Split: {kind}, for its number of users ({few})." if few else f"Split: {kind}."]
+    sentences = [f"Split: {kind}."]
+    if setup.passed_over:
+        other, few = setup.passed_over
+        sentences = [
+            f"Split: {kind}, since {option('split', other)} would test only {few:,} users."
+        ]
     if kind == "cold-users":
         return f"{sentences[0]} The figures are for {users:,} users whose events were hidden."
     if kind == "cold-items":
@@ -116,7 +120,7 @@ def _more_users(setup: Setup, users: int) -> str | None:
         return f"A larger {option('sample')}"
     if setup.given or setup.kind not in ("time", "next") or len(setup.log.users) < 2 * users:
         return None
-    return option("split", "last-basket" if setup.traits.has_baskets else "last")
+    return option("split", "random")
 
 
 def _can_be_saved(label: str) -> bool:

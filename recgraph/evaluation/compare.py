@@ -125,6 +125,9 @@ def report(setup: Setup, results: Results) -> Rows:
         if len(names) > 1 and outcomes[names[0]].headline.any():
             what = f"NDCG@{setup.request.n}" if figure == "ndcg" else "RMSE"
             notices.append(advice.verdict(what, names[0], names[1], p_values[names[1]]))
+    for name, outcome in outcomes.items():
+        if outcome.chosen and not name.startswith(outcome.chosen[0]):
+            notices.append(f"From the training events, {name} chose {outcome.chosen[-1]}.")
     fields = [name for name in _ORDER if any(name in record for record in records)]
     about = advice.about_split(setup, outcomes[str(records[0]["method"])])
     return Rows.of(records, [about, *notices], fields)

@@ -20,7 +20,7 @@ class Outcome:
 
     `values` holds each measure, and under `rmse` the squared errors. A measure with no `weights`
     is a plain mean. The `headline` cases make the main figures. `others` are figures that belong
-    to no one case, such as the coverage.
+    to no one case, such as the coverage. `chosen` has the SPECs of the methods that ran.
     """
 
     users: Array
@@ -29,6 +29,7 @@ class Outcome:
     values: dict[str, Array]
     weights: dict[str, Array]
     others: Figures
+    chosen: tuple[str, ...] = ()
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -48,6 +49,7 @@ class Outcome:
             each_joined([part.values for part in parts]),
             each_joined([part.weights for part in parts]),
             others,
+            tuple(dict.fromkeys(spec for part in parts for spec in part.chosen)),
         )
 
     @own_property

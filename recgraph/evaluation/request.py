@@ -23,7 +23,7 @@ class TrialRequest(Request):
 
     split: str | None = declare(
         None,
-        "How to hold events out; by default the way most like real use that tests enough users.",
+        "How to hold events out; by default in their order, if that tests enough users.",
         TRIALS,
         SPLITS,
     )

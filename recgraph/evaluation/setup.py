@@ -40,8 +40,8 @@ class Setup:
         if request.as_of is not None:
             self.log = self.log.keeping(self.log.events.time <= parse_instant(request.as_of))
         self._kind = self.given.kind if self.given else request.split
-        #: The splits that would have been chosen, and how few users each could test.
-        self.passed_over: dict[str, int] = {}
+        #: The split that would have been chosen, and how few users it could test.
+        self.passed_over: tuple[str, int] | None = None
 
     @property
     def kind(self) -> str:
@@ -114,25 +114,21 @@ class Setup:
             raise failure
 
     def _usual_kind(self) -> str:
-        """Of the splits that the events allow, the most like real use that tests enough users."""
-        kinds = ["time"] if is_mostly_timed(self.log.events) else []
-        if self.traits.has_order and not self.request.is_given("test_share"):
-            kinds.append("last-basket" if self.traits.has_baskets else "last")
-        if not kinds:
+        """The split that follows the events' order, unless it would test too few users."""
+        if is_mostly_timed(self.log.events):
+            first = "time"
+        elif self.traits.has_order and not self.request.is_given("test_share"):
+            first = "last-basket" if self.traits.has_baskets else "last"
+        else:
             return "random"
-        counts = {}
-        for kind in [*kinds, "random"]:
-            counts[kind] = self._users_tested(kind)
-            if counts[kind] >= ENOUGH_USERS:
-                break
-        # Where none has enough, a split need only have half as many as the fullest.
-        most = max(counts.values())
-        wanted = ENOUGH_USERS if most >= ENOUGH_USERS else most / 2
-        for kind, count in counts.items():
-            if count >= wanted:
-                break
-            self.passed_over[kind] = count
-        return kind
+        tested = self._users_tested(first)
+        if tested >= ENOUGH_USERS:
+            return first
+        at_random = self._users_tested("random")
+        if at_random < ENOUGH_USERS and at_random <= 2 * tested:  # Little would be gained.
+            return first
+        self.passed_over = first, tested
+        return "random"
 
     def _users_tested(self, kind: str) -> int:
         """How many users have events on both sides of a split."""

@@ -69,7 +69,7 @@ class Steps:
     def of_users(self, users: Array) -> "Steps":
         """Only the targets of some users."""
         kept = np.isin(self.users, users)
-        targets = (each[kept] for each in (self.users, self.items, self.starts, self.stops))
+        targets = self.users[kept], self.items[kept], self.starts[kept], self.stops[kept]
         return Steps(self.events, *targets, self.repeats)
 
     def blocks(self, ranker: Ranker) -> list[Array]:

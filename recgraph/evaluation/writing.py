@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import triu
 
-from ..data.schema import SCHEMAS, Dataset
+from ..data.schema import SCHEMAS, Dataset, table
 from ..errors import RecgraphError
 from ..graph.log import Log
 from ..graph.nodes import Nodes
@@ -45,7 +46,7 @@ def _dataset(log: Log, whole: bool) -> Dataset:
     """A log's events and, with `whole`, all that else it has."""
     events, users, items = log.events, log.users.ids, log.items.ids
     baskets = Strings.of(name.partition("\0")[2] for name in log.baskets.all)
-    columns = {
+    columns: dict[str, pa.Array[Any]] = {
         "user": _texts(users, events.user),
         "item": _texts(items, events.item),
         "kind": _texts(Strings.of(log.kinds), events.kind),
@@ -56,31 +57,30 @@ def _dataset(log: Log, whole: bool) -> Dataset:
         "basket": _texts(baskets, events.basket),
         "position": pa.array(events.position.copy(), from_pandas=True),
     }
-    table = pa.table(columns, schema=SCHEMAS["events"])
+    rows = pa.table(columns, schema=SCHEMAS["events"])
     if not whole:
         own = _bare(users, events.user), _bare(items, events.item)
-        return Dataset(table, *own, metadata=log.metadata)
+        return Dataset(rows, *own, metadata=log.metadata)
     edges = _pairs("friends", log.friends, users), _pairs("links", log.links, items)
-    return Dataset(table, _nodes(log.users), _nodes(log.items), *edges, log.metadata)
+    return Dataset(rows, _nodes(log.users), _nodes(log.items), *edges, log.metadata)
 
 
 def _bare(ids: Strings, numbers: Array) -> pa.Table:
     """Some nodes without their attributes."""
-    names = ids.take(np.unique(numbers))
-    return pa.table({"id": names, "attributes": [None] * len(names)}, schema=SCHEMAS["users"])
+    return table("users", [(name,) for name in ids.take(np.unique(numbers))])
 
 
 def _texts(names: Strings, numbers: Array) -> "pa.Array[pa.StringScalar]":
     """The text of each number, and null for -1."""
-    return pa.array(names.all, pa.string()).take(pa.array(numbers.copy(), mask=numbers < 0))
+    return pa.array(np.append(names.all, np.array([None]))[numbers], pa.string())
 
 
 def _nodes(nodes: Nodes) -> pa.Table:
-    attributes = [text or None for text in nodes.attributes.all]
-    return pa.table({"id": nodes.ids.all, "attributes": attributes}, schema=SCHEMAS["users"])
+    attributes = (text or None for text in nodes.attributes.all)
+    return table("users", list(zip(nodes.ids.all, attributes, strict=True)))
 
 
 def _pairs(name: str, edges: Sparse, ids: Strings) -> pa.Table:
-    once, schema = triu(edges, format="coo"), SCHEMAS[name]
+    once = triu(edges, format="coo")
     columns = ids.take(once.row), ids.take(once.col), once.data
-    return pa.table(dict(zip(schema.names, columns, strict=False)), schema=schema)
+    return table(name, list(zip(*columns[: len(SCHEMAS[name])], strict=True)))

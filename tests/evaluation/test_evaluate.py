@@ -174,7 +174,7 @@ def test_with_no_options_the_default_is_compared_on_enough_users(ml100k):
     rows = ml100k.evaluate()
     assert {"popular", "user-cf", "ease"} < set(rows.columns["method"])
     assert [row.method for row in rows if row.default] == [DEFAULT_METHOD]
-    assert rows[0].users > 700 and "time would test 109" in rows.notices[0]
+    assert rows[0].users > 700 and "would test only 109 users" in rows.notices[0]
     assert rows.columns["ndcg"] == sorted(rows.columns["ndcg"], reverse=True)
     assert all(row.ndcg_low < row.ndcg < row.ndcg_high for row in rows)
     by_time = ml100k.evaluate(["user-cf", "item-cf"], split="time")
