@@ -11,7 +11,7 @@ import numpy as np
 from recgraph import Factors, Recommender
 from recgraph.evaluation.request import TrialRequest
 from recgraph.evaluation.setup import Setup
-from recgraph.methods import DEFAULT_METHOD, parse_spec
+from recgraph.methods import parse_spec
 from recgraph.ranking.query import Queries
 from recgraph.ranking.top_k import best
 from recgraph.support.workers import Workers
@@ -31,10 +31,11 @@ ML_1M = {
     "user-cf:neighbors=80,damp=true": (25.22, 12.11, 21.32, 7.259),
     "item-cf:neighbors=10,damp=false,normalize=false,side=history": (22.17, 10.65, 19.11, 7.250),
 }
+WALK = "personal-rank:alpha=0.5,beta=0.5"
 ML_100K = {
     "popular": 0.2507,
     "personal-rank": 0.3226,
-    DEFAULT_METHOD: 0.4062,
+    WALK: 0.4062,
     "user-cf:neighbors=40,damp=true": 0.4326,
     "user-knn:neighbors=40,similarity=msd,shrink=0": 0.9801,
     "user-knn:neighbors=40,similarity=msd,shrink=0,center=mean": 0.9527,
@@ -125,7 +126,7 @@ def against_implicit() -> None:
 def every_method() -> None:
     """Defaults on three datasets: NDCG@10, coverage, fit time and time a user."""
     sources = {name: Recommender(common.store(name)) for name in ("ml-100k", "lastfm-2k")}
-    specs = [DEFAULT_METHOD, "personal-rank", "paths", "path-count", "short-path", "low-degree"]
+    specs = [WALK, "personal-rank", "paths", "path-count", "short-path", "low-degree"]
     specs += ["filtered-walk", "user-cf", "item-cf", "ease", "factors", "hybrid", "content"]
     specs += ["interests", "demographic", "friends", "popular", "random"]
     setups = [
@@ -159,7 +160,7 @@ def every_method() -> None:
 
 def behaviour() -> None:
     """What the weighting options and re-ranking do."""
-    specs = [DEFAULT_METHOD, "paths", "user-cf", "item-cf", "popular"]
+    specs = [WALK, "paths", "user-cf", "item-cf", "popular"]
     for name, option, values in (
         ("lastfm-2k", "weight_by", ("binary", "log-count", "count", "rating")),
         ("movietweetings-100k", "half_life", ("none", "90d", "30d", "7d", "2d")),
@@ -175,7 +176,7 @@ def behaviour() -> None:
     rec = Recommender(common.store("ml-100k"))
     for option in ({}, {"diversity": 0.5}, {"diversity": 0.8}, {"novelty": 0.3}, {"novelty": 0.5}):
         rows = rec.evaluate("paths", split="random", **option)
-        row = max((row for row in rows if row.method != "popular"), key=lambda row: len(row.method))
+        row = max((row for row in rows if row.method.startswith("paths")), key=lambda row: len(row.method))
         line(
             f"`{row.method}`",
             f"{row.ndcg:.3f}",
@@ -231,7 +232,7 @@ def cost() -> None:
     )
     setup = Setup(None, TrialRequest(**GOWALLA, sample=5000))
     trial = setup.trial(setup.given, Workers())
-    model, lists = parse_spec(DEFAULT_METHOD).fit(trial.graph), []
+    model, lists = parse_spec(WALK).fit(trial.graph), []
     scoring = ranking = 0.0
     for block in range(0, len(trial.users), model.block_size):
         queries = Queries.of_users(trial.graph, trial.users[block : block + model.block_size])
