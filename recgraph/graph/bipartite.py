@@ -30,6 +30,7 @@ from .traits import Traits
 from .weighting import Pairs, Weighting
 
 _USERS_FOR_COSINES = 50_000
+_LIKES_A_BLOCK = 2**17
 _EVENTS_PATCHED = 10_000  # Past this and a hundredth of the log, a new build is as quick.
 
 
@@ -178,6 +179,12 @@ class Graph:
     def traits(self) -> Traits:
         """Whether the events have times, order, baskets and repeats."""
         return Traits.of(self.log.events)
+
+    def user_blocks(self) -> list[Array]:
+        """All users, in runs whose likes can be worked on in the processor's cache."""
+        marks = np.arange(_LIKES_A_BLOCK, self.likes.nnz, _LIKES_A_BLOCK)
+        cuts = np.unique(self.likes.indptr.searchsorted(marks))
+        return np.split(np.arange(len(self.users)), cuts)
 
     def timeline_of(self, users: Array) -> Timeline:
         """Some users' likes in order, a row for each. A transposed graph knows no order."""

@@ -10,13 +10,15 @@ from ..support.clock import NO_TIME
 from .log import Events
 from .weighting import Weighting
 
+CART = -2  # The basket of a cart's items.
+
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
     """The events behind a matrix of likes, sorted by row and then from the oldest to the latest.
 
     Events are ordered by time and then by position, and a missing one comes first. Those of one
-    row that are left tied share a `moment`, and their order here means nothing. Moments are
+    row that are left tied share a `moment`, and stand in the order of their items. Moments are
     numbered from 0 on through all rows. An item stands once for each of its events. `like` is the
     place of its pair among the matrix's entries.
     """
@@ -56,12 +58,42 @@ class Timeline:
         untimed, no_basket = np.full(count, NO_TIME), np.full(count, -1)
         return cls(row, likes.indices, np.arange(count), run_numbers(row), untimed, no_basket)
 
+    def ranks(self, likes: Sparse) -> tuple[Array, Array]:
+        """For each like, how many of its row's had their last event later, and how many with it."""
+        last = np.zeros(likes.nnz, np.int32)
+        np.maximum.at(last, self.like, self.moment)
+        sizes = np.bincount(last)
+        return likes.indptr[1:].repeat(np.diff(likes.indptr)) - sizes.cumsum()[last], sizes[last]
+
+    def latest_times(self, height: int) -> Array:
+        """The time of each row's last event, or `NO_TIME`."""
+        times, last = np.full(height, NO_TIME), np.flatnonzero(np.diff(self.row, append=-1))
+        times[self.row[last]] = self.time[last]
+        return times
+
+    def purchases(self) -> tuple[Array, Array]:
+        """One event for each item of each basket, and that basket's age.
+
+        A basket is as late as its last event, and its age is the number of later moments at which
+        one of the row's baskets ends. Events with no basket form one for each moment.
+        """
+        names = np.where(self.basket == -1, CART - 1 - self.moment, self.basket).astype(np.int64)
+        _, basket = np.unique(names * (self.row.max(initial=0) + 1) + self.row, return_inverse=True)
+        ends = np.zeros(len(self), np.int32)
+        np.maximum.at(ends, basket, self.moment)
+        _, events = np.unique(basket * 2**31 + self.item, return_index=True)
+        _, visit = np.unique(ends[basket[events]], return_inverse=True)
+        rows, latest = self.row[events], np.zeros(self.row.max(initial=0) + 1, int)
+        np.maximum.at(latest, rows, visit)
+        return events, latest[rows] - visit
+
     def followed_by(self, cart: list[int], likes: Sparse) -> "Timeline":
         """One row, and then a cart's items one by one. `likes` has the items of both."""
         count, item = len(cart), np.concatenate([self.item, cart]).astype(np.int32)
         row = np.zeros(len(item), np.int32)
         moment = np.r_[self.moment, self.moment.max(initial=-1) + 1 + np.arange(count)]
-        time, basket = np.r_[self.time, np.full(count, NO_TIME)], np.r_[self.basket, [-1] * count]
+        time = np.r_[self.time, np.full(count, NO_TIME)]
+        basket = np.r_[self.basket, np.full(count, CART)]
         return Timeline(row, item, places_in(likes, row, item), moment, time, basket)
 
     def renumbered(self, numbers: Array, likes: Sparse) -> "Timeline":
@@ -98,13 +130,23 @@ def places_in(matrix: Sparse, rows: Array, columns: Array) -> Array:
     return np.where(entries[places] == wanted, places + bounds[0], -1)
 
 
+def first_places(*keys: Array) -> Array:
+    """Where each run of equal keys starts."""
+    return np.flatnonzero(_starts_run(keys))
+
+
 def run_numbers(*keys: Array) -> Array:
     """For each place, the number of its run of equal keys.
 
     >>> run_numbers(np.array([7, 7, 7, 2]), np.array([1, 1, 3, 3])).tolist()
     [0, 0, 1, 2]
     """
+    return _starts_run(keys).cumsum(dtype=np.int32) - 1
+
+
+def _starts_run(keys: tuple[Array, ...]) -> Array:
     starts = np.zeros(len(keys[0]), bool)
+    starts[:1] = True
     for key in keys:
         starts[1:] |= key[1:] != key[:-1]
-    return starts.cumsum(dtype=np.int32)
+    return starts

@@ -10,6 +10,7 @@ from .interests import Interests as Interests
 from .item_cf import ItemCF as ItemCF
 from .links import Links as Links
 from .low_degree import LowDegree as LowDegree
+from .next import Next as Next
 from .path_count import PathCount as PathCount
 from .paths import Paths as Paths
 from .personal_rank import PersonalRank as PersonalRank
@@ -19,6 +20,7 @@ from .ratings.baseline import Baseline as Baseline
 from .ratings.biased_factors import BiasedFactors as BiasedFactors
 from .ratings.item_knn import ItemKNN as ItemKNN
 from .ratings.user_knn import UserKNN as UserKNN
+from .repeat import Repeat as Repeat
 from .short_path import ShortPath as ShortPath
 from .specs import DEFAULT_METHOD as DEFAULT_METHOD
 from .specs import DEFAULT_PREDICTOR as DEFAULT_PREDICTOR
@@ -27,4 +29,5 @@ from .specs import parse_spec as parse_spec
 from .specs import ranking_method as ranking_method
 from .specs import rating_method as rating_method
 from .together import Together as Together
+from .trending import Trending as Trending
 from .user_cf import UserCF as UserCF

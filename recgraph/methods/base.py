@@ -11,7 +11,7 @@ from ..graph.bipartite import Graph
 from ..kernels.blocks import CELLS_A_BLOCK
 from ..ranking.query import Queries, Scores, dense
 from ..support import limits
-from ..support.arrays import Array, Sparse, row
+from ..support.arrays import Array, Sparse, inverse, row, row_numbers
 from ..support.parallel import blocks, in_threads
 from .parameters import Parameterized
 
@@ -80,6 +80,10 @@ class Model(ABC):
     def score(self, queries: Queries) -> Scores:
         """Every item's score for each query. In a block, that of a hidden item is never read."""
 
+    def confidence(self, queries: Queries) -> Array:
+        """How much its scores count in a blend, for each query, from 0 to 1."""
+        return np.ones(len(queries))
+
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         """The parts of one query's score for one item. They add up to it."""
         return [Contributions.single(_WHOLE_SCORE, dense(self.score(query), 1)[0, item])]
@@ -128,6 +132,21 @@ class WalkingModel(Model):
 
     def explain_each(self, query: Queries, items: Array) -> list[list[Contributions]]:
         return list(in_threads(lambda item: self.explain(query, item), items.tolist()))
+
+
+def scores_and_unit(model: Model, queries: Queries, lists_seen: bool) -> tuple[Array, Array]:
+    """A model's scores, with 0 for none, and the factor that makes each row's best 1.
+
+    That best is sought outside the history or, if the model lists seen items, outside the hidden.
+    """
+    scores = dense(model.score(queries), len(queries))
+    scores = np.where(scores > model.min_score, scores, 0).astype(float, copy=False)
+    passed_over = queries.hidden if lists_seen else queries.history
+    places = row_numbers(passed_over), passed_over.indices
+    held, scores[places] = scores[places], 0
+    best = scores.max(axis=1, initial=0)
+    scores[places] = held
+    return scores, inverse(best)
 
 
 class Method(Parameterized, ABC):

@@ -6,7 +6,8 @@ from functools import lru_cache
 from ..errors import UsageError, unknown
 from ..rows import Rows
 from .base import Method, Predictor
-from .parameters import Parameterized, value_text
+from .parameters import Parameterized, Value, value_text
+from .with_trend import WithTrend, split_settings
 
 DEFAULT_METHOD = "personal-rank:alpha=0.5,beta=0.5"
 DEFAULT_PREDICTOR = "item-knn"
@@ -70,7 +71,15 @@ def _parsed(spec: str) -> Parameterized:
         if not equals or key in settings:
             raise UsageError(f"In {spec!r}, give each parameter once, as name=value.")
         settings[key] = value
-    return REGISTRY[name].from_settings(settings)
+    prior, own = split_settings(settings)
+    return varied(REGISTRY[name].from_settings(own), prior)
+
+
+def varied(method: Parameterized, settings: Mapping[str, Value]) -> Parameterized:
+    """The method with some parameters set, among which may be those of the trend as a prior."""
+    if split_settings(settings)[0] and not isinstance(method, WithTrend):
+        method = WithTrend(ranking_method(method))
+    return method.varied(settings) if settings else method
 
 
 def ranking_method(spec: str | Parameterized) -> Method:

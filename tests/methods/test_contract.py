@@ -29,9 +29,13 @@ VARIANTS = [
     "hybrid:paths=1,paths.director=2,together=1",
     "content:vectors=vector",
     "hybrid:content=1,item-cf=2,item-cf.neighbors=all,friends=0.5",
+    "item-cf:trend=0.5",
+    "hybrid:next=1,next.trend=1,next.trend_floor=0,next.fade=1y",
 ]
 PREDICTING += ["hybrid:user-knn=1,biased-factors=2"]
 NEEDS_A_USER = ("friends", "demographic")
+FOLLOW_THE_TREND = ("trending", "repeat", "item-cf:trend=0.5")
+IGNORE_THE_HISTORY = (*NEEDS_A_USER, "popular", "random", "trending")
 NEEDS_RELATIONS = [spec for spec in VARIANTS if "director" in spec or "occupation" in spec]
 ranking = pytest.mark.parametrize("spec", RANKING + VARIANTS)
 USER = "crime-fan-2"
@@ -69,13 +73,16 @@ def test_a_list_is_sorted_finite_and_unseen(films, spec):
     assert np.isfinite(rows.columns["score"]).all()
     own = [round(row.score, 8) for row in rows if row.method == spec]
     assert own == sorted(own, reverse=True) != []
-    assert not seen & set(items(rows))
+    assert bool(seen & set(items(rows))) == (spec == "repeat")
 
 
 @ranking
 def test_an_empty_history_gets_the_popular_list(films, spec):
     rows = films.recommend(new_user=True, method=spec)
-    same_list(rows, films.recommend(new_user=True, method="popular"))
+    if spec in FOLLOW_THE_TREND:
+        assert items(rows) == items(films.recommend(new_user=True, method="trending"))
+    else:
+        same_list(rows, films.recommend(new_user=True, method="popular"))
 
 
 @ranking
@@ -87,9 +94,7 @@ def test_a_basket_gets_other_items_and_equals_similar(films, spec):
     assert USER not in [row.user for row in films.similar(user=USER, method=spec)]
 
 
-@pytest.mark.parametrize(
-    "spec", [s for s in RANKING + VARIANTS if s not in (*NEEDS_A_USER, "popular", "random")]
-)
+@pytest.mark.parametrize("spec", [s for s in RANKING + VARIANTS if s not in IGNORE_THE_HISTORY])
 def test_a_score_follows_the_history_that_the_query_holds(films, spec):
     """Under `max_age` the graph's copy of a user is older than their history."""
     graph = films._state.snapshot().graph(films._state.snapshot().weighting({}))
@@ -103,8 +108,8 @@ def test_a_score_follows_the_history_that_the_query_holds(films, spec):
     assert not np.allclose(changed, scored(own))
     if not any(word in spec for word in ("friend", "occupation")):
         unseen = np.setdiff1d(np.arange(len(changed)), other.seen.indices)
-        # Only user-cf has to leave the asker out of their own neighbours.
-        assert spec == "user-cf" or changed[unseen] == pytest.approx(newcomer[unseen])
+        leaves_out_the_asker = spec == "user-cf" or "next" in spec
+        assert leaves_out_the_asker or changed[unseen] == pytest.approx(newcomer[unseen])
 
 
 @ranking
@@ -154,14 +159,14 @@ def test_the_next_answer_reflects_an_added_event(films, spec):
     for user in (USER, "scifi-fan-1", "scifi-fan-2"):
         rec.add(user, first, rating=5)
     after = rec.recommend(USER, method=spec, n=70)
-    assert first not in items(after)
+    assert (first in items(after)) == (spec == "repeat")
     same_list(after, loaded(rec._store.read()[0]).recommend(USER, method=spec, n=70), rel=1e-6)
 
 
 @ranking
 def test_a_graph_with_no_likes_gives_no_scores(spec):
     rec = loaded(pairs("u1-a:1 u2-a:2 u2-b:1"))
-    if spec not in ("random", "content:vectors=vector", *NEEDS_RELATIONS):
+    if spec not in ("random", "content:vectors=vector", *NEEDS_RELATIONS) and "trend=" not in spec:
         assert len(rec.recommend("u1", method=spec)) == len(rec.recommend_all(method=spec)) == 0
 
 

@@ -1,0 +1,138 @@
+"""`Windows.spread`, for a block of rows."""
+
+import numpy as np
+from numba import uint32
+from scipy.sparse import csr_array
+
+from ...support.arrays import Array, Sparse
+from . import compiled, csr_arrays
+from .top import prefetch
+
+Matrix = tuple[Array, Array, Array]
+_AHEAD = 8  # windows
+
+
+def spread(
+    holds: Sparse,
+    enters: Sparse,
+    owner: Array,
+    bounds: Array,
+    ones: bool,
+    starts: Sparse,
+    per_user: Sparse,
+    kernel: Array,
+) -> Sparse:
+    """The sums at the items, a row for each row of `starts`."""
+    matrices = csr_arrays(holds), csr_arrays(enters), csr_arrays(starts), csr_arrays(per_user)
+    sums = _spread(*matrices, owner.view(np.uint32), bounds, ones, kernel)
+    return csr_array(sums, shape=starts.shape)
+
+
+@compiled()
+def _spread(
+    holds: Matrix,
+    enters: Matrix,
+    starts: Matrix,
+    per_user: Matrix,
+    owner: Array,
+    bounds: Array,
+    ones: bool,
+    kernel: Array,
+) -> Matrix:
+    start_from, start_items, start_values = starts
+    user_from, users, user_values = per_user
+    rows, width, reach = len(start_from) - 1, len(enters[0]) - 1, len(kernel) // 2
+    held_from, held, held_values = holds
+    factors, sums = np.zeros(len(bounds)), np.zeros(width)
+    touched = np.empty(width + 1, np.uint32)
+    values, columns = np.empty(rows * width + 1), np.empty(rows * width + 1, np.int32)
+    indptr, count = np.zeros(rows + 1, np.int32), 0
+    for row in range(rows):
+        for entry in range(user_from[row], user_from[row + 1]):
+            factors[users[entry]] = user_values[entry]
+        own = slice(start_from[row], start_from[row + 1])
+        moments, flow = _entered(enters, start_items[own], start_values[own])
+        if len(held) > len(owner):
+            moments, flow = _merged(moments, flow)
+        # A row that reaches most items is quicker to scan whole than to keep a list for.
+        whole, size = len(moments) * len(kernel) > width, uint32(0)
+        for place in range(len(moments)):
+            # Each window is a wait for memory, unless it was asked for early.
+            if place + 2 * _AHEAD < len(moments):
+                far, near = moments[place + 2 * _AHEAD], moments[place + _AHEAD]
+                prefetch(owner, far)
+                prefetch(held_from, far - reach)
+                prefetch(held_from, far + reach + 1)
+                prefetch(factors, owner[near])
+                prefetch(bounds, owner[near])
+                for step in (-reach, 0, reach):
+                    prefetch(held, held_from[near] + step)
+                    if not ones:
+                        prefetch(held_values, held_from[near] + step)
+            moment = moments[place]
+            user = owner[moment]
+            amount = flow[place] * factors[user]
+            if amount == 0:
+                continue
+            first, stop = (
+                max(bounds[user], moment - reach),
+                min(bounds[user + 1], moment + reach + 1),
+            )
+            begin, offset = held_from[uint32(first)], first - moment + reach
+            if whole and ones and held_from[uint32(stop)] - begin == stop - first:
+                for step in range(stop - first):  # Each of these moments has one item.
+                    sums[held[uint32(begin + step)]] += amount * kernel[uint32(offset + step)]
+                continue
+            for step in range(stop - first):
+                other, arriving = uint32(first + step), amount * kernel[uint32(offset + step)]
+                for entry in range(held_from[other], held_from[uint32(other + 1)]):
+                    column = held[entry]
+                    if not whole:
+                        touched[size] = column
+                        size = uint32(size + (sums[column] == 0))
+                    # The least number above 0 keeps an underflow from being listed twice.
+                    sums[column] += max(arriving if ones else arriving * held_values[entry], 1e-300)
+        for place in range(width if whole else np.int64(size)):
+            column = uint32(place) if whole else touched[place]
+            columns[count], values[count] = column, sums[column]
+            count += sums[column] > 1e-290
+            sums[column] = 0
+        indptr[row + 1] = count
+        for entry in range(user_from[row], user_from[row + 1]):
+            factors[users[entry]] = 0
+    return values[:count], columns[:count], indptr
+
+
+@compiled()
+def _entered(enters: Matrix, items: Array, weights: Array) -> tuple[Array, Array]:
+    """The entries of some rows, each times its row's weight."""
+    indptr, indices, data = enters
+    count = 0
+    for item in items:
+        count += indptr[item + 1] - indptr[item]
+    moments, flow, count = np.empty(count, np.int32), np.empty(count), 0
+    for place, item in enumerate(items):
+        for entry in range(indptr[item], indptr[item + 1]):
+            moments[count], flow[count] = indices[entry], weights[place] * data[entry]
+            count += 1
+    return moments, flow
+
+
+@compiled()
+def _merged(moments: Array, flow: Array) -> tuple[Array, Array]:
+    """Each moment once, with the sum of its flow. A hash table stays in the processor's cache."""
+    size = 2
+    while size < 2 * len(moments):
+        size *= 2
+    table, count = np.full(size, -1, np.int32), 0
+    for place in range(len(moments)):
+        moment = moments[place]
+        slot = (moment * 2654435761 >> 15) & (size - 1)
+        while table[slot] >= 0 and moments[table[slot]] != moment:
+            slot = (slot + 1) & (size - 1)
+        if table[slot] >= 0:
+            flow[table[slot]] += flow[place]
+        else:
+            table[slot], moments[count], flow[count] = count, moment, flow[place]
+            count += 1
+    return moments[:count], flow[:count]
