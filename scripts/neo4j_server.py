@@ -17,6 +17,8 @@ from pathlib import Path
 
 VERSION = "5.26.30"
 _OPENS = [f"--add-opens=java.base/{p}=ALL-UNNAMED" for p in ("java.nio", "java.io", "sun.nio.ch")]
+# In its first minutes, the JVM's optimizing compiler takes more time than it saves.
+_SHORT_LIVED = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
 def java() -> str:
@@ -64,7 +66,10 @@ def free_port() -> int:
 
 
 class Server:
-    """One server with authentication on, listening on loopback alone."""
+    """One server with authentication on, listening on loopback alone.
+
+    One that is `short_lived` starts in half the time, and never reaches full speed.
+    """
 
     def __init__(
         self,
@@ -74,11 +79,12 @@ class Server:
         version: str = VERSION,
         heap: str = "2g",
         settings: Iterable[str] = (),
+        short_lived: bool = False,
     ) -> None:
         self.home, self.password, self.version = home.resolve(), password, version
         self.port = port or free_port()
         self.uri = f"bolt://127.0.0.1:{self.port}"
-        self._java = [java(), f"-Xmx{heap}", *_OPENS, "-cp"]
+        self._java = [java(), f"-Xmx{heap}", *(_SHORT_LIVED if short_lived else ()), *_OPENS, "-cp"]
         self._java.append(
             f"{jars(f'org.neo4j:neo4j:{version}')}/*{os.pathsep}{self.home}/plugins/*"
         )

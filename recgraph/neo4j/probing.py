@@ -113,14 +113,14 @@ class Probe:
         rows = self._schema.mapping.events_of(source)
         stored = {n: rows.stored_time if n == "time" else getattr(rows, n) for n in source.values}
         columns = ", ".join(["user", *(f"{value} AS {name}" for name, value in stored.items())])
-        summaries = ", ".join(f"{name}: {Summary.expression(name)}" for name in stored)
+        summaries = "".join(f", {name}: {Summary.expression(name)}" for name in stored)
         condition = f"WHERE {stored[having]} IS NOT NULL" if having else ""
         limit = f"LIMIT {self._limit}" if self._limit else ""
-        [(events, values)] = self._read(
+        [(found,)] = self._read(
             _called(source),
-            f"{rows.clause} {condition} WITH {columns} {limit} RETURN count(*), {{{summaries}}}",
+            f"{rows.clause} {condition} WITH {columns} {limit} RETURN {{events: count(*){summaries}}}",
         )
-        return Matched(source, events, {name: Summary(*values[name]) for name in stored})
+        return Matched(source, found["events"], {name: Summary(*found[name]) for name in stored})
 
     def _search(self, source: Event, name: str) -> list[Summary]:
         """A named value that the first events lack. It is an error if all do, and it matters."""
@@ -176,9 +176,10 @@ class Probe:
                     f"{declared}. Leave time_unit out."
                 )
             if _is_misread(max(numbers), declared):
+                years = max(numbers) * EPOCH_UNITS[declared] / SECOND / (365.2425 * 86_400)
                 raise self._error(
-                    f"{about} is not in {declared}: {max(numbers):.0f} would be about the year "
-                    f"{1970 + max(numbers) * EPOCH_UNITS[declared] / SECOND / 31_556_952:.0f}. "
+                    f"{about} is not in {declared}: {max(numbers):.0f} would be in the year "
+                    f"{1970 + int(years)}. "
                     "Leave time_unit out, and the size of the numbers decides."
                 )
             return declared
