@@ -52,7 +52,9 @@ class Strings:
     def take(self, numbers: Array) -> Array:
         """The texts at these positions. A few are decoded alone, and many through `all`."""
         if len(numbers) <= 1000 and "all" not in vars(self):
-            return np.array([self[number] for number in numbers.tolist()], object)
+            data, offsets = self.data.data, self.offsets
+            spans = zip(offsets[numbers].tolist(), offsets[numbers + 1].tolist(), strict=True)
+            return np.array([str(data[start:stop], "utf-8") for start, stop in spans], object)
         texts: Array = self.all[numbers]
         return texts
 
