@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .methods.base import Reason as Reason
     from .methods.parameters import Span as Span
     from .methods.parameters import parameter as parameter
+    from .methods.with_trend import WithTrend as WithTrend
     from .ranking.query import Queries as Queries
     from .recommender import Recommender as Recommender
     from .rows import Rows as Rows
@@ -37,6 +38,7 @@ else:
         "Recommender": "recommender",
         "Rows": "rows",
         "Span": "methods.parameters",
+        "WithTrend": "methods.with_trend",
         "parameter": "methods.parameters",
     }
 

@@ -14,7 +14,7 @@ from ..support.arrays import Array, inverse, row_numbers
 from ..support.locks import cached_property
 from .base import Contributions, Method, Model, Predictor, RatingModel
 from .parameters import Parameterized, Search, Span, Value, checked_weight
-from .specs import parse_spec
+from .specs import parse_spec, varied
 
 Spec: TypeAlias = str | Parameterized
 Parts: TypeAlias = Mapping[Any, float] | Iterable[Spec | tuple[Spec, Value]]
@@ -124,7 +124,7 @@ def _set(
     """One part, with the weight and the parameters that `settings` has under its label."""
     prefix = f"{label}."
     own = {key.removeprefix(prefix): v for key, v in settings.items() if key.startswith(prefix)}
-    return method.varied(own) if own else method, settings.get(label, weight)
+    return varied(method, own), settings.get(label, weight)
 
 
 class Hybrid(Blend, Method):
