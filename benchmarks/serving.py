@@ -71,7 +71,7 @@ class Load(NamedTuple):
     failed: float
 
 
-def wrk(url: str, script: str, duration: float, connections: int = 16) -> Load:
+def wrk(url: str, script: str, duration: float, connections: int = 32) -> Load:
     """Send requests for some seconds, each as soon as its connection is free."""
     path = SCRATCH / "wrk.lua"
     path.write_text(script + REPORT)

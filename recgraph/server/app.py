@@ -18,10 +18,10 @@ from starlette.routing import Route
 
 from ..errors import InputError, StoreBusyError, UsageError
 from ..state import State
-from . import bodies, browsing, commands, openapi, parameters, responses
+from . import bodies, browsing, openapi, parameters, responses
+from .answers import Answers, Methods
 from .guard import Guard
 from .live.service import Service
-from .live.view import View
 from .metrics import Metrics
 from .page import page
 from .workers import Workers
@@ -29,18 +29,18 @@ from .workers import Workers
 #: Takes a request, and the pairs of its query string other than the key.
 Handler = Callable[[Request, list[tuple[str, str]]], Awaitable[Response]]
 MOST_BYTES = 2 * 2**20
-_BODY_SECONDS, _FOLLOWING_SECONDS, _WRITE_SECONDS = 30, 1, 30
+_BODY_SECONDS = _WRITE_SECONDS = 30
 
 
 class App:
     """One store behind HTTP. Making it reads the graph and fits every model."""
 
     def __init__(self, state: State, specs: Sequence[str], guard: Guard) -> None:
-        self.methods, self._guard, self._workers = commands.Methods(specs), guard, Workers()
-        self.service = Service(state, self.methods.specs, lambda: self._workers.seconds)
+        methods, self._guard, self._workers = Methods(specs), guard, Workers()
+        self.service = Service(state, methods.specs, lambda: self._workers.seconds)
+        self._answers = Answers(self.service, methods, self._workers)
         self._metrics = Metrics(self.service, self._workers)
-        self._following: asyncio.Future[None] | None = None
-        schema = openapi.schema(self.methods.specs, guard.has_keys)
+        schema = openapi.schema(methods.specs, guard.has_keys)
         routes = [
             self._route(f"/{command}", ["GET", "POST"], partial(self._answer, command))
             for command in (*parameters.COMMANDS, *browsing.COMMANDS)
@@ -106,39 +106,8 @@ class App:
         form = str(keywords.pop("format", "json"))
         if form == "csv" and request.headers.get("user-agent", "").startswith("NeoLoadCSV"):
             form = "neo4j"
-        if "method" in keywords:
-            keywords["method"] = self.methods.find(keywords["method"])
-        if self.service.follower.is_behind():
-            await self._catch_up()
-        present = self.service.present
-
-        def work(view: View) -> Response:
-            rows = commands.answer(view, command, keywords)
-            rows.notices += [
-                f"{name} is failing: {why}" for name, why in [*present.troubles.items()]
-            ]
-            return responses.of_rows(rows, view.stamp.confirmed, form)
-
-        def at_once() -> Response:
-            return work(present.views.main)
-
-        def in_thread() -> Response:
-            return self.service.refresher.answer(work, present.views)
-
-        may_wait = keywords.get("reread") or present.views.main.rereads
-        may_wait = may_wait or not self.methods.are_built_in
-        kind = command, keywords.get("method"), *map(_size_class, keywords.items())
-        return await self._workers.run(kind, None if may_wait else at_once, in_thread)
-
-    async def _catch_up(self) -> None:
-        """Wait, though only briefly, for the notes of another program's finished write."""
-        follower, deadline = self.service.follower, time.monotonic() + _FOLLOWING_SECONDS
-        for _ in range(2):  # A look that was under way may have begun before that write.
-            if self._following is None or self._following.done():
-                self._following = asyncio.ensure_future(asyncio.to_thread(follower.follow))
-            await asyncio.wait([self._following], timeout=deadline - time.monotonic())
-            if not follower.is_behind():
-                return
+        rows, as_of = await self._answers.answer(command, keywords)
+        return responses.of_rows(rows, as_of, form)
 
     async def _add(self, request: Request, query: object) -> Response:
         body = await _json_of(request)
@@ -152,7 +121,8 @@ class App:
 
     async def _describe(self, side: str, request: Request, query: object) -> Response:
         read = partial(bodies.nodes_of, await _json_of(request), side)
-        nodes = await self._workers.run(side, None, read)
+        with self._workers.place():
+            nodes = await self._workers.run(side, None, read)
         if count := len(getattr(nodes, side)):
             await _durable(self.service.writer.describe(nodes))
         return responses.as_json({side: count})
@@ -188,13 +158,6 @@ async def _constant(value: object, request: Request, query: object) -> Response:
 
 async def _refusal(request: Request, error: Exception) -> Response:
     return responses.of_error(error)
-
-
-def _size_class(keyword: tuple[str, object]) -> tuple[str, int]:
-    """Requests with the same parameters, of about the same sizes, cost about the same."""
-    name, value = keyword
-    size = len(value) if isinstance(value, list | dict) else value if isinstance(value, int) else 0
-    return name, size.bit_length()
 
 
 async def _json_of(request: Request) -> object:

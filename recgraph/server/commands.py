@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from ..errors import UnknownIdError, UsageError
+from ..errors import UnknownIdError
 from ..graph.lookup import find_some
 from ..graph.nodes import Nodes
-from ..methods.specs import parse_spec
 from ..output.tables import values_of
 from ..rows import Rows
 from ..support.ids import as_list
@@ -14,28 +13,6 @@ from . import browsing
 from .live.view import View
 
 _SENTENCES = ("reason", "path", "user_hubs", "item_hubs")
-
-
-class Methods:
-    """The methods that the operator allows. What a request says is looked up, and never parsed."""
-
-    def __init__(self, specs: Sequence[str]) -> None:
-        self.specs = list(dict.fromkeys(specs))
-        parsed = {spec: parse_spec(spec) for spec in reversed(self.specs)}
-        self._by_text = {method.name: spec for spec, method in parsed.items()}
-        self._by_text |= {method.spec: spec for spec, method in parsed.items()}
-        self._by_text |= {spec: spec for spec in parsed}
-        #: Whether all of them score from arrays by our own code, and so never wait for anything.
-        self.are_built_in = all(method.built_in for method in parsed.values())
-
-    def find(self, text: object) -> str:
-        """The SPEC that a request means: by the SPEC itself, or by its method's name."""
-        if text not in self._by_text:
-            served = f"It has {', '.join(self.specs)}." if self.specs else "Leave `method` out."
-            raise UsageError(
-                f"The method {text!r} is not served. Start the server with -m to allow it. {served}"
-            )
-        return self._by_text[str(text)]
 
 
 def answer(view: View, command: str, given: Mapping[str, object]) -> Rows:

@@ -4,6 +4,7 @@ import io
 import logging
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 import orjson
 from starlette.exceptions import HTTPException
@@ -26,6 +27,7 @@ def as_json(value: object, status: int = 200, headers: Mapping[str, str] = HEADE
     return Response(body, status, headers, "application/json")
 
 
+@lru_cache(4)
 def as_time(seconds: float) -> str:
     """An epoch time in ISO 8601, to the millisecond below."""
     return iso(int(seconds * 1000) * 1000)

@@ -13,6 +13,7 @@ from ..recommender import Recommender
 from ..support.ids import as_list
 from .app import App
 from .guard import Guard
+from .protocol import Protocol
 
 MOST_CONNECTIONS = 2048
 # Each time that numpy lets go of the interpreter, an answer may wait this long to get it back from
@@ -47,6 +48,7 @@ class Server:
         self.url = f"http://{name}:{self._socket.getsockname()[1]}"
         config = uvicorn.Config(
             self._app.asgi,
+            http=Protocol,
             log_config=None,
             access_log=False,  # An address may hold the read key.
             server_header=False,

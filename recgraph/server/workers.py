@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from ..errors import StoreBusyError
@@ -13,7 +14,7 @@ from .live.view import NotFittedError
 Answer = TypeVar("Answer")
 MOST_WAITING_ANSWERS = 512
 LONGEST_WAIT = 2.0
-_QUICK = 0.002
+_QUICK = 0.005
 _KINDS_KEPT = 1000
 
 
@@ -32,24 +33,26 @@ class Workers:
         #: How many answers are waiting or under way, and the seconds that all so far have taken.
         self.waiting, self.seconds = 0, 0.0
 
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        """Count a request as waiting, or refuse it if too many are."""
+        if self.waiting >= MOST_WAITING_ANSWERS:
+            raise _overloaded()
+        self.waiting += 1
+        try:
+            yield
+        finally:
+            self.waiting -= 1
+
     async def run(
         self, kind: Hashable, at_once: Callable[[], Answer] | None, in_thread: Callable[[], Answer]
     ) -> Answer:
         """`at_once` is the form of the work that waits for nothing, if there is one."""
         cost = self._costs.get(kind, _QUICK)
-        if self.waiting >= MOST_WAITING_ANSWERS:
-            raise _overloaded()
-        self.waiting += 1
-        try:
-            if at_once and cost < _QUICK:
-                await asyncio.sleep(0)  # All requests that have arrived are counted first.
-                try:
-                    return self._measured(kind, at_once)
-                except NotFittedError:
-                    pass
-            return await self._in_thread(kind, cost, in_thread)
-        finally:
-            self.waiting -= 1
+        if at_once and cost < _QUICK:
+            with suppress(NotFittedError):
+                return self._measured(kind, at_once)
+        return await self._in_thread(kind, cost, in_thread)
 
     def close(self) -> None:
         """Let the threads go."""

@@ -1,7 +1,9 @@
 """The routes give what Python gives, and refuse what no request may ask."""
 
+import asyncio
 import csv
 import io
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -10,9 +12,12 @@ from pathlib import Path
 import pytest
 
 from recgraph import Recommender
+from recgraph.api.add import checked_event
 from recgraph.options import Option
 from recgraph.request import Request
-from recgraph.server import app, parameters, workers
+from recgraph.server import app, blocks, parameters, workers
+from recgraph.server.guard import Guard
+from recgraph.server.live.view import View
 
 from ..graphs import loaded
 from .harness import until
@@ -23,8 +28,8 @@ QUESTIONS = [
     ("recommend", {"user": USER, "items": ["fargo", "2"], "exclude": ["3"], "diversity": 0.5}),
     ("recommend", {"user": USER, "n": 70, "fallback": False, "method": "user-cf:neighbors=5"}),
     ("recommend", {"user": "nobody", "new_user": True}),
-    ("similar", {"item": "1", "only": ["2", "3", "4"]}),
-    ("similar", {"user": USER}),
+    ("similar", {"item": "1", "only": ["2", "3", "4"], "method": "item-cf"}),
+    ("similar", {"user": USER, "method": "item-cf"}),
     ("audience", {"item": "1", "where": ["age<30"]}),
     ("predict", {"user": USER, "items": ["1", "2"]}),
     ("explain", {"user": USER, "item": "7", "n": 2}),
@@ -66,12 +71,43 @@ def test_with_no_method_named_the_answers_are_the_stores_default_and_need_no_fit
     ]
     server = serve(Recommender(demo._store.path))
     # The last resort, of fitting while a request waits, is taken away.
-    monkeypatch.setattr(app.View, "varied", lambda *given, **named: pytest.fail("a fit"))
+    monkeypatch.setattr(View, "varied", lambda *given, **named: pytest.fail("a fit"))
     monkeypatch.setattr("recgraph.server.live.refresher.Refresher._refresh", lambda self: None)
     for command, keywords in questions:
         assert (
             server.rows(f"/{command}", **keywords) == getattr(demo, command)(**keywords).to_dicts()
         )
+
+
+def test_requests_that_arrive_together_share_a_block_and_get_their_own_answers(
+    demo_file, monkeypatch
+):
+    rec, sizes, ranked = Recommender(demo_file), [], blocks.ranked
+    rec.load([("idle", "1", 1), ("alone", "island", 5)])
+    served = app.App(rec._state, ["item-cf"], Guard())
+    users = [f"crime-fan-{n}" for n in range(1, 12)] * 3 + [USER, "idle", "alone", "nobody"]
+    keywords = {"n": 4, "where": ["year>1980"], "new_user": True}
+    expected = [rec.recommend(user, method="item-cf", **keywords) for user in users]
+    seen = expected[-4][0].item
+    served.service.present.note_events([checked_event(USER, seen)])
+    expected[-4] = rec.recommend(USER, method="item-cf", items=[seen], **keywords)
+
+    def counted(view, shared, users):
+        found = ranked(view, shared, users)
+        sizes.append(len(list(filter(None, found))))
+        return found
+
+    async def together():
+        asked = (served._answers.answer("recommend", {"user": u, **keywords}) for u in users)
+        return await asyncio.gather(*asked)
+
+    monkeypatch.setattr(blocks, "ranked", counted)
+    with ThreadPoolExecutor() as pool:  # Playwright may have a loop running in this thread.
+        answers = pool.submit(asyncio.run, together()).result()
+    assert sorted(sizes) == [1, 32]
+    for (rows, _), alone in zip(answers, expected, strict=True):
+        assert rows.to_dicts() == [pytest.approx(row) for row in alone.to_dicts()]
+        assert rows.notices == alone.notices
 
 
 def test_the_command_lines_names_and_jsons_forms_work(served, demo):
@@ -143,6 +179,9 @@ def test_a_body_must_be_json_of_a_limited_size(served):
     assert [status(body) for body in (b"{", b"[1]", b"[" * 5000, b'{"user": "\\ud800"}')] == [
         400
     ] * 4
+    with socket.create_connection(("127.0.0.1", int(served.url.rpartition(":")[2]))) as endless:
+        endless.sendall(b"GET /stats HTTP/1.1\r\nLong: " + b"x" * 2**17)
+        assert endless.recv(12) == b"HTTP/1.1 400"
     assert served.get("/nowhere").json == {"error": "Not Found"}
 
 

@@ -34,6 +34,7 @@ def rehearse_usual(edition: Edition, methods: Sequence[str], strict: bool = Fals
         _ask(partial(rec.recommend, None, 1, method, new_user=True))
         if item is not None:
             _ask(partial(rec.recommend, None, 1, method, items=[item]))
+            _ask(partial(rec.recommend, user, 1, method, items=[item]))
             _ask(partial(rec.similar, item, None, 1, method))
 
 
@@ -45,6 +46,7 @@ def rehearse_rare(edition: Edition, methods: Sequence[str], predictors: Sequence
         return
     for method in (None, *methods):
         _ask(partial(rec.recommend, user, 1, method, items=[item], explain=True))
+        _ask(partial(rec.recommend, user, 1, method, include_seen=True))
         _ask(partial(rec.similar, None, user, 1, method))
         _ask(partial(rec.audience, item, 1, method))
     for predictor in (None, *predictors):

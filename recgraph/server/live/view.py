@@ -189,12 +189,26 @@ class View(Snapshot):
         return self._part(key, lambda base: base.model(weighting, method, transposed))
 
     def remembered(self, key: str, build: Callable[[], Value], on_disk: bool = True) -> Value:
+        return self.pinned(key, lambda: self.edition.base.remembered(key, build, on_disk))
+
+    def pinned(self, key: str, find: Callable[[], Value]) -> Value:
         parts, key = self.edition.parts, f"value {key}"
         if key not in parts:
-            parts[key] = self.edition.base.remembered(key, build, on_disk)
+            parts[key] = find()
         return cast(Value, parts[key])
 
+    def number_if_whole(self, user: str) -> int | None:
+        """A user's number, if this edition's graph has just the events that they have now."""
+        histories = self.histories
+        if self.rereads or histories.gone_items or histories.log is not self.edition.base.log:
+            return None
+        if histories.last_write(user) or user in histories.gone_users:
+            return None
+        return histories.log.users.ids.find(user)
+
     def history(self, weighting: Weighting, user: Id) -> History | None:
+        if (number := self.number_if_whole(str(user))) is not None:
+            return History.of(self.graph(weighting), number)
         histories = self.histories
         name, number = histories.find(user)
         if self.rereads:
@@ -203,9 +217,6 @@ class View(Snapshot):
         last_write = histories.last_write(name)
         if number is None and not last_write:
             return None
-        is_as_logged = histories.log is self.edition.base.log and not histories.gone_items
-        if number is not None and is_as_logged and not last_write:
-            return History.of(self.graph(weighting), number)
         key = f"{last_write} {weighting.key} {name}"
         [history] = self._known.get(
             key, lambda: (self._history(weighting, name, histories.events(name)),)
