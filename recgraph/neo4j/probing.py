@@ -116,10 +116,8 @@ class Probe:
         summaries = "".join(f", {name}: {Summary.expression(name)}" for name in stored)
         condition = f"WHERE {stored[having]} IS NOT NULL" if having else ""
         limit = f"LIMIT {self._limit}" if self._limit else ""
-        [(found,)] = self._read(
-            _called(source),
-            f"{rows.clause} {condition} WITH {columns} {limit} RETURN {{events: count(*){summaries}}}",
-        )
+        events = f"{rows.clause} {condition} WITH {columns} {limit}"
+        [(found,)] = self._read(_called(source), f"{events} RETURN {{events: count(*){summaries}}}")
         return Matched(source, found["events"], {name: Summary(*found[name]) for name in stored})
 
     def _search(self, source: Event, name: str) -> list[Summary]:
