@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     "--method",
     "methods",
     metavar="SPEC",
-    help="A method that requests may name. The first is the default.  [default: the store's]",
+    help="A method that requests may name. The first is then the default.",
 )
 def serve(rec: Recommender, host: str, port: int, methods: tuple[str, ...] | None) -> list[Rows]:
     """Answer over HTTP, take events, and keep the models fresh.

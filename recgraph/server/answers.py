@@ -15,13 +15,16 @@ from .workers import Workers
 
 Result = TypeVar("Result")
 _FOLLOWING_SECONDS = 1
+# What is served beside the default where the operator names nothing. Neither has a fit to speak of.
+_UNLESS_NAMED = ("personal-rank", "popular")
 
 
 class Methods:
     """The methods that the operator allows. What a request says is looked up, and never parsed."""
 
     def __init__(self, specs: Sequence[str]) -> None:
-        self.specs = list(dict.fromkeys(specs))
+        self.named = list(dict.fromkeys(specs))
+        self.specs = self.named or list(_UNLESS_NAMED)
         parsed = {spec: parse_spec(spec) for spec in reversed(self.specs)}
         self._by_text = {method.name: spec for spec, method in parsed.items()}
         self._by_text |= {method.spec: spec for spec, method in parsed.items()}
@@ -32,9 +35,9 @@ class Methods:
     def find(self, text: object) -> str:
         """The SPEC that a request means: by the SPEC itself, or by its method's name."""
         if text not in self._by_text:
-            served = f"It has {', '.join(self.specs)}." if self.specs else "Leave `method` out."
             raise UsageError(
-                f"The method {text!r} is not served. Start the server with -m to allow it. {served}"
+                f"The method {text!r} is not served. Start the server with -m to allow it. "
+                f"It has {' and '.join(self.specs)}."
             )
         return self._by_text[str(text)]
 

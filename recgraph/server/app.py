@@ -37,7 +37,7 @@ class App:
 
     def __init__(self, state: State, specs: Sequence[str], guard: Guard) -> None:
         methods, self._guard, self._workers = Methods(specs), guard, Workers()
-        self.service = Service(state, methods.specs, lambda: self._workers.seconds)
+        self.service = Service(state, methods.named, methods.specs, lambda: self._workers.seconds)
         self._answers = Answers(self.service, methods, self._workers)
         self._metrics = Metrics(self.service, self._workers)
         schema = openapi.schema(methods.specs, guard.has_keys)

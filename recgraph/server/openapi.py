@@ -76,7 +76,7 @@ def schema(specs: Sequence[str], has_keys: bool) -> Json:
 def _command(name: str, specs: Sequence[str]) -> Json:
     function = browsing.COMMANDS.get(name) or getattr(Recommender, name)
     about, answer = (function.__doc__ or "").splitlines()[0], _reference("Answer")
-    parameters = {k: each for k, each in parameters_of(name).items() if specs or k != "method"}
+    parameters = parameters_of(name)
     schemas = {key: _parameter(key, each, specs) for key, each in parameters.items()}
     required = [key for key, each in parameters.items() if each.required]
     in_query = [

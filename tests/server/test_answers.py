@@ -68,6 +68,7 @@ def test_with_no_method_named_the_answers_are_the_stores_default_and_need_no_fit
         ("similar", {"user": USER}),
         ("audience", {"item": "1"}),
         ("predict", {"user": USER, "items": ["1"]}),
+        ("recommend", {"user": USER, "method": "personal-rank"}),
     ]
     server = serve(Recommender(demo._store.path))
     # The last resort, of fitting while a request waits, is taken away.

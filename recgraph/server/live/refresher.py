@@ -30,15 +30,17 @@ class Refresher:
     no fit, and a model that nobody uses does not slow every refresh.
     """
 
-    def __init__(self, state: State, specs: Sequence[str]) -> None:
+    def __init__(self, state: State, named: Sequence[str], allowed: Sequence[str]) -> None:
+        """Of the `allowed` SPECs, the `named` methods are always kept fresh."""
         self._state = state
-        self.predictors = [spec for spec in specs if isinstance(parse_spec(spec), Predictor)]
-        self.methods = [spec for spec in specs if spec not in self.predictors]
+        self._predictors = [spec for spec in allowed if isinstance(parse_spec(spec), Predictor)]
+        self._methods = [spec for spec in allowed if spec not in self._predictors]
+        self._usual = [spec for spec in named if spec in self._methods]
         #: How long the last refresh took.
         self.seconds = 0.0
         self._wanted: dict[str, tuple[Build, float]] = {}
-        first = Edition(state.snapshot(), 0, next(iter(self.methods), None))
-        rehearse_usual(first, self.methods, strict=True)
+        first = Edition(state.snapshot(), 0, next(iter(self._usual), None))
+        rehearse_usual(first, self._usual, strict=True)
         self.present = Present(first)
         self._refresh_spare()
 
@@ -83,7 +85,7 @@ class Refresher:
         base = self._state.snapshot()
         parts = dict(earlier.parts) if base is earlier.base else {}
         edition = Edition(base, number, earlier.method, parts)
-        rehearse_usual(edition, self.methods)
+        rehearse_usual(edition, self._usual)
         for key, (build, last_used) in list(self._wanted.items()):
             if key in earlier.used:
                 self._wanted[key] = build, start
@@ -100,5 +102,5 @@ class Refresher:
         if not spare or spare.edition.base is not main.edition.base:
             newest = main.edition
             edition = Edition(newest.base, newest.number, newest.method, dict(newest.parts))
-            rehearse_rare(edition, self.methods, self.predictors)
+            rehearse_rare(edition, self._methods, self._predictors)
             self.present.publish_spare(edition)

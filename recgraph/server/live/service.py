@@ -12,9 +12,15 @@ from .writer import Writer
 class Service:
     """Making it reads the graph and fits every model. Its threads run from `start` to `stop`."""
 
-    def __init__(self, state: State, specs: Sequence[str], answering: Callable[[], float]) -> None:
+    def __init__(
+        self,
+        state: State,
+        named: Sequence[str],
+        allowed: Sequence[str],
+        answering: Callable[[], float],
+    ) -> None:
         self.store = state.store
-        self.refresher = Refresher(state, specs)
+        self.refresher = Refresher(state, named, allowed)
         self.present = self.refresher.present
         self.follower = Follower(state.store, self.present)
         self.writer = Writer(state, self.present, self.follower, answering)

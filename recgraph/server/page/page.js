@@ -54,8 +54,8 @@ function historyOf(answer) {
       element("span", { class: `figure ${row.counts_as}` }, row.counts_as),
       element("span", { class: "detail" }, details.filter(Boolean).join(", ")));
   });
-  return section("history", "History", ...answer.notices.map(note),
-    rows.length ? element("ul", { class: "rows" }, ...rows) : note("No events."));
+  return section("history", "History", note(answer.notices[0] ?? `${counted(rows.length, "event")}.`),
+    element("ul", { class: "rows" }, ...rows));
 }
 
 function listOf(heading, method, answer, other) {
@@ -65,7 +65,7 @@ function listOf(heading, method, answer, other) {
   const others = new Set(other?.rows?.map((row) => row.item));
   const rows = answer.rows.map((row) => element("li", { class: others.has(row.item) ? "shared" : "" },
     element("span", { class: "rank" }, `${row.rank}.`), link("item", row.item, row.title),
-    element("span", { class: "figure" }, `${Number(row.score.toPrecision(3))}`),
+    element("span", { class: "figure" }, row.score < 999 ? row.score.toPrecision(3) : row.score.toFixed()),
     element("span", { class: "detail" }, row.reason)));
   const both = answer.rows.filter((row) => others.has(row.item)).length;
   const about = [`By ${method ?? answer.rows[0]?.method ?? "the default method"}.`, ...answer.notices];
@@ -120,11 +120,10 @@ async function ofItem(state) {
 async function setUp() {
   const [schema, conditions] = await Promise.all([ask("openapi.json"), ask("conditions")]);
   const parameters = schema.paths["/recommend"].get.parameters;
-  const specs = parameters.find(({ name }) => name === "method")?.schema.enum ?? [];
+  const specs = parameters.find(({ name }) => name === "method").schema.enum;
   const options = (first) => [new Option(first, ""), ...specs.map((spec) => new Option(spec))];
   byId("method").replaceChildren(...options("default"));
-  byId("other").replaceChildren(...options(specs.length ? "nothing" : "start with -m SPEC"));
-  byId("other").disabled = !specs.length;
+  byId("other").replaceChildren(...options("nothing"));
   byId("conditions").replaceChildren(...conditions.rows.map((row) => new Option(row.where)));
   byId("where").placeholder = `${conditions.rows[0]?.where ?? "attribute=value"}; …`;
   isSetUp = true;

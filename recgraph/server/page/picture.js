@@ -26,7 +26,7 @@ function picture(flows, items) {
     return element("path", {
       d: `M0 ${from} C50 ${from} 50 ${to} 100 ${to}`,
       class: share < 0 ? "against" : "for",
-      "stroke-width": Math.max(1, (9 * Math.abs(share)) / largest),
+      "stroke-width": Math.max(1, (7 * Math.abs(share)) / largest),
     });
   });
   const column = (texts) =>
