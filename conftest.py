@@ -99,7 +99,12 @@ def _maven_server(home, settings=()):
         pytest.skip("needs Neo4j: install Java and Maven, or start Docker")
     pytest.importorskip("neo4j")
     server = neo4j_server.Server(
-        home, secrets.token_hex(8), version=NEO4J_VERSION, heap="1g", settings=settings, short_lived=True
+        home,
+        secrets.token_hex(8),
+        version=NEO4J_VERSION,
+        heap="1g",
+        settings=settings,
+        short_lived=True,
     )
     server.start()
     return server

@@ -176,7 +176,9 @@ def behaviour() -> None:
     rec = Recommender(common.store("ml-100k"))
     for option in ({}, {"diversity": 0.5}, {"diversity": 0.8}, {"novelty": 0.3}, {"novelty": 0.5}):
         rows = rec.evaluate("paths", split="random", **option)
-        row = max((row for row in rows if row.method.startswith("paths")), key=lambda row: len(row.method))
+        row = max(
+            (row for row in rows if row.method.startswith("paths")), key=lambda row: len(row.method)
+        )
         line(
             f"`{row.method}`",
             f"{row.ndcg:.3f}",

@@ -21,6 +21,7 @@ from typing import NamedTuple
 from .errors import RecgraphError, UsageError
 from .stores.base import Store
 from .stores.opening import open_store
+from .support.files import replacing
 from .support.resources import cache_root
 
 _ENTRIES_KEPT = 32
@@ -29,6 +30,7 @@ _USUAL_GIB = 10
 _DAY = 86_400
 _UNUSED_DAYS = 30  # There is no asking whether a server is gone for good.
 _NOTE, _SIZE, _PIN, _DRAFT = "note.json", "size", ".pin", "draft-"
+_REMEMBERED = "remembered.json"
 
 
 @dataclass
@@ -102,6 +104,26 @@ class Cache:
             return self.folder.stat().st_mtime_ns
         except OSError:
             return 0
+
+    def recall(self, key: str) -> tuple[int, str] | None:
+        """What `remember` was given, in any process and at any revision."""
+        found = self._remembered().get(self._lasting(key))
+        return (found[0], found[1]) if found else None
+
+    def remember(self, key: str, value: tuple[int, str]) -> None:
+        """Keep a little that outlives the revisions. It must hold nothing of any one user's."""
+        others = list(self._remembered().items())[-_ENTRIES_KEPT:]
+        with suppress(OSError, RecgraphError), replacing(self.folder / _REMEMBERED) as draft:
+            draft.write_text(json.dumps(dict(others) | {self._lasting(key): value}))
+
+    def _lasting(self, key: str) -> str:
+        return _digest(f"{self.store.view} {_code_stamp()} {key}")
+
+    def _remembered(self) -> dict[str, tuple[int, str]]:
+        try:
+            return dict(json.loads((self.folder / _REMEMBERED).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
 
     def unpin(self, key: str) -> bool:
         """Take back every revision's pin for an entry. Return whether there was one."""
@@ -241,6 +263,8 @@ def _sweep(root: Path, limit: float) -> None:
             _delete(folder)
     for store in _without_drafts(root):
         with suppress(OSError):
+            if _listed(store) == [store / _REMEMBERED]:
+                (store / _REMEMBERED).unlink()
             store.rmdir()  # Only an empty one goes.
 
 

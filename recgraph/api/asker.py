@@ -19,6 +19,7 @@ from .plan import Plan
 
 #: Items, oldest first, or a weight for each.
 Cart: TypeAlias = Mapping[Id, float] | Ids
+_CART_LEAD = 4  # A cart weighs at least this many times as much as the whole history.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +35,13 @@ class Asker:
     profile: UserProfile = field(default_factory=UserProfile)
 
     def query(self, plan: Plan) -> Queries:
-        """What a model is asked."""
+        """What a model is asked. Under `auto` a cart leads, however long the history is."""
+        cart = self.cart
+        if cart and self.history and plan.choice:
+            factor = max(1, _CART_LEAD * self.history.likes.data.sum() / sum(cart.values()))
+            cart = {item: weight * factor for item, weight in cart.items()}
         rules = plan.request.include_seen, self.profile, plan.method.lists_seen
-        return Queries.of_one(plan.graph, self.history, self.cart, *rules)
+        return Queries.of_one(plan.graph, self.history, cart, *rules)
 
     def label(self, users: Nodes) -> str:
         """What a person calls the asker."""

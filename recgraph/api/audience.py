@@ -26,6 +26,8 @@ def _audience(snapshot: Snapshot, request: Request, item: Id) -> Rows:
     # The list holds users, but their scores are those of the graph as it stands.
     plan = replace(Plan.of(snapshot, request, of_users=True), of_users=False)
     number = find(snapshot.log.items, item)
+    if plan.choice:
+        plan = plan.using(plan.choice.for_audience())
     plan = plan_for(plan, Asker(cart={number: 1.0}))
     graph, model = plan.graph, plan.model
     seen = graph.seen[:, [number]].T.tocsr()

@@ -108,7 +108,7 @@ def _reasons(plans: list[Plan], owners: Array, lists: Lists) -> Array:
         if plan.is_similar:
             query = Queries.of_items(plan.graph, owner)
         else:
-            query = Queries.of_users(plan.graph, owner, plan.request.include_seen)
+            query = Queries.of_users(plan.graph, owner, plan.shows_seen)
         found.append(reasons(plan, query, items, filled))
     return np.concatenate(found)
 
@@ -116,7 +116,7 @@ def _reasons(plans: list[Plan], owners: Array, lists: Lists) -> Array:
 def _notices(plan: Plan, count: int, filled: int, short: int) -> list[str]:
     notices = list(plan.notices)
     if filled:
-        notices.append(f"{filled:,} of {count:,} lists were filled from popular.")
+        notices.append(f"{filled:,} of {count:,} lists were filled from {plan.filler.name}.")
     if short:
         notices.append(
             f"{short:,} of {count:,} lists are shorter than {plan.request.n}: the other items are "

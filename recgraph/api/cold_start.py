@@ -1,10 +1,10 @@
-"""Which method answers when the caller names none and there are no likes to start from."""
+"""Which method answers one asker, such as a cart or a new user, when the caller names none."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
+from ..auto.choice import without_trend
 from ..errors import UsageError, option
 from ..graph.bipartite import Graph
 from ..methods import ranking_method
@@ -23,13 +23,15 @@ def plan_for(plan: Plan, asker: Asker, new_user: bool = False) -> Plan:
         "friends": ("friends", profile.friends),
     }
     needed = {name: spec for name, (spec, values) in stated.items() if values}
-    if plan.request.in_database or plan.request.method:
+    if plan.request.in_database or _is_named(plan):
         _check_uses(plan, needed)
-        return plan
+        return _for_cart(plan, asker)
     graph, history, cart = plan.graph, asker.history, list(asker.cart)
     methods = [ranking_method(spec) for spec in needed.values()]
     if graph.item_degree[cart].any() or (history and history.likes.nnz):
-        methods = [plan.method, *methods]
+        plan = _for_cart(plan, asker)
+        if methods:
+            methods = [without_trend(plan.method), *methods]
     elif spec := _for_unliked(graph, cart):
         methods.append(ranking_method(spec))
     elif new_user and history and history.user >= 0 and not methods:
@@ -37,25 +39,38 @@ def plan_for(plan: Plan, asker: Asker, new_user: bool = False) -> Plan:
             methods = [ranking_method("friends")]
         elif graph.users.attributes[history.user]:
             methods = [ranking_method("demographic")]
-    if not methods or methods == [plan.method]:
-        return plan
-    return replace(plan, method=_evenly_blended(methods))
+    elif plan.choice and plan.fills and not history and not methods:
+        methods = [plan.filler]
+        plan.notices.append(f"auto has nothing to go on, so these come from {plan.filler.name}.")
+    return plan.using(_evenly_blended(methods)) if methods else plan
 
 
 def plans_for_items(plan: Plan) -> tuple[list[Plan], Array]:
     """What `plan_for` gives for each item alone: some plans, and each item's place among them."""
     which = np.zeros(len(plan.listed), np.int8)
     plans = [plan]
-    if plan.request.in_database or plan.request.method:
+    if plan.request.in_database or _is_named(plan):
         return plans, which
     places: dict[str | None, int] = {None: 0}
     for item in np.flatnonzero(plan.graph.item_degree == 0).tolist():
         spec = _for_unliked(plan.graph, [item])
         if spec and spec not in places:
             places[spec] = len(plans)
-            plans.append(replace(plan, method=ranking_method(spec)))
+            plans.append(plan.using(ranking_method(spec)))
         which[item] = places[spec]
     return plans, which
+
+
+def _is_named(plan: Plan) -> bool:
+    """Whether the caller asked for a method other than `auto`."""
+    return bool(plan.request.method) and not plan.choice
+
+
+def _for_cart(plan: Plan, asker: Asker) -> Plan:
+    """The plan with what `auto` chooses for the asker's cart, if they have one."""
+    if not plan.choice or not asker.cart or plan.is_similar or plan.instead:
+        return plan
+    return plan.using(plan.choice.for_cart(asker.user is not None, plan.request.include_seen))
 
 
 def _for_unliked(graph: Graph, items: Iterable[int]) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import cast
 
+from ..auto.keeping import choice_for
 from ..data.change import Change
 from ..data.metadata import Metadata, like_threshold, threshold_in_words
 from ..data.schema import Dataset
@@ -31,7 +32,7 @@ def config(state: State, settings: Mapping[str, object], unset: Iterable[str] | 
         raise UsageError(f"{option(both[0])} cannot be both saved and cleared.")
     log = state.for_editing().log
     if not given and not cleared:
-        return _shown(log.metadata, [])
+        return _shown(log.metadata, _what_auto_chooses(state, log))
     before = log.metadata.defaults
     defaults: dict[str, object] = {key: None for key in cleared if key not in _WEIGHTING}
     notices: list[str] = []
@@ -109,11 +110,26 @@ def _item_ids(log: Log, names: list[object]) -> tuple[list[str], list[str]]:
     return list(dict.fromkeys(ids)), notices
 
 
+def _what_auto_chooses(state: State, log: Log) -> list[str]:
+    """A notice for each kind of list that is left to `auto`."""
+    if not len(log.users):
+        return []
+    snapshot, saved = state.snapshot(), log.metadata.defaults
+    choice, chosen = choice_for(snapshot, snapshot.weighting({})), {}
+    if saved.get("method", DEFAULT_METHOD) == DEFAULT_METHOD:
+        chosen["a user"], chosen["a cart"] = choice.for_user(), choice.for_cart(False)
+        chosen["a user with a cart"] = choice.for_cart(True)
+        chosen["a new user"], chosen["an audience"] = choice.for_nobody(), choice.for_audience()
+    if saved.get("similar", DEFAULT_METHOD) == DEFAULT_METHOD:
+        chosen["similar items"] = choice.for_similar()
+    return [f"For {what}, auto runs {method.spec}" for what, method in chosen.items()]
+
+
 def _shown(metadata: Metadata, notices: list[str]) -> Rows:
     saved = {**metadata.defaults, **metadata.defaults.get("weighting", {})}
     usual = {
         "method": DEFAULT_METHOD,
-        "similar": saved.get("method", DEFAULT_METHOD),
+        "similar": DEFAULT_METHOD,
         "predictor": DEFAULT_PREDICTOR,
         "min_rating": threshold_in_words(like_threshold(metadata.scale)),
         "weight_by": "binary",

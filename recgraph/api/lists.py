@@ -30,7 +30,8 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
         notices = plan.notices + _notices(plan, lists, query.hidden.indices)
         rows = Rows(as_columns(plan, lists), notices)
         if request.explain:
-            parts = explained(plan.graph, plan.model, query, lists.items[0], lists.filled[0])
+            found = lists.items[0], lists.filled[0]
+            parts = explained(plan.graph, plan.model, query, *found, plan.filler_model)
             rows.columns["reason"] = reasons_for(plan.graph, query, parts)
         if html:
             from ..output.html.lists import MOST_ITEMS, list_page
@@ -50,7 +51,7 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
 
 def reasons(plan: Plan, query: Queries, items: Array, filled: Array) -> Array:
     """The main reason for each item of one list."""
-    parts = explained(plan.graph, plan.model, query, items, filled)
+    parts = explained(plan.graph, plan.model, query, items, filled, plan.filler_model)
     return reasons_for(plan.graph, query, parts)
 
 
@@ -58,7 +59,7 @@ def as_columns(plan: Plan, lists: Lists) -> dict[str, Array]:
     """Lists with external ids and titles."""
     nodes, present = plan.listed, lists.items >= 0
     numbers = lists.items[present]
-    labels = np.array([plan.method.spec, "popular"], object)
+    labels = np.array([plan.method.spec, plan.filler.spec], object)
     return {
         "rank": np.nonzero(present)[1] + 1,
         nodes.noun: nodes.ids.take(numbers),
@@ -90,11 +91,10 @@ def _notices(plan: Plan, lists: Lists, hidden: Array | None) -> list[str]:
     present, name, notices = lists.items >= 0, plan.method.name, []
     found, filled = int(present.sum()), int((lists.filled & present).sum())
     if filled and filled < found:
-        notices.append(
-            f"{name} has a score for only {found - filled} of these; the rest come from popular."
-        )
+        rest = f"the rest come from {plan.filler.name}"
+        notices.append(f"{name} has a score for only {found - filled} of these; {rest}.")
     elif filled:
-        notices.append(f"{name} has nothing to go on, so these come from popular.")
+        notices.append(f"{name} has nothing to go on, so these come from {plan.filler.name}.")
     if found < plan.request.n:
         notices.append(_why_short(plan, found, hidden))
     return notices

@@ -1,16 +1,21 @@
 """A request for lists, resolved against one snapshot. Every kind of list goes through it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
+from ..auto.choice import Choice
+from ..auto.keeping import choice_for
 from ..errors import option
 from ..graph.bipartite import Graph
 from ..graph.filters import allowed_nodes
 from ..graph.nodes import Nodes
+from ..graph.traits import Traits
 from ..graph.weighting import Weighting
 from ..methods import DEFAULT_METHOD, ranking_method
 from ..methods.base import Method, Model
+from ..methods.popular import for_everyone
+from ..methods.with_trend import WithTrend
 from ..ranking.ranker import Ranker
 from ..request import Request
 from ..snapshots.snapshot import Snapshot
@@ -41,18 +46,21 @@ def answer_from(state: State, request: Request, answer: Callable[[Snapshot], Ans
 class Plan:
     """With `of_users` the graph is transposed, and so the lists hold users.
 
-    `method` is the caller's, or else the store's default. `allowed` is a mask over what may be
+    `asked` is the caller's method, or else the store's default. Where that is `auto`, `method` is
+    what it chooses for a known user or a similar item. `allowed` is a mask over what may be
     listed, or None for all of it.
     """
 
     request: Request
     snapshot: Snapshot
     weighting: Weighting
-    method: Method
+    asked: Method
     allowed: Array | None
     notices: list[str]
     of_users: bool = False
     is_similar: bool = False
+    #: The method for one asker, where the usual one does not suit them.
+    instead: Method | None = None
 
     @classmethod
     def of(
@@ -62,9 +70,7 @@ class Plan:
         log, saved = snapshot.log, snapshot.log.metadata.defaults
         if request.save:
             as_neo4j(snapshot.store, option("save"))
-        spec = saved.get("method", DEFAULT_METHOD)
-        if is_similar:
-            spec = saved.get("similar", spec)
+        spec = saved.get("similar" if is_similar else "method", DEFAULT_METHOD)
         allowed, notices = allowed_nodes(
             log.users if of_users else log.items, request, saved, snapshot.is_current
         )
@@ -75,6 +81,40 @@ class Plan:
         )
         return cls(request, snapshot, weighting, method, allowed, notices, of_users, is_similar)
 
+    @own_property
+    def choice(self) -> Choice | None:
+        """What `auto` chooses by, if it was asked for."""
+        if self.asked.name != DEFAULT_METHOD or isinstance(self.asked, WithTrend):
+            return None
+        if self.request.in_database:
+            return Choice.in_database(0, Traits(False, False, 0, 0))
+        return choice_for(self.snapshot, self.weighting)
+
+    @own_property
+    def method(self) -> Method:
+        """The method that runs."""
+        if self.instead or not self.choice:
+            return self.instead or self.asked
+        if self.is_similar:
+            return self.choice.for_similar(self.of_users)
+        return self.choice.for_user(self.request.include_seen)
+
+    @own_property
+    def filler(self) -> Method:
+        """What a short list is filled from."""
+        return self.choice.for_nobody() if self.choice else ranking_method("popular")
+
+    @own_property
+    def filler_model(self) -> Model:
+        """The fitted filler, which has one score an item for everyone."""
+        if self.filler.name == "popular":
+            return self.filler.fit(self.graph)
+        return self.snapshot.model(self.weighting, self.filler)
+
+    def using(self, method: Method) -> Self:
+        """The same plan with another method."""
+        return replace(self, instead=method)
+
     @property
     def listed(self) -> Nodes:
         """The nodes that a list is drawn from."""
@@ -82,7 +122,7 @@ class Plan:
 
     @property
     def fills(self) -> bool:
-        """Whether a short list is filled from popular. What is merely popular is not similar."""
+        """Whether a short list is filled. What is merely popular is not similar."""
         return self.request.fallback and not self.is_similar
 
     @property
@@ -108,6 +148,7 @@ class Plan:
     @own_property
     def ranker(self) -> Ranker:
         """What turns queries into lists."""
-        request, fallback = self.request, self.graph.item_degree if self.fills else None
+        request = self.request
+        fallback = for_everyone(self.filler_model, self.graph) if self.fills else None
         rules = self.shows_seen, request.diversity, request.novelty
         return Ranker(self.graph, self.model, request.n, self.allowed, fallback, *rules)

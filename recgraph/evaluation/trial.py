@@ -10,7 +10,9 @@ from ..errors import RecgraphError, option
 from ..graph.bipartite import Graph
 from ..graph.lookup import guests
 from ..graph.weighting import Weighting
+from ..methods.auto import resolved
 from ..methods.base import Method, Predictor
+from ..methods.popular import for_everyone
 from ..methods.ratings.baseline import rated
 from ..ranking.ranker import Ranker
 from ..support.arrays import Array, Sparse, keeping, one_each, row_numbers
@@ -82,13 +84,14 @@ class Trial:
     def rank(self, method: Method, diversity: float = 0, novelty: float = 0) -> Outcome:
         """Fit a method, and rank for every case through the code that serves users."""
         graph, count, start = self.graph, len(self.users), perf_counter()
-        model = method.fit(graph)
+        chosen, filler = resolved(method, graph, self.include_seen)
+        model = chosen.fit(graph)
         fitted = perf_counter()
         # New items compete among themselves: no method puts them above the established ones.
         allowed = (
             np.diff(self.truth.seen.tocsc().indptr) > 0 if self.split.kind == "cold-items" else None
         )
-        fallback = graph.item_degree if self.fallback else None
+        fallback = for_everyone(filler.fit(graph), graph) if self.fallback else None
         rules = self.include_seen, diversity, novelty
         ranker, blocks = Ranker(graph, model, self.n, allowed, fallback, *rules), []
         with progress(f"Evaluating {method.name}", count, "lists") as bar:
@@ -97,7 +100,8 @@ class Trial:
                 bar.update(len(block[0]))
         times = _times(start, fitted, count)
         outcome = self.judge(*map(np.concatenate, zip(*blocks, strict=True)))
-        return replace(outcome, others=outcome.others | times)
+        named = () if chosen is method else (chosen.spec,)
+        return replace(outcome, others=outcome.others | times, chosen=named)
 
     def judge(self, lists: Array, warm: Array | None = None) -> Outcome:
         """Measure a list for each case. Unless `warm` says, a warm user has a training like."""

@@ -1,4 +1,5 @@
 # A line here gives a method its SPEC, and its place in `recgraph`.
+from .auto import Auto as Auto
 from .content import Content as Content
 from .demographic import Demographic as Demographic
 from .ease import Ease as Ease

@@ -9,16 +9,18 @@ import numpy as np
 
 from ..errors import UsageError
 from ..graph.bipartite import Graph
-from ..ranking.query import Queries, dense
-from ..support.arrays import Array, inverse, row_numbers
+from ..ranking.query import Queries
+from ..support.arrays import Array
 from ..support.locks import cached_property
-from .base import Contributions, Method, Model, Predictor, RatingModel
+from .base import Contributions, Method, Model, Predictor, RatingModel, scores_and_unit
 from .parameters import Parameterized, Search, Span, Value, checked_weight
 from .specs import parse_spec, varied
 
 Spec: TypeAlias = str | Parameterized
 Parts: TypeAlias = Mapping[Any, float] | Iterable[Spec | tuple[Spec, Value]]
 _USUAL = {"paths": 0.55, "factors": 0.45}
+#: A part always counts a little, so that it still ranks what no other part reaches.
+LEAST_CONFIDENCE = 1e-6
 
 
 @dataclass(frozen=True, init=False)
@@ -177,7 +179,7 @@ class HybridModel(Model):
 
     def score(self, queries: Queries) -> Array:
         total = np.zeros(queries.history.shape)
-        for model, weight, lists_seen in self._parts():
+        for model, weight, lists_seen in self._parts(queries):
             scores, unit = scores_and_unit(model, queries, lists_seen)
             scores *= (weight * unit)[:, None]
             total += scores
@@ -188,7 +190,7 @@ class HybridModel(Model):
 
     def explain_each(self, query: Queries, items: Array) -> list[list[Contributions]]:
         found: list[list[Contributions]] = [[] for _ in items]
-        for model, weight, lists_seen in self._parts():
+        for model, weight, lists_seen in self._parts(query):
             [own], [unit] = scores_and_unit(model, query, lists_seen)
             [places] = own[items].nonzero()
             explained = model.explain_each(query, items[places])
@@ -198,24 +200,11 @@ class HybridModel(Model):
                 ]
         return found
 
-    def _parts(self) -> Iterable[tuple[Model, float, bool]]:
-        return zip(self.models, self.weights.tolist(), self.list_seen, strict=True)
-
-
-def scores_and_unit(model: Model, queries: Queries, lists_seen: bool) -> tuple[Array, Array]:
-    """A part's scores, with 0 for none, and the factor that makes each row's best 1.
-
-    That best is sought outside the history, unless the part lists what was seen.
-    """
-    scores = dense(model.score(queries), len(queries))
-    scores = np.where(scores > model.min_score, scores, 0).astype(float, copy=False)
-    if lists_seen:
-        return scores, inverse(scores.max(axis=1, initial=0))
-    history = row_numbers(queries.history), queries.history.indices
-    held, scores[history] = scores[history], 0
-    best = scores.max(axis=1, initial=0)
-    scores[history] = held
-    return scores, inverse(best)
+    def _parts(self, queries: Queries) -> Iterable[tuple[Model, Array, bool]]:
+        """Each model, its share of each query's blend, and whether it lists seen items."""
+        confidence = np.array([model.confidence(queries) for model in self.models])
+        weights = self.weights[:, None] * confidence.clip(min=LEAST_CONFIDENCE)
+        return zip(self.models, weights / weights.sum(axis=0), self.list_seen, strict=True)
 
 
 @dataclass(frozen=True, eq=False)

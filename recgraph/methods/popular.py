@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..graph.bipartite import Graph
-from ..ranking.query import Queries, Scores
+from ..ranking.query import NOBODY, Queries, Scores, dense
+from ..support.arrays import Array
 from .base import Contributions, Method, Model, Reason
 
 POPULAR = Reason("because {fans} liked it", "item")
@@ -23,6 +26,12 @@ class Popular(Method):
 
     def fit(self, graph: Graph) -> Model:
         return PopularModel(graph)
+
+
+def for_everyone(model: Model, graph: Graph) -> Array:
+    """Each item's score under a model that has no use for a history."""
+    scores: Array = dense(model.score(Queries.of_items(graph, np.array([NOBODY]))), 1)[0]
+    return scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from .base import Method, Predictor
 from .parameters import Parameterized, Value, value_text
 from .with_trend import WithTrend, split_settings
 
-DEFAULT_METHOD = "personal-rank:alpha=0.5,beta=0.5"
+DEFAULT_METHOD = "auto"
 DEFAULT_PREDICTOR = "item-knn"
 
 

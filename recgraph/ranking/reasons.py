@@ -9,7 +9,6 @@ import numpy as np
 from ..graph.bipartite import Graph
 from ..graph.nodes import Nodes
 from ..methods.base import Contributions, Model, Reason, people
-from ..methods.popular import PopularModel
 from ..support.arrays import Array, row
 from .query import NOBODY, Queries
 from .verbs import reworded
@@ -69,11 +68,11 @@ def in_words(
 
 
 def explained(
-    graph: Graph, model: Model, query: Queries, items: Array, filled: Array
+    graph: Graph, model: Model, query: Queries, items: Array, filled: Array, filler: Model
 ) -> dict[int, list[Contribution]]:
     """Each item of one list, with the contributions to its score."""
     found: dict[int, list[Contribution]] = {}
-    for source, own in ((model, ~filled), (PopularModel(graph), filled)):
+    for source, own in ((model, ~filled), (filler, filled)):
         listed = items[own & (items >= 0)]
         each = zip(listed.tolist(), source.explain_each(query, listed), strict=True)
         found |= {item: parts_of(graph, contributions) for item, contributions in each}

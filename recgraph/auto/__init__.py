@@ -1,0 +1,1 @@
+"""How `auto` chooses its methods: by rules, and by a quick validation on a sample."""

@@ -1,0 +1,93 @@
+"""Which method answers each kind of question."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+from ..graph.bipartite import Graph
+from ..graph.traits import Traits
+from ..methods.base import Method
+from ..methods.specs import ranking_method
+from ..methods.with_trend import WithTrend
+from .facts import Facts
+
+#: It reaches furthest, which is what a graph with few paths needs.
+FOR_SMALL_GRAPHS = "personal-rank:alpha=0.5,beta=0.5"
+_COSINE = {"neighbors": "all", "shrink": 5, "normalize": "false"}
+_PRUNED_COSINE = {"shrink": 5, "normalize": "false"}
+_WORDS_WEIGHT, _FANS_BESIDE_BASKETS = 0.5, 0.2
+_REPEATS_BESIDE_A_CART = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """`validated` gives the method that did best on a holdout, with or without repeats."""
+
+    facts: Facts
+    validated: Callable[[bool], Method]
+
+    @classmethod
+    def of(cls, graph: Graph) -> Self:
+        """A choice that is made anew."""
+        facts = Facts.of(graph)
+        return cls(facts, partial(validate, graph, facts))
+
+    @classmethod
+    def in_database(cls, events: int, traits: Traits) -> Self:
+        """Among the traversals that stay near the asker, with no validation: that takes a scan."""
+        facts = Facts(events, has_times=traits.has_times, has_baskets=traits.has_baskets)
+        spec = "next" if traits.has_order and not traits.has_times else "paths"
+        return cls(facts, lambda _: ranking_method(spec))
+
+    def for_user(self, include_seen: bool = False) -> Method:
+        """For a history."""
+        if self.facts.is_small:
+            return ranking_method(FOR_SMALL_GRAPHS)
+        return self.validated(include_seen and self.facts.has_repeats)
+
+    def for_cart(self, has_history: bool, include_seen: bool = False) -> Method:
+        """A cart leads, so the trend has no say. A regular's list may hold what they had before."""
+        if not self.facts.has_baskets:
+            return without_trend(self.for_user(include_seen))
+        if has_history and self.facts.has_repeats:
+            weight = _REPEATS_BESIDE_A_CART
+            return ranking_method(f"hybrid:together=1,repeat={weight},repeat.explore=0")
+        return ranking_method("together")
+
+    def for_similar(self, of_users: bool = False) -> Method:
+        """A cosine, since the methods that are best for users would give the best sellers."""
+        facts = self.facts
+        if of_users:
+            return ranking_method("user-cf")
+        cosine = _PRUNED_COSINE if facts.is_large else _COSINE
+        if facts.is_large or not (facts.has_baskets or facts.has_words):
+            return ranking_method("item-cf").varied(cosine)
+        parts: dict[str, object] = {"together": 1} if facts.has_baskets else {}
+        parts["item-cf"] = _FANS_BESIDE_BASKETS if facts.has_baskets else 1
+        parts |= {f"item-cf.{name}": value for name, value in cosine.items()}
+        if facts.has_words:
+            parts["content"] = _WORDS_WEIGHT
+        return ranking_method("hybrid:" + ",".join(f"{key}={each}" for key, each in parts.items()))
+
+    def for_audience(self) -> Method:
+        """A blend is scaled for each user apart, so its scores cannot rank users."""
+        return ranking_method(FOR_SMALL_GRAPHS if self.facts.is_small else "paths")
+
+    def for_nobody(self) -> Method:
+        """For a new user, and for the end of a short list."""
+        has_trend = self.facts.has_times and not self.facts.is_small
+        return ranking_method("trending" if has_trend else "popular")
+
+
+def without_trend(method: Method) -> Method:
+    """The personal part of a choice."""
+    personal = method.method if isinstance(method, WithTrend) else method
+    return ranking_method("item-cf") if personal.name == "trending" else personal
+
+
+def validate(graph: Graph, facts: Facts, with_repeats: bool) -> Method:
+    """The best method on a holdout. What that takes is imported only if it comes to it."""
+    from .validation import best_method
+
+    return best_method(graph, facts, with_repeats) or ranking_method(FOR_SMALL_GRAPHS)

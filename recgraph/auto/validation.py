@@ -1,0 +1,47 @@
+"""Trying the methods that suit a graph on some of its own events."""
+
+import numpy as np
+
+from ..graph.bipartite import Graph
+from ..methods.base import Method
+from ..methods.specs import ranking_method
+from ..support.progress import progress
+from .blending import best_mix, judge_of
+from .facts import Facts
+from .holdout import Holdout, hold_out
+
+# EASE is fitted again after each write, and for this many items that takes about half a second.
+_EASE_ITEMS = 2500
+_LEAST_SHARE_FOR_EASE = 0.4
+
+
+def best_method(graph: Graph, facts: Facts, with_repeats: bool) -> Method | None:
+    """The blend that best finds held-out events. None if there are too few to judge by."""
+    if not graph.likes.nnz:
+        return None
+    with progress("Choosing a method"):
+        holdout = hold_out(graph)
+        methods = [ranking_method(spec) for spec in candidates(holdout, facts, with_repeats)]
+        judge = judge_of(holdout, methods, with_repeats)
+        if judge is None:
+            return None
+        return best_mix(judge, len(methods), blends=not facts.is_large).method(methods)
+
+
+def candidates(holdout: Holdout, facts: Facts, with_repeats: bool) -> list[str]:
+    """The methods that suit a graph. The first stays unless another is clearly better."""
+    if facts.is_large:
+        specs = ["paths:neighbors=100", "item-cf"]
+        specs += ["trending"] if facts.has_times else []
+    else:
+        specs = ["paths", "low-degree", "user-cf"]
+        degrees = np.sort(holdout.graph.item_degree[holdout.graph.item_degree > 0])
+        if degrees[-_EASE_ITEMS:].sum() >= _LEAST_SHARE_FOR_EASE * degrees.sum():
+            specs.append("ease" if len(degrees) <= _EASE_ITEMS else f"ease:items={_EASE_ITEMS}")
+    if facts.has_order:
+        # With no cut to show how long an order lasts, it is trusted only within a session.
+        fades = facts.has_times and not holdout.follows_the_clock
+        specs.append("next:fade=1d" if fades else "next")
+    if with_repeats:
+        specs.append("repeat")
+    return specs
