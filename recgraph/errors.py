@@ -18,6 +18,7 @@ _FLAGS = {
     "methods": "-m",
     "n": "-n",
     "parameters": "-P",
+    "with_": "--with",
 }
 
 

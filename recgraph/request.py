@@ -6,7 +6,8 @@ The click options and the Python keywords are made from these fields.
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from .errors import UsageError, option
@@ -29,10 +30,14 @@ FOR_USERS = ("recommend", "recommend_all")
 LISTS = (*FOR_USERS, "similar", "similar_all")
 TRIALS = ("evaluate", "tune")
 _RANKED = (*LISTS, "explain", "audience")
+_CHOOSING_USERS = ("recommend_all", "similar", "audience")
 # A predictor reads ratings, and not edges, so only the options that leave events out reach it.
 _ON_EDGES = (*_RANKED, *TRIALS, "factors", "paths", "stats", "cypher", "to_networkx")
 _ON_EVENTS = (*_ON_EDGES, "predict")
-_ARRAYS_ONLY = ("explain", "diversity", "novelty", "max_age", "reuse_model", "cluster")
+_ARRAYS_ONLY = (
+    *("explain", "diversity", "novelty", "max_per", "hide_kind"),
+    *("max_age", "reuse_model", "cluster"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +60,58 @@ class Request(Options):
     )
     exclude: Ids = declare(None, "Leave this out.", _RANKED, metavar="ID", repeats=True)
     only: Ids = declare(None, "Choose among these alone.", _RANKED, metavar="ID", repeats=True)
+    where_all: Where = declare(
+        None,
+        "Like where, but each must hold: both genre=Comedy and genre=Romance.",
+        _RANKED,
+        metavar="K=V",
+        repeats=True,
+    )
+    exclude_file: object = declare(
+        None,
+        "Leave out what this table lists. With a user column, that is for each user apart.",
+        _RANKED,
+        Path,
+        "FILE",
+        repeats=True,
+    )
+    only_file: object = declare(
+        None,
+        "Choose among what this table lists. With a user column, that is for each user apart.",
+        _RANKED,
+        Path,
+        "FILE",
+    )
+    users_file: object = declare(
+        None, "Take only the users that this table lists.", _CHOOSING_USERS, Path, "FILE"
+    )
+    segment: Where = declare(
+        None,
+        "Take only the users with this attribute: country=France, age<30.",
+        _CHOOSING_USERS,
+        metavar="K=V",
+        repeats=True,
+    )
+    max_per: Mapping[str, int] | None = declare(
+        None, "List at most N of one genre or brand.", _RANKED, int, "ATTRIBUTE=N", pairs=True
+    )
+    hide_kind: str | Iterable[str] | None = declare(
+        None,
+        "Hide what had an event of this kind, such as purchase, and allow other seen items.",
+        (*FOR_USERS, "explain", "audience"),
+        metavar="KIND",
+        repeats=True,
+    )
+    offset: int = declare(
+        0, "Pass over this many places, for a later page.", (*LISTS, "audience"), int, "N"
+    )
+    with_: str | Iterable[str] | None = declare(
+        None,
+        "Show this attribute as a column.",
+        (*LISTS, "audience"),
+        metavar="ATTRIBUTE",
+        repeats=True,
+    )
     include_seen: bool = declare(
         False, "Allow seen items, though never disliked ones.", (*FOR_USERS, "explain")
     )
@@ -124,6 +181,15 @@ class Request(Options):
                 raise UsageError(f"{option(name)} must be a number from 0 to 1, not {amount!r}.")
         if self.in_database:
             self.refuse(_ARRAYS_ONLY, f"does not go with {option('engine', 'cypher')}.")
+        if not isinstance(self.offset, Integral) or self.offset < 0:
+            raise UsageError(
+                f"{option('offset')} must be a whole number of at least 0, not {self.offset!r}."
+            )
+        if self.offset:
+            # A re-ranked list is chosen as a whole, and a saved one takes the place of the last.
+            self.refuse(("diversity", "novelty", "save"), f"does not go with {option('offset')}.")
+        if self.hide_kind is not None:
+            self.refuse(["include_seen"], f"does not go with {option('hide_kind')}.")
         if self.max_age is not None:
             parse_duration(self.max_age)
             self.refuse(["reuse_model"], f"does not go with {option('max_age')}.")

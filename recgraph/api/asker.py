@@ -40,7 +40,7 @@ class Asker:
         if cart and self.history and plan.choice:
             factor = max(1, _CART_LEAD * self.history.likes.data.sum() / sum(cart.values()))
             cart = {item: weight * factor for item, weight in cart.items()}
-        rules = plan.request.include_seen, self.profile, plan.method.lists_seen
+        rules = plan.request.include_seen, self.profile, plan.shows_seen
         return Queries.of_one(plan.graph, self.history, cart, *rules)
 
     def label(self, users: Nodes) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..errors import option
 from ..graph.lookup import guests
 from ..ranking.query import Queries
 from ..ranking.ranker import Lists, Ranker
@@ -13,7 +14,7 @@ from ..support.parallel import in_threads
 from ..support.progress import Bar, progress
 from ..support.workers import workers_at
 from .cold_start import plans_for_items
-from .lists import as_columns, reasons, save
+from .lists import as_columns, database_ranking, reasons, save
 from .plan import Plan
 
 _ROWS_A_BLOCK = 100_000
@@ -29,6 +30,8 @@ def all_lists(plan: Plan) -> Iterator[Rows]:
     else:
         owners = plan.snapshot.log.users
         numbers = np.delete(np.arange(len(owners)), guests(owners))
+        if plan.rules.owners is not None:
+            numbers = numbers[plan.rules.owners[numbers]]
         plans, which = [plan], np.zeros(len(owners), np.int8)
     short = filled = 0
     with progress("Ranking", len(numbers), f"{owners.noun}s") as bar:
@@ -57,14 +60,13 @@ def all_lists(plan: Plan) -> Iterator[Rows]:
 
 def _ranked(plan: Plan, owners: Array) -> Iterator[Block]:
     if plan.request.in_database:
-        from .in_database import Engine
-
-        engine, users, parts = Engine(plan), plan.snapshot.log.users, list(owners[:, None])
+        ranking, users = database_ranking(plan), plan.snapshot.log.users
+        parts = list(owners[:, None])
 
         def rank(one: Array) -> Lists:
             if plan.is_similar:
-                return engine.rank(None, {one[0]: 1.0})
-            return engine.rank(users.ids[one[0]], {})
+                return ranking(None, {one[0]: 1.0})
+            return ranking(users.ids[one[0]], {})
 
         yield from zip(parts, in_threads(rank, parts), strict=True)
         return
@@ -83,7 +85,8 @@ def _rank_again(plan: Plan, items: Array, lists: Lists, places: Array) -> None:
 
 def _gathered(plan: Plan, blocks: Iterator[Block], bar: Bar) -> Iterator[Block]:
     """Small blocks joined into large ones, of which there is at least one."""
-    waiting = [(np.zeros(0, int), Lists.empty(min(plan.request.n, len(plan.listed))))]
+    length = min(plan.request.n, max(0, len(plan.listed) - plan.request.offset))
+    waiting = [(np.zeros(0, int), Lists.empty(length))]
 
     def joined() -> Block:
         owners, lists = zip(*waiting, strict=True)
@@ -118,9 +121,14 @@ def _notices(plan: Plan, count: int, filled: int, short: int) -> list[str]:
     if filled:
         notices.append(f"{filled:,} of {count:,} lists were filled from {plan.filler.name}.")
     if short:
+        causes = ["seen", "filtered out"]
+        if plan.rules.caps:
+            causes.append(f"held back by {option('max_per')}")
+        if plan.request.offset:
+            causes.append("on earlier pages")
         notices.append(
             f"{short:,} of {count:,} lists are shorter than {plan.request.n}: the other items are "
-            "seen, filtered out or have no score."
+            f"{', '.join(causes)} or have no score."
         )
     if plan.request.save:
         notices.append(f"Saved {count:,} lists.")

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ..errors import option
 from ..graph.bipartite import Graph
 from ..graph.lookup import find
 from ..methods import parse_spec
 from ..methods.base import Contributions, Predictor
+from ..ranking.personal import either
 from ..ranking.query import Queries, dense
 from ..ranking.ranker import fill
 from ..ranking.reasons import CLIPPED, Contribution, in_words, parts_of
@@ -18,7 +20,7 @@ from ..request import Request
 from ..rows import Rows
 from ..snapshots.snapshot import Snapshot
 from ..state import State
-from ..support.arrays import Array, row
+from ..support.arrays import Array, Sparse, row
 from ..support.checks import list_length
 from ..support.ids import Id
 from .asker import Asker, known_user
@@ -101,16 +103,22 @@ def _standing(plan: Plan, asker: Asker, query: Queries, item: int, scores: Array
         seen, disliked = row(asker.history.seen, 0)
         verb = "disliked" if disliked[seen == item][0] else "has already seen"
         return f"It is not on the list because {who} {verb} it."
+    barred = plan.rules.barred(asker.user, asker.history)
+    if barred is not None and item in barred.indices:
+        return f"It is not on the list because a rule keeps it from {who}."
     if plan.allowed is not None and not plan.allowed[item]:
         return "It is not on the list because it is filtered out."
-    scores[0, query.hidden.indices] = -np.inf
+    hidden = either(query.hidden, barred)
+    if plan.rules.caps:
+        return _standing_under_caps(plan, who, item, scores, hidden)
+    scores[0, hidden.indices] = -np.inf
     if plan.allowed is not None:
         scores[0, ~plan.allowed] = -np.inf
     score, scored = scores[0, item], int((scores > plan.model.min_score).sum())
     # Only the items that may come before it need to be put in order.
     ahead = np.count_nonzero(scores >= score - abs(score) * 1e-6)
     length = ahead + pool_size(request.n) if score > plan.model.min_score else len(plan.listed)
-    found = best(scores, int(length), query.hidden, plan.allowed, plan.model.min_score)
+    found = best(scores, int(length), hidden, plan.allowed, plan.model.min_score)
     if request.diversity or request.novelty:
         size = pool_size(request.n)
         pool = Best(found.columns[:, :size], found.scores[:, :size])
@@ -119,10 +127,23 @@ def _standing(plan: Plan, asker: Asker, query: Queries, item: int, scores: Array
     if item in found.columns:
         return f"Its rank for {who} is {_rank(found.columns[0], item):,} of {scored:,}."
     unreachable = f"It is unreachable from the likes of {who} by this method"
-    [filled] = fill(found, query, plan.allowed, plan.ranker.fallback).items
+    [filled] = fill(found, hidden, plan.allowed, plan.ranker.fallback).items
     if item in filled:
         return f"{unreachable}, and is listed only as a fallback, at rank {_rank(filled, item):,}."
     return f"{unreachable}, and is not listed."
+
+
+def _standing_under_caps(plan: Plan, who: str, item: int, scores: Array, hidden: Sparse) -> str:
+    [items], _, [filled] = plan.ranker.cut(scores, hidden, len(plan.listed))
+    if item in items:
+        rank = _rank(items, item)
+        if filled[rank - 1]:
+            return f"It is listed only as a fallback, at rank {rank:,}."
+        return f"Its rank for {who} is {rank:,} of {np.count_nonzero(~filled):,}."
+    fallback = plan.ranker.fallback
+    if scores[0, item] > plan.model.min_score or (fallback is not None and fallback[item] > 0):
+        return f"It is not on the list because better items use up {option('max_per')}."
+    return f"It is unreachable from the likes of {who} by this method, and is not listed."
 
 
 def _rank(items: Array, item: int) -> int:

@@ -1,17 +1,20 @@
 """One list, from its query to its rows and notices."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from ..errors import option
 from ..graph.nodes import Nodes
 from ..ranking.query import Queries
 from ..ranking.ranker import Lists
 from ..ranking.reasons import explained, reasons_for
 from ..rows import Rows
 from ..stores.opening import as_neo4j
-from ..support.arrays import Array
+from ..support.arrays import Array, Sparse
 from .asker import Asker
 from .plan import Plan
 
@@ -20,14 +23,12 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
     """The list for one asker, with a notice if it is filled or short."""
     request = plan.request
     if request.in_database:
-        from .in_database import Engine
-
-        lists = Engine(plan).rank(asker.user, asker.cart)
-        rows = Rows(as_columns(plan, lists), plan.notices + _notices(plan, lists, None))
+        lists = database_ranking(plan)(asker.user, asker.cart)
+        rows = Rows(as_columns(plan, lists), plan.notices + _notices(plan, lists, None, None))
     else:
-        query = asker.query(plan)
-        lists = plan.ranker.rank(query)
-        notices = plan.notices + _notices(plan, lists, query.hidden.indices)
+        query, barred = asker.query(plan), plan.rules.barred(asker.user, asker.history)
+        lists = plan.ranker.rank(query, barred)
+        notices = plan.notices + _notices(plan, lists, query.hidden, barred)
         rows = Rows(as_columns(plan, lists), notices)
         if request.explain:
             found = lists.items[0], lists.filled[0]
@@ -49,6 +50,18 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
     return rows
 
 
+def database_ranking(plan: Plan) -> Callable[[str | None, Mapping[int, float]], Lists]:
+    """What gives the list for a user and a cart from inside Neo4j."""
+    from .in_database import Engine
+
+    offset = plan.request.offset
+    if not offset:
+        return Engine(plan).rank
+    whole = replace(plan.request, n=offset + plan.request.n, offset=0)
+    engine = Engine(replace(plan, request=whole))
+    return lambda user, cart: Lists(*(part[:, offset:] for part in engine.rank(user, cart)))
+
+
 def reasons(plan: Plan, query: Queries, items: Array, filled: Array) -> Array:
     """The main reason for each item of one list."""
     parts = explained(plan.graph, plan.model, query, items, filled, plan.filler_model)
@@ -61,9 +74,10 @@ def as_columns(plan: Plan, lists: Lists) -> dict[str, Array]:
     numbers = lists.items[present]
     labels = np.array([plan.method.spec, plan.filler.spec], object)
     return {
-        "rank": np.nonzero(present)[1] + 1,
+        "rank": np.nonzero(present)[1] + 1 + plan.request.offset,
         nodes.noun: nodes.ids.take(numbers),
         "title": nodes.titles_of(numbers),
+        **plan.rules.columns(numbers),
         "score": lists.scores[present],
         "method": labels[lists.filled[present].astype(int)],
     }
@@ -83,7 +97,7 @@ def save(plan: Plan, owners: Nodes, names: list[str], lists: Lists) -> None:
     store.save(owners.noun, listed.noun, plan.method.spec, entries)
 
 
-def _notices(plan: Plan, lists: Lists, hidden: Array | None) -> list[str]:
+def _notices(plan: Plan, lists: Lists, hidden: Sparse | None, barred: Sparse | None) -> list[str]:
     """Why a list holds rows from the fallback, and why it is short.
 
     `hidden` is None where only the database knows what the user has seen.
@@ -96,18 +110,25 @@ def _notices(plan: Plan, lists: Lists, hidden: Array | None) -> list[str]:
     elif filled:
         notices.append(f"{name} has nothing to go on, so these come from {plan.filler.name}.")
     if found < plan.request.n:
-        notices.append(_why_short(plan, found, hidden))
+        notices.append(_why_short(plan, found, hidden, barred))
     return notices
 
 
-def _why_short(plan: Plan, found: int, hidden: Array | None) -> str:
-    nodes, mask = plan.listed, plan.allowed
-    allowed = len(nodes) if mask is None else int(mask.sum())
+def _why_short(plan: Plan, found: int, hidden: Sparse | None, barred: Sparse | None) -> str:
+    nodes = plan.listed
+    mask = np.ones(len(nodes), bool) if plan.allowed is None else plan.allowed.copy()
+    if barred is not None:
+        mask[barred.indices] = False
+    allowed = int(mask.sum())
     unscored = "liked by nobody" if plan.fills else f"not reached by {plan.method.name}"
     if hidden is None:
         seen, unscored = 0, f"seen or {unscored}"
     else:
-        seen = len(hidden) if mask is None else int(mask[hidden].sum())
+        seen = int(mask[hidden.indices].sum())
+    if plan.rules.caps:
+        unscored = f"held back by {option('max_per')} or {unscored}"
+    if plan.request.offset:
+        unscored = f"on earlier pages or {unscored}"
     causes = {
         "filtered out": len(nodes) - allowed,
         "already seen or given": seen,

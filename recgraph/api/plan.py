@@ -23,6 +23,7 @@ from ..state import State
 from ..stores.opening import as_neo4j
 from ..support.arrays import Array
 from ..support.locks import own_property
+from .rules import Rules
 
 Answer = TypeVar("Answer")
 
@@ -56,6 +57,7 @@ class Plan:
     weighting: Weighting
     asked: Method
     allowed: Array | None
+    rules: Rules
     notices: list[str]
     of_users: bool = False
     is_similar: bool = False
@@ -74,12 +76,14 @@ class Plan:
         allowed, notices = allowed_nodes(
             log.users if of_users else log.items, request, saved, snapshot.is_current
         )
-        notices += snapshot.take_notices()
+        rules = Rules.of(log, request, allowed, of_users, is_similar)
+        notices += rules.notices + snapshot.take_notices()
         weighting, method = (
             snapshot.weighting(request.weighting),
             ranking_method(request.method or spec),
         )
-        return cls(request, snapshot, weighting, method, allowed, notices, of_users, is_similar)
+        parts = weighting, method, rules.allowed, rules, notices
+        return cls(request, snapshot, *parts, of_users, is_similar)
 
     @own_property
     def choice(self) -> Choice | None:
@@ -128,7 +132,12 @@ class Plan:
     @property
     def shows_seen(self) -> bool:
         """Whether a list may hold what its user has had already."""
-        return self.request.include_seen or self.method.lists_seen
+        return self.request.include_seen or self.hides_by_kind or self.method.lists_seen
+
+    @property
+    def hides_by_kind(self) -> bool:
+        """Whether only some kinds of event hide an item from their user."""
+        return bool(self.rules.personal and self.rules.personal.kinds)
 
     @property
     def scoring_method(self) -> Method:
@@ -150,5 +159,6 @@ class Plan:
         """What turns queries into lists."""
         request = self.request
         fallback = for_everyone(self.filler_model, self.graph) if self.fills else None
-        rules = self.shows_seen, request.diversity, request.novelty
-        return Ranker(self.graph, self.model, request.n, self.allowed, fallback, *rules)
+        order = self.shows_seen, request.diversity, request.novelty, request.offset
+        rules = self.rules.caps, self.rules.personal
+        return Ranker(self.graph, self.model, request.n, self.allowed, fallback, *order, *rules)

@@ -32,6 +32,8 @@ def recommend(
     """The list for a user, a cart, a new user's profile, or several of these together."""
     if html and request.in_database:
         raise UsageError(f"{option('html')} does not go with {option('engine', 'cypher')}.")
+    if user is None:
+        request.refuse(["hide_kind"], "needs a user.")
     items, attributes = rereadable(items), rereadable(attributes)
     interests, friends = rereadable(interests), rereadable(friends)
 

@@ -39,12 +39,13 @@ def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Itera
       recgraph recommend --new-user --profile age=25 --interest Comedy
       recgraph recommend --all -o top10.csv
     """
-    if not everyone:
+    if not everyone and settings["users_file"] is None and settings["segment"] is None:
         return rec.recommend(**settings)
     personal = [settings.pop(name) for name in _PERSONAL]
     if any(personal):
         raise click.UsageError(
-            "--all is for every known user, so it takes no user, cart or --html."
+            "--all, --users-file and --segment are for many known users, "
+            "so they take no user, cart or --html."
         )
     return rec.recommend_blocks(**settings)
 

@@ -21,6 +21,7 @@ Handler: TypeAlias = Callable[..., Answer]
 Decorator: TypeAlias = Callable[[Handler], Handler]
 _SERVER = r"neo4j$|[\w+]+://"
 _FLAGS = {"method": ("-m", "--method"), "n": ("-n",), "columns": ("--column",)}
+_TYPES: dict[type, click.ParamType] = {Path: click.Path()}
 
 
 class _Command(click.Command):
@@ -123,7 +124,7 @@ def is_given(name: str) -> bool:
 
 
 def _click_option(name: str, default: object, declared: Option) -> Decorator:
-    flags, about = _FLAGS.get(name, ("--" + name.replace("_", "-"),)), declared.about
+    flags, about = _FLAGS.get(name, ("--" + name.rstrip("_").replace("_", "-"),)), declared.about
     if default is True:
         about = f"Do not {about[0].lower()}{about[1:]}"
         return click.option(
@@ -139,7 +140,7 @@ def _click_option(name: str, default: object, declared: Option) -> Decorator:
     return click.option(
         *flags,
         name,
-        type=click.Choice(reads) if isinstance(reads, tuple) else reads,
+        type=click.Choice(reads) if isinstance(reads, tuple) else _TYPES.get(reads, reads),
         default=default,
         show_default=bool(default),
         shell_complete=_method_names if name == "method" else None,

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..support.arrays import Array, Sparse
+from ..support.ids import as_list
 from .log import Log
 from .nodes import Nodes
 
 LONGEST_VALUE = 60
+_COLUMNS: WeakKeyDictionary[Nodes, dict[str, Array]] = WeakKeyDictionary()
 
 
 def same_name(one: str, other: str) -> bool:
@@ -31,6 +34,22 @@ def holds_short_texts(nodes: Nodes, name: str) -> bool:
     values = nodes.facet(name)
     short = sum(isinstance(value, str) and len(value) <= LONGEST_VALUE for value in values)
     return name != "title" and 2 * short > len(values)
+
+
+def attribute_column(nodes: Nodes, name: str) -> Array:
+    """Every node's value or None, all of one type, as a table's column needs them."""
+    columns = _COLUMNS.setdefault(nodes, {})
+    if name not in columns:
+        held = [record.get(name) for record in nodes.records]
+        types = set(map(type, nodes.facet(name)))
+        convert = types.pop() if len(types) == 1 else float if types == {int, float} else str
+        as_lists = any(isinstance(value, list) for value in held)
+        column = np.full(len(nodes), None, object)
+        for number, value in enumerate(held):
+            if value is not None:
+                column[number] = list(map(convert, as_list(value))) if as_lists else convert(value)
+        columns[name] = column
+    return columns[name]
 
 
 def written(log: Log, nodes: Nodes, only_tags: bool = False) -> Iterator[tuple[int, str]]:

@@ -1,4 +1,4 @@
-"""What a list may hold: `where`, `exclude` and `only`, and the filters that a store has saved."""
+"""What a list may hold: `where`, `exclude`, `only` and their kin, and a store's saved filters."""
 
 import operator
 import re
@@ -43,6 +43,7 @@ def allowed_nodes(
     notices: list[str] = []
     if conditions := parse_conditions(request.where):
         masks.append(meeting(nodes, conditions))
+    masks += [meeting(nodes, [condition]) for condition in parse_conditions(request.where_all)]
     if request.only is not None:
         numbers, notices = find_some(
             nodes, as_list(request.only), "to choose among", True, is_current

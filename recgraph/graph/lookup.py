@@ -84,12 +84,15 @@ def find_some(
         return numbers, []
     if needs_one and len(names) == len(values):
         find(nodes, values[0])
-    listed = ", ".join(map(repr, names[:_SHOWN]))
-    if len(names) > _SHOWN:
-        listed += f" and {len(names) - _SHOWN:,} more"
-    plural = "s" if len(names) > 1 else ""
+    listed, plural = listed_briefly(names), "s" if len(names) > 1 else ""
     which = "unknown" if is_current else "unknown or newly added"
     return numbers, [f"Passed over the {which} {nodes.noun}{plural} {role}: {listed}."]
+
+
+def listed_briefly(names: Sequence[str]) -> str:
+    """The first few names, and how many more there are."""
+    listed = ", ".join(map(repr, names[:_SHOWN]))
+    return f"{listed} and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else listed
 
 
 def title_matches(

@@ -53,7 +53,11 @@ def _csv_column(column: Column) -> Iterable[str]:
     if getattr(column, "dtype", None) != "object":
         return map(repr, values)
     # Ids and titles repeat in a large block, so each is looked at once.
-    return map({value: _csv_cell(value) for value in set(values)}.__getitem__, values)
+    try:
+        different = set(values)
+    except TypeError:  # An attribute's cells may be lists.
+        return map(_csv_cell, values)
+    return map({value: _csv_cell(value) for value in different}.__getitem__, values)
 
 
 def _csv_cell(value: object) -> str:

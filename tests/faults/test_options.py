@@ -53,6 +53,7 @@ VALUES = {
     "--encoding": ("cp1251", "cp1250"),
     "--engine": ("cypher", "arrays"),
     "--exclude": ("7", "3"),
+    "--exclude-file": ("some.csv", "others.csv"),
     "--file": ("q.cypher", "log.csv"),
     "--fits": ("2", "3"),
     "--folds": ("2", "3"),
@@ -60,6 +61,7 @@ VALUES = {
     "--friend": ("crime-fan-1", "horror-fan-1"),
     "--half-life": ("30d", "60d"),
     "--host": ("localhost", "::1"),
+    "--hide-kind": ("view", "rated"),
     "--html": ("a.html", "b.html"),
     "--interest": ("Musical", "Horror"),
     "--item": ("30", "40"),
@@ -68,12 +70,15 @@ VALUES = {
     "--lists": ("test.csv", "train.csv"),
     "--loader": ("adjacency", "movietweetings"),
     "--max-age": ("1h", "2h"),
+    "--max-per": ("genre=1", "year=1"),
     "--method": ("item-cf", "user-cf"),
     "--min-count": ("rated=5", "view=5"),
     "--min-rating": ("5", "4"),
     "--nodes": ("colour", "size"),
     "--novelty": ("0.9", "0.5"),
+    "--offset": ("1", "2"),
     "--only": ("3", "7"),
+    "--only-file": ("some.csv", "others.csv"),
     "--output": ("a.csv", "b.csv"),
     "--param": ("n=3", "min_rating=5"),
     "--port": ("1", "2"),
@@ -84,6 +89,7 @@ VALUES = {
     "--scale": ("0:10", "0:20"),
     "--schema": ("movies", "other.toml"),
     "--seed": ("1", "2"),
+    "--segment": ("age<30", "age>20"),
     "--separator": ("|", "tab"),
     "--sheet": ("One", "Two"),
     "--split": ("last", "folds"),
@@ -98,13 +104,17 @@ VALUES = {
     "--trials": ("1", "3"),
     "--unset": ("exclude", "similar"),
     "--user": ("horror-fan-1", "horror-fan-2"),
+    "--users-file": ("some.csv", "others.csv"),
     "--weight-by": ("rating", "count"),
     "--where": ("genre=Musical", "year<1970"),
+    "--where-all": ("genre=Musical", "year<1970"),
+    "--with": ("year", "genres"),
     "--write-split": ("parts", "other-parts"),
     "-n": ("2", "3"),
 }
 ON_USERS = {"--exclude": ("scifi-fan-2", "crime-fan-1"), "--only": ("scifi-fan-2", "crime-fan-2")}
-ON_USERS |= {"--where": ("age<30", "age>20")}
+ON_USERS |= dict.fromkeys(("--where", "--where-all"), ("age<30", "age>20"))
+ON_USERS |= {"--max-per": ("age=1", "occupation=1"), "--with": ("age", "occupation")}
 
 
 def options_of(command):
@@ -133,6 +143,8 @@ def scene(tmp_path_factory):
         (folder / f"{name}.csv").write_text("user,item,rating,time\n" + "".join(lines))
     log = "user,item,rating,time,text\nzoë,1,4.5,1700000000,\nbob,2,,1700000001,I love it\n"
     (folder / "log.csv").write_text(log, "utf-8")
+    (folder / "some.csv").write_text("id\n7\nscifi-fan-2\ncrime-fan-1\n")
+    (folder / "others.csv").write_text("id\n3\ncrime-fan-2\n")
     (folder / "q.cypher").write_text("RETURN 2")
     return folder
 
