@@ -138,7 +138,7 @@ def test_a_large_graph_gets_one_pruned_method(monkeypatch):
     monkeypatch.setattr(facts, "_MOST_SCORES", 100)
     rec = loaded(in_tastes())
     assert rec.recommend("u1")[0].method in ("paths:neighbors=100", "item-cf")
-    assert "neighbors=all" not in rec.similar("i1")[0].method
+    assert rec.similar("i1")[0].method == "cosine:neighbors=200"
 
 
 def test_a_cart_leads_a_long_history():

@@ -49,10 +49,18 @@ def test_the_released_manuals_examples_still_run(page, cli, prepared):
     shown = subprocess.run(["git", "show", f"{RELEASE}:{path}"], cwd=ROOT, capture_output=True)
     if shown.returncode:
         pytest.skip("needs the repository's history")
-    run_examples(shown.stdout.decode(), cli, prepared)
+    run_examples(shown.stdout.decode(), cli, prepared, same=same_lists)
 
 
-def run_examples(text, cli, prepared):
+def same_lists(printed, shown):
+    """A table is for people, so its words may change. Its ranks, items and scores may not."""
+    lines, width = shown.splitlines(), shown.index("method") - 2
+    return [line[:width] for line in printed.splitlines()[: len(lines)]] == [
+        line[:width] for line in lines
+    ]
+
+
+def run_examples(text, cli, prepared, same=str.__eq__):
     blocks, names = BLOCK.findall(text), {}
     prepared("".join(body for _, _, body in blocks))
     for language, title, body in blocks:
@@ -65,7 +73,7 @@ def run_examples(text, cli, prepared):
         elif language in COMMANDS:
             for line, shown in re.findall(COMMANDS[language], body, re.MULTILINE):
                 printed = cli(shlex.split(line, comments=True)).stdout
-                assert printed == shown or not shown
+                assert not shown or same(printed, shown), printed
 
 
 @pytest.mark.parametrize("name", sorted(main.commands.keys() - {"load", "serve"}))

@@ -14,10 +14,7 @@ from .facts import Facts
 
 #: It reaches furthest, which is what a graph with few paths needs.
 FOR_SMALL_GRAPHS = "personal-rank:alpha=0.5,beta=0.5"
-_COSINE = {"neighbors": "all", "shrink": 5, "normalize": "false"}
-_PRUNED_COSINE = {"shrink": 5, "normalize": "false"}
-_WORDS_WEIGHT, _FANS_BESIDE_BASKETS = 0.5, 0.2
-_REPEATS_BESIDE_A_CART = 0.5
+_REGULAR_WITH_A_CART = "hybrid:together=1,repeat=0.5,repeat.explore=0"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +48,7 @@ class Choice:
         if not self.facts.has_baskets:
             return without_trend(self.for_user(include_seen))
         if has_history and self.facts.has_repeats:
-            weight = _REPEATS_BESIDE_A_CART
-            return ranking_method(f"hybrid:together=1,repeat={weight},repeat.explore=0")
+            return ranking_method(_REGULAR_WITH_A_CART)
         return ranking_method("together")
 
     def for_similar(self, of_users: bool = False) -> Method:
@@ -60,15 +56,12 @@ class Choice:
         facts = self.facts
         if of_users:
             return ranking_method("user-cf")
-        cosine = _PRUNED_COSINE if facts.is_large else _COSINE
-        if facts.is_large or not (facts.has_baskets or facts.has_words):
-            return ranking_method("item-cf").varied(cosine)
-        parts: dict[str, object] = {"together": 1} if facts.has_baskets else {}
-        parts["item-cf"] = _FANS_BESIDE_BASKETS if facts.has_baskets else 1
-        parts |= {f"item-cf.{name}": value for name, value in cosine.items()}
+        if facts.is_large:
+            return ranking_method("cosine:neighbors=200")
+        parts = ["together=1", "cosine=0.2"] if facts.has_baskets else ["cosine=1"]
         if facts.has_words:
-            parts["content"] = _WORDS_WEIGHT
-        return ranking_method("hybrid:" + ",".join(f"{key}={each}" for key, each in parts.items()))
+            parts.append("content=0.5")
+        return ranking_method(f"hybrid:{','.join(parts)}" if len(parts) > 1 else "cosine")
 
     def for_audience(self) -> Method:
         """A blend is scaled for each user apart, so its scores cannot rank users."""

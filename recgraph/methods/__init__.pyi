@@ -1,6 +1,7 @@
 # A line here gives a method its SPEC, and its place in `recgraph`.
 from .auto import Auto as Auto
 from .content import Content as Content
+from .cosine import Cosine as Cosine
 from .demographic import Demographic as Demographic
 from .ease import Ease as Ease
 from .factors import Factors as Factors

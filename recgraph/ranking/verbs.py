@@ -28,7 +28,8 @@ def reworded(words: str, graph: Graph, user: int, source: int | None) -> str:
     `source` is the item of "you liked", if there is one, and `user` is -1 for a cart alone.
     """
     common = common_verb(graph)
-    own = common if source is None else _own_verb(graph, user, source) or common
+    # An item in a cart has been chosen, and not yet bought.
+    own = _own_verb(graph, user, source) or (LIKED if common == LIKED else "chose")
     return re.sub(r"\b(you )?liked\b", lambda found: f"you {own}" if found[1] else common, words)
 
 
@@ -40,8 +41,8 @@ def common_verb(graph: Graph) -> str:
     return verbs.pop() if len(verbs) == 1 else "chose"
 
 
-def _own_verb(graph: Graph, user: int, item: int) -> str | None:
-    if user < 0 or graph.items.noun != "item":
+def _own_verb(graph: Graph, user: int, item: int | None) -> str | None:
+    if user < 0 or item is None or graph.items.noun != "item":
         return None
     events = graph.log.events
     [start], [stop] = events.ranges(np.array([user]))
