@@ -1,39 +1,46 @@
-"""Putting data into a store, and the report of a load."""
+"""Putting data into a store."""
 
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..data.change import Change, Counts
-from ..data.kinds import default_kind_weight
-from ..data.metadata import like_threshold, parse_scale, scale_in_words, threshold_in_words
-from ..data.normalize import event_kind
+from ..data.metadata import parse_scale
+from ..data.normalize import event_kind, node_id
 from ..data.schema import Dataset
 from ..errors import InputError, RecgraphError, UsageError, option, unknown
 from ..ingest import Reading, read_sources
 from ..ingest.attributes import node_attributes
+from ..ingest.describing import description
+from ..ingest.refusal import QuestionError, with_remedy
+from ..ingest.reshape import check_missing
 from ..output.export.bundle import manifest_of, read_bundle
 from ..rows import Rows
 from ..state import State
 from ..stores.base import Store, Written
 from ..stores.opening import is_neo4j, is_store, open_store
-from ..support.ids import GUEST, as_list
+from ..support.ids import GUEST, Id, as_list, id_text
 from ..support.progress import progress
+from .load_report import LoadReport, preview
 
 _COUNTS: dict[str | None, Counts | None] = {None: None, "add": "add", "replace": "replace"}
+# The options that are for the whole load. The others override keys of each table's description.
+_OF_LOADS = ("loader", "scale", "counts", "skip_bad_rows", "sentiment")
+_QUESTIONS = 20
 # What each option is for, as its refusal says where no source is such a thing.
 _PURPOSES = {
     "loader": "files, frames and rows that have no description of their own",
     "columns": "files, frames and rows",
     "as_": "files, frames and rows",
     "skip_bad_rows": "files, frames and rows",
+    "missing": "files, frames and rows",
     "kind": "tables of events",
+    "user": "tables of events",
     "counts": "events",
     "separator": "delimited text",
     "encoding": "text files",
@@ -67,41 +74,47 @@ def load(
     schema: str | Path | None,
     counts: str | None,
     nodes: str | Iterable[str] | None,
+    missing: str | float | Iterable[str | float] | None = None,
+    user: Id | None = None,
+    describe: bool = False,
 ) -> Rows:
     """Read the sources and store them. `Recommender.load` explains the keywords."""
     if counts not in _COUNTS:
         raise UsageError(unknown(f"value of {option('counts')}", str(counts), ("add", "replace")))
-    of_tables = {
+    absent = [id_text(value) for value in as_list(missing)]
+    check_missing(absent)
+    settings: dict[str, Any] = {
         "columns": dict(columns) if columns else None,
         "kind": event_kind(kind),
+        "user": None if user is None else node_id(user, "user"),
+        "missing": absent or None,
         "separator": separator,
         "encoding": encoding,
         "header": header,
         "decimal": decimal,
         "time_format": time_format,
         "sheet": sheet,
+        "as_": as_,
+        "loader": loader,
+        "scale": scale,
+        "counts": counts,
+        "skip_bad_rows": skip_bad_rows or None,
+        "sentiment": sentiment or None,
     }
     anew = replace or not state.store.exists()
     held = Dataset() if anew else held_by(state.store)
-    reading = read_sources(
-        as_readable(sources, schema),
-        loader,
-        _given(of_tables | {"holds": as_}),
-        None if scale is None else parse_scale(scale),
-        skip_bad_rows,
-        sentiment,
-        held,
-        _COUNTS[counts],
-        read_stored=(lambda: state.store.read()[0]) if len(held.users) else None,
+    readable = as_readable(sources, schema)
+    if describe:
+        return _describe(readable, settings, held)
+    reading = _read(
+        readable, settings, held, (lambda: state.store.read()[0]) if len(held.users) else None
     )
     dataset = reading.dataset
     if not len(dataset.users) and not len(dataset.items):
         problems = "".join(f" {tally.first_problem}" for tally in reading.tallies[:1])
         raise InputError(f"There are no rows to load, so nothing was written.{problems}")
-    others = {"loader": loader, "as_": as_, "counts": counts}
-    flags = {"skip_bad_rows": skip_bad_rows or None, "sentiment": sentiment or None}
-    for name in _given(of_tables | others | flags):
-        if name not in reading.options:
+    for name in _given(settings):
+        if name in _PURPOSES and name not in reading.options:
             raise UsageError(
                 f"{option(name)} does not apply to any source of this load: it is for "
                 f"{_PURPOSES[name]}. Nothing was written."
@@ -113,12 +126,57 @@ def load(
     change = Change(dataset, replace, _COUNTS[counts])
     if dry_run:
         written = _rehearse(change, state.store.read()[0] if len(held.users) else held)
-        notices = [*_preview(dataset), "This was a dry run: nothing was written."]
+        notices = [*preview(dataset), "This was a dry run: nothing was written."]
     else:
         with progress("Storing"):
             written = state.apply(change)
         notices = list(written.notices)
-    return Rows.of([_report(reading, written)], [*reading.notices, *notices])
+    return LoadReport(reading, written, [*reading.notices, *notices])
+
+
+def _read(
+    sources: list[object],
+    settings: Mapping[str, Any],
+    held: Dataset,
+    read_stored: Callable[[], Dataset] | None = None,
+) -> Reading:
+    of_tables = {name: value for name, value in _given(settings).items() if name not in _OF_LOADS}
+    if "as_" in of_tables:
+        of_tables["holds"] = of_tables.pop("as_")
+    return read_sources(
+        sources,
+        settings["loader"],
+        of_tables,
+        None if settings["scale"] is None else parse_scale(settings["scale"]),
+        bool(settings["skip_bad_rows"]),
+        bool(settings["sentiment"]),
+        held,
+        _COUNTS[settings["counts"]],
+        read_stored,
+        may_ask=True,
+    )
+
+
+def _describe(sources: list[object], settings: dict[str, Any], held: Dataset) -> Rows:
+    """The reading as a description. Each question gets its likeliest answer, and a comment."""
+    paths = [each for each in sources if isinstance(each, str | os.PathLike) and each != "-"]
+    if len(paths) < len(sources):
+        raise UsageError(f"{option('describe')} is for files and folders.")
+    comments: list[str] = []
+    settings = settings | {"skip_bad_rows": True, "counts": "add", "sentiment": None}
+    while True:
+        try:
+            reading = _read(sources, settings, held)
+            break
+        except QuestionError as question:
+            if not question.remedies or question.remedies[0].source or len(comments) > _QUESTIONS:
+                raise
+            likeliest = question.remedies[0]
+            comments += [f"Check: {question.problem}", f"  Assumed: {likeliest.condition}."]
+            settings = with_remedy(settings, likeliest)
+    places = [os.path.abspath(each) if os.path.exists(each) else str(each) for each in paths]
+    text = description(places, reading, comments)
+    return Rows.of([{"description": text}], reading.notices)
 
 
 def as_readable(sources: Iterable[object], schema: str | Path | None = None) -> list[object]:
@@ -167,69 +225,3 @@ def _rehearse(change: Change, stored: Dataset) -> Written:
     copy.apply(Change(dataclasses.replace(stored, events=near)))
     written = copy.apply(change)
     return written._replace(events=written.events + len(stored.events) - len(near))
-
-
-def _report(reading: Reading, written: Written) -> dict[str, object]:
-    events, metadata = reading.dataset.events, written.metadata
-    of_events = [tally for tally in reading.tallies if tally.holds == "events"]
-    read = reading.copied + sum(tally.rows for tally in of_events)
-    skipped = sum(tally.skipped for tally in of_events)
-    saved = metadata.defaults.get("weighting", {})
-    threshold = saved.get("min_rating", like_threshold(metadata.scale))
-    weights = {
-        kind: saved.get("kind_weight", {}).get(kind, default_kind_weight(kind))
-        for kind in sorted(map(str, pc.unique(events["kind"]).to_pylist()))
-    }
-    report: dict[str, object] = {
-        "dataset": metadata.name,
-        "users": written.users - written.guests,
-        **({"guests": written.guests} if written.guests else {}),
-        "items": written.items,
-        "events": written.events,
-        "rows_read": read,
-        "events_stored": len(events),
-        "repeats_merged": read - skipped - len(events),
-        "rows_skipped": skipped,
-        "added": written.added,
-        "replaced": written.replaced,
-        "scale": metadata.scale and scale_in_words(metadata.scale),
-        "likes": metadata.scale and threshold_in_words(threshold),
-        "dislikes": _dislikes(events, threshold, weights),
-        "kind_weights": ", ".join(f"{kind}={each:g}" for kind, each in weights.items()) or None,
-    }
-    rows: dict[str, int] = {}
-    for tally in reading.tallies:
-        if tally.holds != "events":
-            name = f"{tally.holds[:-1]}_rows"
-            rows[name] = rows.get(name, 0) + tally.rows
-    return report | rows
-
-
-def _dislikes(events: pa.Table, threshold: float, weights: Mapping[str, float]) -> int:
-    """How many events count against their item: by their rating, their kind or their count."""
-    # Arrow's own filters and `to_numpy` would import pandas, and so slow a load by a third.
-    total = 0
-    for batch in events.select(["kind", "rating", "count"]).to_batches():
-        strength = np.ones(1)
-        if min(weights.values()) <= 0:
-            kinds = batch["kind"].dictionary_encode()
-            of_kinds = np.array([weights[str(kind)] for kind in kinds.dictionary.to_pylist()])
-            strength = of_kinds[np.from_dlpack(kinds.indices).astype(int)]
-        against = (strength < 0) | (np.from_dlpack(batch["count"]) <= 0)
-        if batch["rating"].null_count < len(batch):
-            is_rated = np.from_dlpack(batch["rating"].is_valid().cast(pa.uint8())) > 0
-            against[is_rated] |= np.from_dlpack(batch["rating"].drop_null()) < threshold
-        total += int((against & (strength != 0)).sum())
-    return total
-
-
-def _preview(dataset: Dataset) -> list[str]:
-    from ..output.tables import table_text
-
-    tables = dataset.tables()
-    tables |= {side: tables[side].drop_null() for side in ("users", "items")}
-    return [
-        f"The first {name}:\n{table_text(Rows.of(rows[:5].to_pylist()).columns).rstrip()}"
-        for name, rows in tables.items()
-        if len(rows)
-    ]

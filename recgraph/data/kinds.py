@@ -24,6 +24,12 @@ _SHOWN = (
 _GLANCE = (
     "(?:view|click|visit|dwell|hover|scroll|open)(?:s|ed|ing|time)?|browsed?|pv|select|浏览|点击"
 )
+_FOR = (
+    "(?:lik|lov|shar|sav|purchas|rat|upvot|subscrib|favou?rit)(?:e|es|ed)"
+    "|(?:order|play|watch|listen|read|download|follow|bookmark|comment|review|rent|install|collect"
+    "|checkout|checkin|cart|wishlist|transaction)(?:s|ed)?|buy|bought|fav|thumbs?up"
+    "|add(?:ed)?to(?:cart|basket|bag|wishlist)|begincheckout|购买|下单|加购|加入购物车|收藏|点赞|分享|播放"
+)
 
 
 def default_kind_weight(kind: str) -> float:
@@ -44,6 +50,15 @@ def is_glance(kind: str) -> bool:
     (True, False)
     """
     return _is_one_of(_GLANCE, kind)
+
+
+def is_usual_kind(kind: str) -> bool:
+    """Whether a word is one by which logs commonly name what a user did.
+
+    >>> is_usual_kind("add_to_cart"), is_usual_kind("Drama")
+    (True, False)
+    """
+    return _is_one_of(f"{_FOR}|{_GLANCE}|{_SHOWN}|{_AGAINST}", kind)
 
 
 def _is_one_of(names: str, kind: str) -> bool:

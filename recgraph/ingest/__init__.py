@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +11,21 @@ import duckdb
 
 from ..data.change import Counts
 from ..data.metadata import Metadata, Scale
-from ..data.schema import Dataset, table
+from ..data.schema import Dataset
+from ..data.schema import table as table_of
 from ..data.sql import connect
 from ..errors import InputError, option
 from ..support.files import scratch_folder
 from ..support.progress import progress
-from .convert import Converter, Tally
-from .description import Description, find_description
-from .formats import read_raw
+from . import account
+from .description import find_description
 from .older import keep_stored_events, older_ids
+from .plan import Plan
+from .reading import Reader
 from .sentiment import read_comments
-from .sources import parts_of
+from .sources import Sources
 from .staging import Staging
+from .table import Table, Tally
 
 __all__ = ["Reading", "read_sources", "tidy"]
 
@@ -32,6 +36,8 @@ class Reading:
 
     dataset: Dataset = field(default_factory=Dataset)
     tallies: list[Tally] = field(default_factory=list)
+    #: The tables that were joined to others.
+    joined: list[Table] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     #: How many events came from other stores.
     copied: int = 0
@@ -49,14 +55,16 @@ def read_sources(
     stored: Dataset | None = None,
     counts: Counts | None = None,
     read_stored: Callable[[], Dataset] | None = None,
+    may_ask: bool = False,
 ) -> Reading:
     """Read every source as one load. `options` override the keys of each table's description.
 
     `stored` is what the load will be added to, less its events: its scale checks each row, and its
     titles and its spellings of ids stand. `read_stored` gives it with its events, if they matter.
+    With `may_ask`, a doubtful reading is refused, with the options of `load` that would settle it.
     """
     sources, metadata, reading = list(sources), Metadata(scale=scale), Reading()
-    stored = stored or Dataset()
+    stored, options = stored or Dataset(), options or {}
     chosen = find_description(loader) if loader else None
     copies = [source for source in sources if isinstance(source, Dataset)]
     reading.copied = sum(len(copy.events) for copy in copies)
@@ -68,34 +76,38 @@ def read_sources(
     if is_one_copy and not older_ids(stored.users) and not older_ids(stored.items):
         return replace(reading, dataset=copies[0])
     with ExitStack() as stack:
-        scratch = stack.enter_context(scratch_folder())
+        opened = Sources(stack.enter_context(scratch_folder()), stack)
         staging = Staging(stack.enter_context(connect()), stored)
         staging.connection.execute("SET TimeZone = 'UTC'")
+        reader = Reader(staging, opened.scratch, options)
+        left_out: dict[str, str] = {}
         try:
-            for source in sources:
-                if isinstance(source, Dataset):
-                    metadata = _joined(metadata, source.metadata, scale)
-                    staging.label = "the other store"
-                    for name, rows in source.tables().items():
-                        staging.add(name, rows)
+            for are_copies, run in groupby(sources, lambda each: isinstance(each, Dataset)):
+                if are_copies:
+                    for copy in (each for each in run if isinstance(each, Dataset)):
+                        metadata = _joined(metadata, copy.metadata, scale)
+                        staging.label = "the other store"
+                        for name, rows in copy.tables().items():
+                            staging.add(name, rows)
                     continue
-                for part in parts_of(source, chosen, scratch, stack):
-                    staging.label, about = part.label, part.description
+                parts = [part for source in run for part in opened.parts(source, chosen)]
+                tables, unreadable = reader.tables(parts)
+                for about in (each.description for each in tables):
                     metadata = _joined(metadata, Metadata(about.name, about.scale), scale)
-                    bounds = stored.metadata.admit(metadata, None).scale
-                    given = dict(options or {})
-                    given["columns"] = part.spec.columns | given.get("columns", {})
-                    part = part._replace(spec=replace(part.spec, **given))
-                    with progress(f"Reading {part.label}"):
-                        raw = read_raw(staging.connection, part, scratch)
-                        tally = Converter(staging, raw, part.spec, part.label, bounds).run(
-                            skip_bad_rows
-                        )
-                    reading.tallies.append(tally)
-                    reading.notices += raw.notices + _notices(tally, about)
-                    reading.options |= tally.options
                     if about is chosen:
                         reading.options.add("loader")
+                bounds = stored.metadata.admit(metadata, None).scale
+                plan = Plan(staging, tables, unreadable, bounds, may_ask)
+                with progress("Checking the rows"):
+                    plan.run(options.get("columns", {}))
+                reading.tallies += plan.tallies
+                reading.joined += plan.joined
+                left_out |= plan.left_out
+            if not skip_bad_rows:
+                account.check_bad_rows(reading.tallies)
+            left_out |= dict.fromkeys(opened.passed_over, "")
+            reading.notices += account.notices(reading.tallies, reading.joined, left_out)
+            reading.options.update(*(tally.options for tally in reading.tallies))
             reading.notices += staging.keep_stored_ids()
             if read_stored and (reading.tallies or sentiment):
                 keep_stored_events(staging.connection, staging.trimmed, read_stored)
@@ -105,7 +117,8 @@ def read_sources(
                 reading.dataset = staging.dataset(metadata, counts)
         except (duckdb.Error, OSError) as error:
             cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
-            raise InputError(f"Cannot read {staging.label}: {cause}") from error
+            label = getattr(error, "filename", None) or staging.label
+            raise InputError(f"Cannot read {label}: {cause}") from error
     reading.notices = list(dict.fromkeys(reading.notices))
     return reading
 
@@ -115,7 +128,7 @@ def tidy(rows: Mapping[str, Sequence[tuple[object, ...]]], metadata: Metadata) -
     with connect() as connection:
         staging = Staging(connection)
         for name, each in rows.items():
-            staging.add(name, table(name, each))
+            staging.add(name, table_of(name, each))
         return staging.dataset(metadata)
 
 
@@ -134,21 +147,3 @@ def _joined(metadata: Metadata, more: Metadata, scale: Scale | None) -> Metadata
         insists=("scale",) if scale else (),
         nodes=tuple(sorted({*metadata.nodes, *more.nodes})),
     )
-
-
-def _notices(tally: Tally, description: Description) -> list[str]:
-    notices = [description.credit] if description.credit else []
-    columns = ", ".join(f"{role}={name}" for role, name in tally.columns.items())
-    unused = f" Not used: {', '.join(tally.unused[:12])}." if tally.unused else ""
-    if not tally.has_header:
-        notices.append(f"{tally.label} has no header, so assumed {columns}.{unused}")
-    elif not description.credit:
-        notices.append(f"Read {tally.holds} from {tally.label}, {tally.form}: {columns}.{unused}")
-    if tally.holds == "events" and "user" not in tally.columns and not description.credit:
-        notices.append(
-            "No column looks like the user, so each basket is a guest's. If one holds the users, "
-            f"load again with {option('columns', {'user': 'NAME'})} and {option('replace', True)}."
-        )
-    if tally.skipped:
-        notices.append(f"Skipped {tally.skipped:,} of {tally.rows:,} rows. {tally.first_problem}")
-    return notices

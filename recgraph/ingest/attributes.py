@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import pyarrow as pa
 
@@ -12,9 +12,11 @@ from ..errors import InputError, UsageError, unknown
 from ..support import limits
 from ..support.ids import as_list
 from .description import TableSpec
-from .roles import untyped
+from .names import untyped
 
 Record = dict[str, object]
+#: The cells of a column that are not empty, by their rows.
+Cells = dict[int, str]
 _LISTS = ("genres", "tags", "categories", "keywords")
 _PROSE = ("title", "description", "summary", "overview", "plot", "text", "url", "zip")
 _PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?)?")
@@ -27,30 +29,44 @@ _ABSENT = re.compile(r"(?i)n/?a|nan|null|\\n|-|#.*[!?]|#n/a")
 
 
 def attributes(
-    names: list[str], columns: list[list[str | None]], roles: dict[str, int], spec: TableSpec
-) -> list[Record]:
-    """Each row's attributes. Every column but the id's is one."""
+    columns: list[tuple[str, Cells]], roles: dict[str, int], spec: TableSpec
+) -> dict[int, Record]:
+    """The attributes of each row that has any. Every column but the id's is one."""
     named = {position: role for role, position in roles.items() if role in ("title", "genres")}
     flagged = {name for group in spec.flags.values() for name in group}
-    typed: dict[str, Sequence[object]] = {}
-    for position, (name, cells) in enumerate(zip(names, columns, strict=True)):
+    chosen = {name: key for key, name in spec.attributes.items()}
+    absent = dict.fromkeys(spec.missing)
+    typed: dict[str, Mapping[int, object]] = {}
+    for position, (name, cells) in enumerate(columns):
         is_id = position in roles.values() and position not in named
         if is_id or name in flagged or name in spec.ignore or not name.strip():
             continue
-        key = named.get(position) or _key(name)
+        if chosen and name not in chosen and position not in named:
+            continue
+        key = chosen.get(name) or named.get(position) or _key(name)
         while key in typed or key == "id":
             key += "_2"
-        meaning = dict.fromkeys(spec.missing) | spec.values.get(key, {})
-        cells = [meaning.get(cell or "", cell) for cell in cells]
-        typed[key] = _column(key, cells, name, spec)
+        if meaning := absent | spec.values.get(key, {}):
+            meant = ((row, meaning.get(cell, cell)) for row, cell in cells.items())
+            cells = {row: cell for row, cell in meant if cell is not None}
+        values = _values(key, set(cells.values()), name, spec)
+        typed[key] = {row: values.get(cell) for row, cell in cells.items()}
+    by_name = dict(columns)
     for key, group in spec.flags.items():
-        flags = zip(*(columns[names.index(name)] for name in group if name in names), strict=True)
-        typed[key] = [[n for n, on in zip(group, row, strict=False) if on == "1"] for row in flags]
+        raised: dict[int, list[str]] = {}
+        for name in group:
+            for row, cell in by_name.get(name, {}).items():
+                if cell == "1":
+                    raised.setdefault(row, []).append(name)
+        typed[key] = raised
     if spec.year_in_title and "title" in typed:
-        years = (re.findall(r"\((\d{4})\)", str(title)) for title in typed["title"])
-        typed["year"] = [int(found[-1]) if found else None for found in years]
-    rows = zip(*typed.values(), strict=True) if typed else [()] * len(columns[0])
-    return [dict(zip(typed, row, strict=True)) for row in rows]
+        years = ((row, re.findall(r"\((\d{4})\)", str(t))) for row, t in typed["title"].items())
+        typed["year"] = {row: int(found[-1]) for row, found in years if found}
+    records: dict[int, Record] = {}
+    for key, column in typed.items():
+        for row, value in column.items():
+            records.setdefault(row, {})[key] = value
+    return records
 
 
 def gathered(ids: list[str], records: list[Record]) -> dict[str, str | None]:
@@ -94,8 +110,8 @@ def node_attributes(names: list[str], tables: list[pa.Table]) -> list[str]:
 
 def _gathered(records: list[Record]) -> Record:
     merged: Record = {}
-    for key in records[0]:
-        given = [record[key] for record in records if record[key] is not None]
+    for key in dict.fromkeys(key for record in records for key in record):
+        given = [record[key] for record in records if record.get(key) is not None]
         values = list(dict.fromkeys(each for value in given for each in as_list(value)))
         if given and (key == "title" or (len(values) == 1 and not isinstance(given[0], list))):
             merged[key] = given[-1]  # A title is never a list, so the last one stands.
@@ -109,26 +125,24 @@ def _key(name: str) -> str:
     return "_".join(untyped(name).lower().split())
 
 
-def _column(key: str, cells: list[str | None], name: str, spec: TableSpec) -> Sequence[object]:
+def _values(key: str, present: set[str], name: str, spec: TableSpec) -> Mapping[str, object]:
+    """What each of a column's different cells stands for."""
     spaced, as_text = name.endswith("_seq"), name in spec.text
-    present = {cell for cell in cells if cell is not None}
     if as_text or (key in _PROSE and not all(map(_json_list, present))) or key == "title":
-        return cells
+        return {cell: cell for cell in present}
     if present and all(_json_list(cell) is not None for cell in present):
         lists = {cell: _json_list(cell) or [] for cell in present}
     elif spaced or key in _LISTS or any("|" in cell for cell in present):
         mark = r"\|" if any("|" in cell for cell in present) else r"\s+" if spaced else "[,;]"
         lists = {c: [part.strip() for part in re.split(mark, c) if part.strip()] for c in present}
     else:
-        values = _scalars(present, spec.decimal)
-        return [values.get(cell) for cell in cells]
+        return _scalars(present, spec.decimal)
     parts = {part for each in lists.values() for part in each}
     values = {part: part for part in parts} if key in _LISTS else _scalars(parts, ".")
-    typed = {c: [values[part] for part in each if part in values] for c, each in lists.items()}
-    return [None if cell is None else typed[cell] for cell in cells]
+    return {c: [values[part] for part in each if part in values] for c, each in lists.items()}
 
 
-def _scalars(texts: set[str], decimal: str | None) -> dict[str | None, object]:
+def _scalars(texts: set[str], decimal: str | None) -> dict[str, object]:
     """Numbers or truth values if all of the texts are, and otherwise the texts themselves."""
     known = {text for text in texts if not _ABSENT.fullmatch(text)}
     if known and all(text.lower() in ("true", "false") for text in known):

@@ -1,7 +1,6 @@
 """From the text cells in `raw` to checked, typed rows in staging."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -9,38 +8,22 @@ import pyarrow as pa
 from ..data import normalize
 from ..data.metadata import Scale, scale_in_words
 from ..data.sql import literal
-from ..errors import InputError, option
-from ..support.ids import GUEST
+from ..errors import option
+from ..support.ids import GUEST, SPACES
+from .advice import repeated_ids
 from .attributes import attributes, gathered
-from .delimited import column_words
-from .description import TableSpec
 from .numbers import number_sql, plain_number_sql
-from .raw import Raw, missing_sql
-from .roles import ROLES, assign
+from .raw import column_words, missing_sql
+from .refusal import Remedy
+from .roles import ROLES
 from .spellings import spelled
 from .staging import Staging
+from .table import Table, Tally
 from .times import time_sql
 from .totals import ends_in_totals, has_totals, is_totals_sql
 
 _NUMBERS = ("rating", "count", "weight", "position")
 _SIDES = {"user": "users", "friend": "users", "item": "items", "related": "items"}
-
-
-@dataclass
-class Tally:
-    """How one table was read."""
-
-    label: str
-    holds: str
-    form: str
-    columns: dict[str, str]
-    unused: list[str]
-    has_header: bool
-    rows: int
-    skipped: int
-    first_problem: str
-    #: The options of `load` that had, or would have had, a bearing on it.
-    options: set[str]
 
 
 class _Check(NamedTuple):
@@ -57,23 +40,23 @@ class _Check(NamedTuple):
 class Converter:
     """Stages one raw table. `fields` holds SQL for each role's value, `checks` for each fault."""
 
-    def __init__(
-        self, staging: Staging, raw: Raw, spec: TableSpec, label: str, scale: Scale | None
-    ) -> None:
-        self.staging, self.sql = staging, staging.connection
-        self.raw, self.spec, self.label, self.scale = raw, spec, label, scale
-        self.holds, self.roles = assign(
-            raw.names, raw.has_header, spec, label, self._third_is_time()
-        )
-        if "position" in self.roles and "position" not in spec.columns:
-            self._drop_position_of_words()
+    def __init__(self, staging: Staging, table: Table, scale: Scale | None) -> None:
+        self.staging, self.sql, self.table, self.scale = staging, staging.connection, table, scale
+        self.raw, self.spec, self.label = table.raw, table.spec, table.label
+        self.holds, self.roles = str(table.holds), table.roles
         self.fields: dict[str, str] = {}
         self.checks: list[_Check] = []
         self.joins: list[str] = []
         self.problems: list[str] = []
 
-    def run(self, skip_bad_rows: bool) -> Tally:
-        """Stage the sound rows. A bad one is an error, unless those are to be skipped."""
+    def run(self) -> Tally:
+        """Stage the sound rows, and count the bad ones."""
+        self.sql.execute(f"ALTER TABLE {self.raw.table} RENAME TO raw")
+        self.raw.table, self.staging.label = "raw", self.label
+        for name, pattern in self.spec.only.items():
+            if (position := self.table.find(name)) is not None:
+                unwanted = f"NOT regexp_full_match(coalesce(c{position}, ''), {literal(pattern)})"
+                self.checks.append(_Check("", unwanted, None))
         if self.raw.by_hand:
             self._find_other_rows()
         for role in self.roles:
@@ -85,45 +68,32 @@ class Converter:
             FROM (SELECT raw.rowid AS place, raw.*, {", ".join(typed + self.problems)}
                   FROM raw {" ".join(self.joins)})"""
         )
-        described = self.holds in ("items", "users")
-        sound = self._stage_attributes() if described else self._stage()
         [(total,)] = self.sql.execute("SELECT count(*) FROM raw").fetchall()
-        faulty, problem = self._faults() if sound < total else (0, "")
-        skipped = faulty + self.raw.broken
-        problem = f"{self.label}, {self.raw.first_broken}" if self.raw.broken else problem
-        if skipped and not skip_bad_rows:
-            others = f"the {skipped:,} bad rows" if skipped > 1 else "that row"
-            raise InputError(
-                f"{problem} Nothing was written. "
-                f"Use {option('skip_bad_rows', True)} to load all but {others}."
-            )
+        sound = self._stage_attributes() if self.holds in ("items", "users") else self._stage(total)
+        faulty, problem, remedies = self._faults(sound) if sound < total else (0, "", [])
         self.sql.execute("DROP VIEW checked; DROP TABLE raw")
-        names = self.raw.names
-        unused = [name for n, name in enumerate(names) if n not in self.roles.values()]
+        skipped = faulty + self.raw.broken
         return Tally(
-            self.label,
-            self.holds,
-            self.raw.form,
-            columns={role: names[position].strip() for role, position in self.roles.items()},
-            unused=[] if described else unused,
-            has_header=self.raw.has_header,
-            rows=sound + skipped,
-            skipped=skipped,
-            first_problem=problem,
-            options=self._options(),
+            self.table,
+            sound + skipped,
+            skipped,
+            self.raw.first_broken or problem,
+            remedies,
+            self._options(),
         )
 
     def _options(self) -> set[str]:
         written = {role for role, position in self.roles.items() if position not in self.raw.typed}
         applies = {
             "kind": self.holds == "events",
+            "user": self.holds == "events",
             "counts": self.holds == "events",
             "sentiment": "text" in self.roles,
             "time_format": "time" in self.roles,
             "decimal": self.holds in ("items", "users") or not written.isdisjoint(_NUMBERS),
         }
         found = {name for name, does in applies.items() if does}
-        return {"columns", "as_", "skip_bad_rows", *self.raw.options, *found}
+        return {"columns", "as_", "skip_bad_rows", "missing", *self.raw.options, *found}
 
     def _check(self, role: str, condition: str, reason: str) -> None:
         self.checks.append(_Check(role, condition, literal(reason)))
@@ -160,9 +130,7 @@ class Converter:
             return self._where(rowid, role)
 
         if role == "time":
-            leave_out = option("columns", {"time": "none"})
-            advice = f"See {option('time_format')}, or use {leave_out}."
-            self._check(role, unread, f"{{}} is not a time. {advice}")
+            self._check(role, unread, f"{{}} is not a time. See {option('time_format')}.")
             return time_sql(self.sql, cell, self.spec.time_format, where)
         self._check(role, unread, "{} is not a number.")
         if role == "rating" and self.scale:
@@ -174,14 +142,25 @@ class Converter:
             self._check(role, f"{value} <= 0", "{} is no weight: it must be above 0.")
         groups = role == "count" and self.raw.separator == ";"
         decimal = "." if self.roles[role] in self.raw.typed else self.spec.decimal
+        if not decimal and role == "count" and self._has_decimal_comma(self.roles[role]):
+            decimal = ","
         if is_plain and not groups and decimal != ",":
             return plain_number_sql(cell)
         return number_sql(self.sql, self.raw.cell(self.roles[role]), decimal, groups, where)
 
+    def _has_decimal_comma(self, position: int) -> bool:
+        """Whether only the ratings show how to read a count such as 1.200, as 4,5 does."""
+        if "rating" not in self.roles or self.spec.decimal:
+            return False
+        ratings, counts = (self.table.columns[n].counts for n in (self.roles["rating"], position))
+        return any(re.fullmatch(r"\d+,\d\d?", each) for each in ratings) and all(
+            re.fullmatch(r"-?(\d+|[1-9]\d?\d?(\.\d{3})+)", each) for each in counts
+        )
+
     def _spelled(self, role: str) -> str:
         """SQL for an id, a basket, a kind or a text."""
         stored = self.staging.older_ids[_SIDES[role]] if role in _SIDES else ()
-        found = spelled(self.sql, role, f"c{self.roles[role]}", stored)
+        found = spelled(self.sql, role, f"c{self.roles[role]}", stored, self.raw.is_digits)
         if found.join:
             self.joins.append(found.join)
             self.problems.append(f"{found.problem} AS {role}_problem")
@@ -195,25 +174,25 @@ class Converter:
         return found.value
 
     def _stage_attributes(self) -> int:
-        cells = ", ".join(f"{self.raw.attribute(n)} AS c{n}" for n in range(len(self.raw.names)))
-        found = self.sql.sql(
-            f'SELECT {cells}, "{self.holds[:-1]}" AS id FROM checked '
-            "WHERE fault IS NULL ORDER BY place"
-        ).to_arrow_table()
-        if not self.spec.holds and len(found["id"].unique()) < len(found):
-            named = option("columns", {"user": "NAME", "item": "NAME"})
-            raise InputError(
-                f"{self.label} looks like a table of {self.holds}, but its ids repeat. If it is "
-                f"one, use {option('as_', self.holds)}. If it holds events, name their columns "
-                f"with {named}: it has {', '.join(self.raw.names)}."
-            )
-        *columns, ids = (column.to_pylist() for column in found.columns)
-        described = gathered(ids, attributes(self.raw.names, columns, self.roles, self.spec))
+        noun = self.holds[:-1]
+        query = f'SELECT place, "{noun}" FROM checked WHERE fault IS NULL ORDER BY place'
+        ids: dict[int, str] = dict(self.sql.execute(query).fetchall())
+        if self.table.must_be_unique and len(set(ids.values())) < len(ids):
+            raise repeated_ids(self.table)
+        found = self.sql.sql("FROM raw").to_arrow_table()
+        columns = []
+        for name, cells in zip(self.raw.names, found.columns, strict=False):
+            texts = ((n, cell) for n, cell in enumerate(cells.to_pylist()) if cell and n in ids)
+            if self.raw.by_hand:  # What a program wrote is kept with its spaces.
+                texts = ((n, text) for n, cell in texts if (text := cell.strip(SPACES)))
+            columns.append((name, dict(texts)))
+        records = attributes([*columns, *self.raw.rare.items()], self.roles, self.spec)
+        described = gathered(list(ids.values()), [records.get(row, {}) for row in ids])
         arrays = [pa.array(each, pa.string()) for each in (described, described.values())]
         self.staging.add(self.holds, pa.table(arrays, names=["id", "attributes"]))
         return len(ids)
 
-    def _stage(self) -> int:
+    def _stage(self, total: int) -> int:
         def given(role: str) -> str:
             return f'"{role}"' if role in self.roles else "NULL"
 
@@ -233,56 +212,65 @@ class Converter:
             "links": ["item", "related", f"coalesce({given('weight')}, 1)"],
         }
         if "title" in self.roles:
+            part = "part" if self.raw.has_parts else "0"
             self.sql.execute(
-                f"""INSERT INTO titles SELECT item, arg_max(title, (uses, title)) FROM (
-                SELECT item, title, count(*) AS uses {source} AND title IS NOT NULL GROUP BY ALL)
+                f"""INSERT INTO titles SELECT item, arg_min(title, file) FROM (
+                    SELECT item, file, arg_max(title, (uses, title)) AS title FROM (
+                        SELECT item, title, {part} AS file, count(*) AS uses
+                        {source} AND title IS NOT NULL GROUP BY ALL)
+                    GROUP BY ALL)
                 GROUP BY item"""
             )
+        order = ""
         # Only a join can shuffle the rows, and sorting them is not free.
         if self.joins or "FROM days" in self.fields.get("time", ""):
-            source += " ORDER BY place"
+            order = " ORDER BY place"
         # Pushed down to `raw`, the checks would work out every value a second time.
         self.sql.execute("SET disabled_optimizers = 'filter_pushdown'")
-        rows = self.staging.insert(self.holds, f"SELECT {', '.join(values[self.holds])} {source}")
+        query = f"SELECT {', '.join(values[self.holds])} {source}{order}"
+        rows = self.staging.insert(self.holds, query)
+        if self.raw.has_parts and rows:
+            staged = "FROM raw" if rows == total else source
+            sizes = self.sql.execute(f"SELECT part, count(*) {staged} GROUP BY 1 ORDER BY 1")
+            self.staging.split_turn([(self.table.parts[n].label, k) for n, k in sizes.fetchall()])
         self.sql.execute("RESET disabled_optimizers")
         return rows
 
-    def _faults(self) -> tuple[int, str]:
-        """How many rows are bad, and what is wrong with the first. Empty rows are not rows."""
-        cells = ", ".join(self.raw.cell(n) for n in range(len(self.raw.names)))
+    def _faults(self, sound: int) -> tuple[int, str, list[Remedy]]:
+        """How many rows are bad, what is wrong with the first, and what else than skipping helps.
+
+        Empty rows are not rows.
+        """
+        cells = ", ".join(f"c{n}" for n in range(len(self.raw.names)))
         reasons = {n: check.reason for n, check in enumerate(self.checks) if check.reason}
         cases = " ".join(f"WHEN {n} THEN {reason}" for n, reason in reasons.items())
         [(count, rowid, fault, reason)] = self.sql.execute(
             f"""SELECT count(*), min(place), arg_min(fault, place),
                 arg_min(CASE fault {cases} END, place)
-            FROM checked WHERE fault IN {list(reasons)} AND coalesce({cells}) IS NOT NULL"""
+            FROM checked WHERE CASE WHEN fault IN {list(reasons)}
+                THEN trim(concat({cells}), {literal(SPACES)}) <> '' END"""
         ).fetchall()
         if not count:
-            return 0, ""
-        role = self.checks[fault].role
+            return 0, "", []
+        role, remedies = self.checks[fault].role, []
         if reason.startswith("{}"):
             query = f"SELECT c{self.roles[role]} FROM raw WHERE rowid = {rowid}"
             [(value,)] = self.sql.execute(query).fetchall()
             reason = normalize.shown(value or "") + reason.removeprefix("{}")
-        return count, f"{self._where(rowid, role)}: {reason}"
+            if role in (*_NUMBERS, "time") and self._is_placeholder(role, value or ""):
+                missing = {"missing": f"{role}={value.strip()}"}
+                remedies.append(Remedy(f"If it stands for no {role}", missing))
+        if count > sound and role in ROLES[self.holds][1] and not remedies:
+            remedies.append(Remedy(f"If that is not the {role}", {"columns": {role: "none"}}))
+        return count, f"{self._where(rowid, role)}: {reason}", remedies
+
+    def _is_placeholder(self, role: str, value: str) -> bool:
+        """Whether a bad value is like -1 or `unknown`, and comes often in a column of good ones."""
+        column = self.table.columns[self.roles[role]]
+        if value.strip() in ("-1", "0", "-1.0", "0.0"):
+            return True
+        return column.counts[value.strip()] > 2 and bool(column.numbers or column.is_dates)
 
     def _where(self, rowid: int, role: str) -> str:
         column = column_words(self.raw.names, self.roles[role])
-        return f"{self.label}, {self.raw.place(rowid)}, {column}"
-
-    def _first_cells(self, position: int) -> list[str]:
-        query = f"SELECT c{position} FROM raw WHERE c{position} <> '' LIMIT 20"
-        return [cell for (cell,) in self.sql.execute(query).fetchall()]
-
-    def _drop_position_of_words(self) -> None:
-        """A column called `position` may as well hold jobs, or places on a page."""
-        cells = (cell.strip().lower() for cell in self._first_cells(self.roles["position"]))
-        known = [cell for cell in cells if cell not in normalize.MISSING]
-        if sum(bool(re.fullmatch(r"[-+\d.,e ]*", cell)) for cell in known) * 2 < len(known):
-            del self.roles["position"]
-
-    def _third_is_time(self) -> bool:
-        if self.raw.has_header or len(self.raw.names) != 3:
-            return False
-        dated = (re.match(r"\s*(\d{9,}|\d+[-/.]\d+[-/.]\d+)", c) for c in self._first_cells(2))
-        return self.spec.holds in (None, "events") and any(dated)
+        return f"{self.raw.place(rowid)}, {column}"

@@ -4,61 +4,89 @@ DuckDB's own detection is off, because it drops rows and leading zeros without a
 """
 
 import re
-from itertools import islice
+from bisect import bisect_right
+from collections.abc import Mapping
+from itertools import accumulate, islice
 from pathlib import Path
 
 from ..data.sql import Connection, literal
-from ..errors import InputError, option
+from ..errors import InputError
 from ..support import limits
 from .description import TableSpec
-from .layout import SPACES, Layout, csv_reader, find_layout
-from .raw import Raw, numbered
+from .layout import SPACES, Layout, csv_reader, find_layout, split
+from .raw import Raw, column_words, numbered
 from .unpack import new_file
 
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", SPACES: "spaces"}
 
 
-def read_delimited(connection: Connection, path: Path, spec: TableSpec, label: str) -> Raw:
-    """Read a UTF-8 file into `raw`."""
-    with path.open(encoding="utf-8") as file:
-        layout = find_layout(file.readlines(2**16), spec, label)
+def read_delimited(connection: Connection, files: Mapping[Path, str], spec: TableSpec) -> Raw:
+    """Read UTF-8 files, which have these labels and all start with the same header, into `raw`."""
+    paths, labels = list(files), list(files.values())
+    with paths[0].open(encoding="utf-8") as file:
+        layout = find_layout(file.readlines(2**16), spec, labels[0])
     if layout.separator == SPACES:
-        path = _single_spaced(path)
+        paths = list(map(_single_spaced, paths))
     quote = '"' if spec.quote is None else spec.quote
-    broken = _scan(connection, path, layout, quote)
+    broken = _scan(connection, paths, layout, quote)
     if spec.quote is None and layout.separator not in ",;" and broken and broken.stray_quote:
         # Such files seldom quote, so `"Weird Al" Yankovic` is just a name.
         quote = ""
-        broken = _scan(connection, path, layout, quote)
+        broken = _scan(connection, paths, layout, quote)
+    starts = [0]
+    if len(paths) > 1:
+        sizes = dict(connection.execute("SELECT part, count(*) FROM raw GROUP BY part").fetchall())
+        starts += accumulate(sizes.get(n, 0) for n in range(len(paths) - 1))
+
+    def place(rowid: int) -> str:
+        n = bisect_right(starts, rowid) - 1
+        return f"{labels[n]}, line {_line_of(paths[n], layout, quote, rowid - starts[n])}"
+
     names = spec.names or layout.header or numbered(layout.width)
     words = _SEPARATOR_NAMES.get(layout.separator, repr(layout.separator))
     raw = Raw(
-        names,
-        lambda rowid: f"line {_line_of(path, layout, quote, rowid)}",
+        list(names),
+        place,
         f"separated by {words}",
         has_header=bool(spec.names or layout.header),
         by_hand=True,
         options=("separator", "header"),
         separator=layout.separator,
-        notices=[f"{label}: passed over {text[:60]!r}, above the table." for text in layout.above],
+        notices=[f"{labels[0]}: passed over {t[:60]!r}, above the table." for t in layout.above],
+        has_parts=len(paths) > 1,
     )
     if broken:
-        raw.broken, raw.first_broken = broken.rows, broken.describe(path, layout, names)
+        raw.broken = broken.rows
+        problem = broken.describe(paths[broken.file], layout, names)
+        raw.first_broken = f"{labels[broken.file]}, {problem}"
         if broken.swallows:
-            raise InputError(f"{label}, {raw.first_broken} The rows after it cannot be read.")
+            raise InputError(f"{raw.first_broken} The rows after it cannot be read.")
+        raw.overlong = split(broken.overlong, layout.separator, quote)
     return raw
 
 
-def read_adjacency(connection: Connection, path: Path) -> Raw:
+def read_adjacency(connection: Connection, path: Path, label: str) -> Raw:
     """Read lines of a user and then their items. A user with no items adds no row."""
     layout = Layout("\x1f", None, 1, 0, [])
     connection.execute(
         f"""CREATE OR REPLACE TABLE raw AS
         SELECT cells[1] AS c0, unnest(cells[2:]) AS c1
         FROM (SELECT regexp_extract_all(c0, '[^\\s,]+') AS cells
-              FROM {_reader(path, layout, "")}))"""
+              FROM {_reader([path], layout, "")}))"""
     )
-    return Raw(["user", "item"], lambda rowid: f"pair {rowid + 1}", "as adjacency lists")
+    return Raw(
+        ["user", "item"],
+        lambda rowid: f"{label}, pair {rowid + 1}",
+        "as adjacency lists",
+        layout="adjacency",
+        is_digits=_has_only_digits(path),
+    )
+
+
+def _has_only_digits(path: Path) -> bool:
+    with path.open("rb") as file:
+        chunks = iter(lambda: file.read(2**22), b"")
+        return not any(chunk.translate(None, b"0123456789 \t\n,") for chunk in chunks)
 
 
 class _Broken:
@@ -67,14 +95,19 @@ class _Broken:
     def __init__(self, connection: Connection, separator: str) -> None:
         real = f"trim(csv_line, {literal(separator)} || ' ' || chr(9) || chr(10)) <> ''"
         quoted = "error_type = 'UNQUOTED VALUE'"
-        [(self.rows, self.stray_quote, swallowing, first)] = connection.execute(
-            f"""SELECT count(DISTINCT line), bool_or({quoted}),
-                arg_min(error, line) FILTER ({quoted} AND trim(csv_line, chr(10)) LIKE '%\n%'),
-                arg_min(error, (line, column_idx))
-            FROM (SELECT *, [line_byte_position::VARCHAR, column_idx::VARCHAR, error_type::VARCHAR,
-                             csv_line] AS error FROM reject_errors WHERE {real})"""
+        [(self.rows, self.stray_quote, swallowing, first, overlong)] = connection.execute(
+            f"""SELECT count(DISTINCT (file_id, line)), bool_or({quoted}),
+                arg_min(error, (file_id, line))
+                    FILTER ({quoted} AND trim(csv_line, chr(10)) LIKE '%\n%'),
+                arg_min(error, (file_id, line, column_idx)),
+                list(DISTINCT trim(csv_line, chr(10))) FILTER (error_type = 'TOO MANY COLUMNS')
+            FROM (SELECT *, [file_id::VARCHAR, line_byte_position::VARCHAR, column_idx::VARCHAR,
+                             error_type::VARCHAR, csv_line] AS error
+                  FROM reject_errors WHERE {real})"""
         ).fetchall()
-        self.swallows, self._first = bool(swallowing), swallowing or first
+        self.swallows, self.overlong = bool(swallowing), overlong or []
+        found: list[str] = swallowing or first or ["0"]
+        self.file, self._first = int(found[0]), found[1:]
 
     def __bool__(self) -> bool:
         return bool(self.rows)
@@ -94,32 +127,25 @@ class _Broken:
             what = f"{column_words(names, position - 1)}: a quote is not closed, or is not doubled."
         else:
             what = f"column 1: the row is longer than the limit of {limits.LINE_BYTES:,} bytes."
-        if mark == SPACES and not layout.header:
-            adjacency = option("loader", "adjacency")
-            what += f" For lines of a user and then their items, use {adjacency}."
         return f"line {line}, {what}"
 
 
-def column_words(names: list[str], position: int) -> str:
-    """How a message names a column."""
-    name = names[min(position, len(names) - 1)].strip()
-    return name if name.startswith("column ") else f"column {position + 1} ({name})"
-
-
-def _scan(connection: Connection, path: Path, layout: Layout, quote: str) -> _Broken:
+def _scan(connection: Connection, paths: list[Path], layout: Layout, quote: str) -> _Broken:
+    cells = "*, file_index::INTEGER AS part" if len(paths) > 1 else "*"
     connection.execute(
         f"""DROP TABLE IF EXISTS reject_errors; DROP TABLE IF EXISTS reject_scans;
-        CREATE OR REPLACE TABLE raw AS FROM {_reader(path, layout, quote)}, store_rejects = true)"""
+        CREATE OR REPLACE TABLE raw AS
+        SELECT {cells} FROM {_reader(paths, layout, quote)}, store_rejects = true)"""
     )
     return _Broken(connection, layout.separator)
 
 
-def _reader(path: Path, layout: Layout, quote: str) -> str:
+def _reader(paths: list[Path], layout: Layout, quote: str) -> str:
     """A call of read_csv, left open for more options."""
     columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(layout.width))
     return (
-        f"read_csv({literal(path)}, auto_detect = false, header = false, skip = {layout.skip}, "
-        f"delim = {literal(layout.separator)}, quote = {literal(quote)}, "
+        f"read_csv([{', '.join(map(literal, paths))}], auto_detect = false, header = false, "
+        f"skip = {layout.skip}, delim = {literal(layout.separator)}, quote = {literal(quote)}, "
         f"escape = {literal(quote)}, "
         f"new_line = '\\n', max_line_size = {limits.LINE_BYTES}, columns = {{{columns}}}"
     )

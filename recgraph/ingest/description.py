@@ -11,7 +11,8 @@ from ..data.metadata import Scale, parse_scale
 from ..errors import InputError, UsageError, unknown
 from ..support.resources import folder, read_toml
 
-TABLES = ("events", "items", "users", "friends", "links")
+TABLES = ("events", "items", "users", "friends", "links", "lookup", "unused")
+_LAYOUTS = ("adjacency", "baskets", "matrix")
 _FORMS = {str: "text", bool: "true or false", dict: "a table", list: "a list"}
 
 
@@ -37,6 +38,10 @@ class TableSpec:
     decimal: str | None = _key(str)
     time_format: str | None = _key(str)
     kind: str | None = _key(str)
+    user: str | None = _key(str)
+    on: str | None = _key(str)
+    starts: str | None = _key(str)
+    has: list[str] = _key(list)  # noqa: RUF009
     names: list[str] = _key(list)  # noqa: RUF009
     columns: dict[str, str | int] = _key(dict)  # noqa: RUF009
     ignore: list[str] = _key(list)  # noqa: RUF009
@@ -44,15 +49,35 @@ class TableSpec:
     missing: list[str] = _key(list)  # noqa: RUF009
     flags: dict[str, list[str]] = _key(dict)  # noqa: RUF009
     values: dict[str, dict[str, str]] = _key(dict)  # noqa: RUF009
+    only: dict[str, str] = _key(dict)  # noqa: RUF009
+    fill: dict[str, list[str]] = _key(dict)  # noqa: RUF009
+    fallback: dict[str, str] = _key(dict)  # noqa: RUF009
+    attributes: dict[str, str] = _key(dict)  # noqa: RUF009
     year_in_title: bool = _key(bool, False)
 
     def __post_init__(self) -> None:
-        choices = {"holds": TABLES, "decimal": (".", ","), "layout": ("adjacency",)}
+        choices = {"holds": TABLES, "decimal": (".", ","), "layout": _LAYOUTS}
         for name, allowed in choices.items():
             if getattr(self, name) not in (None, *allowed):
                 raise UsageError(
                     unknown(name.replace("holds", "table"), getattr(self, name), allowed)
                 )
+        for pattern in (self.starts or "", *self.only.values()):
+            try:
+                re.compile(pattern)
+            except (re.error, TypeError) as error:
+                raise InputError(f"{pattern!r} is not a regular expression: {error}") from None
+
+    @property
+    def goes_by_content(self) -> bool:
+        """Whether its table is told by its header or its first row, whatever its file is called."""
+        return bool(self.has or self.starts)
+
+    def matches(self, names: list[str], first_row: list[str] | None) -> bool:
+        """Whether this is the table that has these columns. Only one with no header has a row."""
+        if self.starts:
+            return first_row is not None and bool(re.fullmatch(self.starts, ",".join(first_row)))
+        return bool(self.has) and {*self.has} <= {name.strip() for name in names}
 
 
 @dataclass(frozen=True)
@@ -60,15 +85,19 @@ class Description:
     """A dataset. With a `name`, a store remembers it; with a `url`, it can be downloaded."""
 
     name: str | None = _key(str)
+    title: str | None = _key(str)
     credit: str | None = _key(str)
     url: str | None = _key(str)
     sha256: str | None = _key(str)
     scale: Scale | None = field(default=None, metadata={"form": list})
     recognize: dict[str, str] = _key(dict)  # noqa: RUF009
+    sources: list[str] = _key(list)  # noqa: RUF009
     tables: list[TableSpec] = _key(list)  # noqa: RUF009
 
     def fits(self, place: Traversable) -> bool:
         """Whether a folder has this dataset's files, and the telltale text at their start."""
+        if any(spec.goes_by_content for spec in self.tables):
+            return False
         if not all(spec.optional or (place / spec.file).is_file() for spec in self.tables):
             return False
         for name, pattern in self.recognize.items():
@@ -108,6 +137,8 @@ def _read(path: Path) -> Description:
         values = {key: inherited[key] for key in ("table", "scale") if key in inherited} | values
     values = _checked(Description, values, {"table": "tables"}, path)
     tables = [_checked(TableSpec, each, {"as": "holds"}, path) for each in values.get("tables", [])]
+    for each in tables:
+        each["missing"] = list(map(str, each.get("missing", ())))  # `[-1]` is as good as `["-1"]`.
     values["tables"] = [TableSpec(**each) for each in tables] or [TableSpec()]
     if "scale" in values:
         values["scale"] = parse_scale(values["scale"])

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import InputError, option
-from ..support import limits
+from ..errors import InputError
 from .description import TableSpec
-from .roles import is_known, no_such_columns, squeezed
+from .names import is_known, squeezed
+from .raw import check_width
+from .refusal import QuestionError, Remedy
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -47,10 +48,17 @@ def csv_reader(lines: Iterable[str], separator: str, quote: str | None) -> "Read
     return csv.reader(lines, delimiter=separator, quotechar=quote or '"')
 
 
+def given_separator(spec: TableSpec) -> str | None:
+    """The separator that a description or an option names, perhaps by a word such as `tab`."""
+    return _WORDS.get(spec.separator or "", spec.separator)
+
+
 def find_layout(lines: list[str], spec: TableSpec, label: str) -> Layout:
     """Work out from the first lines whatever `spec` leaves open."""
-    separator = _WORDS.get(spec.separator or "", spec.separator) or max(
-        _SEPARATORS, key=lambda each: _fit(split(lines, each, spec.quote), each, spec)
+    present = [each for each in _SEPARATORS if each == SPACES or each in "".join(lines)]
+    separator = given_separator(spec) or max(
+        dict.fromkeys(["::", *present]),
+        key=lambda each: _fit(split(lines, each, spec.quote), each, spec),
     )
     records = split(lines, separator, spec.quote)
     filled = [(n, cells) for n, cells in enumerate(records) if any(map(str.strip, cells))]
@@ -68,8 +76,7 @@ def find_layout(lines: list[str], spec: TableSpec, label: str) -> Layout:
         rest = [each for _, each in filled[first + 1 :]]
         has_header = named is not None or _is_header(cells, rest, separator, spec, label)
     width = len(cells) if has_header else width
-    if width > limits.COLUMNS:
-        raise InputError(f"{label} has {width:,} columns; the limit is {limits.COLUMNS:,}.")
+    check_width(width, label)
     return Layout(separator, cells if has_header else None, width, start + has_header, above)
 
 
@@ -129,11 +136,18 @@ def _is_header(
     digits = any(re.search(r"\d", cell) for cell in cells)
     if not digits and any(c and all(re.search(r"\d", each) for each in c) for c in columns):
         return True
-    if digits or spec.columns or separator in ("\t", SPACES):
+    if digits or spec.columns or separator in ("\t", SPACES) or len(cells) == 1:
         return False
-    lacking = no_such_columns(label, ["user", "item"], cells)
-    no_header = option("header", False)
-    raise InputError(f"{lacking} If that first row is data and no header, use {no_header}.")
+    first = ", ".join(repr(cell[:40]) for cell in cells[:12])
+    raise QuestionError(
+        f"{label}: no column looks like the user or the item. Its first row is {first}.",
+        Remedy("If that row is data, with a user and then an item", {"header": False}),
+        Remedy(
+            "If it is a header, over users and then items",
+            {"header": True, "columns": {"user": 1, "item": 2}},
+        ),
+        Remedy("If each line is a basket", {"loader": "baskets"}),
+    )
 
 
 def _filled(cells: list[str]) -> int:

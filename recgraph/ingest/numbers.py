@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..data.sql import Connection
-from ..errors import InputError, option
+from .refusal import QuestionError, Remedy
 
 # Values that show which mark is the decimal one. Thousands come only in whole threes.
 _SHOWS = r"{m}(\d\d?|\d{{4,}})$|^[-+]?(0|\d{{4,}}){m}\d|\d{o}\d{{3}}[.,]\d"
@@ -58,8 +58,10 @@ def _decimal_mark(
         ambiguous = first(_EITHER, ".", ",")
     if ambiguous:
         [(rowid, value)] = ambiguous
-        raise InputError(
-            f"{where(rowid)}: {value!r} may have a decimal mark or a thousands separator. "
-            f"Name the decimal mark with {option('decimal', '.')} or {option('decimal', ',')}"
+        thousands, mark = (",", ".") if "," in value else (".", ",")
+        raise QuestionError(
+            f"{where(rowid)}: {value!r} may have a decimal mark or a thousands separator.",
+            Remedy(f"If it is {value.replace(thousands, '')}", {"decimal": mark}),
+            Remedy(f"If {thousands!r} is the decimal mark", {"decimal": thousands}),
         )
     return "."

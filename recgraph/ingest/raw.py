@@ -1,10 +1,12 @@
 """A source's cells as text, in the SQL table `raw`, whatever its format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ..data.normalize import MISSING
 from ..data.sql import Connection, literal
+from ..errors import InputError
+from ..support import limits
 from ..support.ids import SPACES
 
 
@@ -12,8 +14,8 @@ from ..support.ids import SPACES
 class Raw:
     """What is known of the table `raw`, whose columns are c0, c1, … and whose rows are in order.
 
-    `place` turns a rowid into words such as "line 7". `broken` counts the rows that could not be
-    split into cells, and `first_broken` says where and why for the first.
+    `place` turns a rowid into words such as "log.csv, line 7". `broken` counts the rows that could
+    not be split into cells, and `first_broken` says where and why for the first.
     """
 
     names: list[str]
@@ -30,6 +32,18 @@ class Raw:
     typed: frozenset[int] = frozenset()
     #: The options of `load` that this format has a use for.
     options: tuple[str, ...] = ()
+    #: The layout that its rows were made from, if it was no table.
+    layout: str | None = None
+    #: Whether every cell is known to be digits alone, so that no id needs a closer look.
+    is_digits: bool = False
+    #: Its name in SQL, which is another while it waits for its turn.
+    table: str = "raw"
+    #: Whether it joins several files. Then a last column, `part`, numbers each row's file.
+    has_parts: bool = False
+    #: Fields that few records have, by name and rowid. They are not in SQL.
+    rare: dict[str, dict[int, str]] = field(default_factory=dict)
+    #: The cells of the broken rows that have too many.
+    overlong: list[list[str]] = field(default_factory=list)
 
     def cell(self, position: int) -> str:
         """SQL for a cell without the spaces around it, which is NULL if it is empty."""
@@ -46,6 +60,24 @@ class Raw:
         """SQL for an attribute's cell. What a program wrote is kept with its spaces."""
         return self.cell(position) if self.by_hand else f"nullif(c{position}, '')"
 
+    def key(self, position: int) -> str:
+        """SQL for a cell as a key that another table shares, in which `7.0` is `7`."""
+        cell = self.cell(position)
+        whole = f"regexp_replace({cell}, '^(0|-?[1-9][0-9]*)\\.0$', '\\1')"
+        return f"CASE WHEN suffix({cell}, '.0') THEN {whole} ELSE {cell} END"
+
+
+def column_words(names: list[str], position: int) -> str:
+    """How a message names a column."""
+    name = names[min(position, len(names) - 1)].strip()
+    return name if name.startswith("column ") else f"column {position + 1} ({name})"
+
+
+def check_width(width: int, label: str) -> None:
+    """Refuse a table with more columns than the limit."""
+    if width > limits.COLUMNS:
+        raise InputError(f"{label} has {width:,} columns; the limit is {limits.COLUMNS:,}.")
+
 
 def missing_sql(cell: str) -> str:
     """SQL for a cell that stands for no value."""
@@ -57,7 +89,7 @@ def numbered(width: int) -> list[str]:
     return [f"column {n + 1}" for n in range(width)]
 
 
-def fill(connection: Connection, columns: list[list[str | None]]) -> None:
+def fill(connection: Connection, columns: Sequence[Sequence[str | None]]) -> None:
     """Make `raw` from columns of Python strings."""
     import pyarrow as pa
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from ..data.change import Counts
 from ..data.schema import KEYS, SCHEMAS
 from ..data.sql import Connection, quoted
-from ..errors import InputError, option
+from .refusal import QuestionError, Remedy
 
 _KEYS = quoted(KEYS["events"])
 # An event is bare if it has no basket and no position. These are the rest of its identity.
@@ -88,12 +88,12 @@ def _in_turn(connection: Connection, turns: list[Turn], counts: Counts | None) -
     ):
         user, item, values, places = found
         other = next(n for n, value in enumerate(values) if value != values[0])
-        raise InputError(
+        raise QuestionError(
             f"The user {user!r} and the item {item!r} have the count {values[0]:g} in "
             f"{turns[places[0]].label} and {values[other]:g} in {turns[places[other]].label}, "
-            "with nothing to tell the events apart. Nothing was written. "
-            f"Use {option('counts', 'add')} to add such counts up, or "
-            f"{option('counts', 'replace')} to keep the last."
+            "with nothing to tell the events apart. Nothing was written.",
+            Remedy("To add such counts up", {"counts": "add"}),
+            Remedy("To keep the last", {"counts": "replace"}),
         )
     count = "arg_max(count, turn)"
     if counts == "add":

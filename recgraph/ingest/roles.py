@@ -1,43 +1,25 @@
-"""Which column is the user, which the item, and so on."""
+"""What a table with a header holds, and which column is the user, which the item, and so on.
+
+Names propose, and the values decide.
+"""
 
 import re
-from functools import cache
+from collections.abc import Iterator
 
-from ..errors import InputError, UsageError, option, unknown
-from .description import TableSpec
+from ..data.kinds import is_usual_kind
+from ..errors import UsageError, unknown
+from .names import (
+    is_doubtful_item,
+    is_near,
+    is_of_an_event,
+    is_usual,
+    spellings,
+    squeezed,
+    suggests,
+)
+from .sample import Column
+from .table import Table
 
-# The usual names, best first. `id`, `no`, `code` and the like may follow an id's name.
-_NAMES = {
-    "user": "user customer reviewer visitor member client account buyer shopper viewer listener "
-    "reader person player cust u",
-    "item": "item movie product stock asin isbn sku book artist track song article film game anime "
-    "business place venue location poi dish recipe content video post news app show prod i",
-    "rating": "rating ratings overall stars starrating score bookrating userrating rate",
-    "count": "count quantity qty plays playcount listencount weight clicks views dwell units",
-    "time": "time timestamp unixreviewtime datetime eventtime createdat created invoicedate "
-    "orderdate purchasedate eventdate reviewdate date ts reviewtime",
-    "kind": "kind event eventtype action behavior behaviour behaviortype interaction "
-    "interactiontype activity type",
-    "text": "text tag comment reviewtext review",
-    "basket": "basket order invoice transaction receipt",
-    "session": "session",
-    "position": "position pos sequence seq sequencenumber step",
-    "title": "title movietitle booktitle itemtitle producttitle itemname productname moviename "
-    "artistname name",
-    "genres": "genres genre class",
-    "friend": "friend follower followee target trustee user2 otheruser",
-    "related": "related relateditem similar similaritem otheritem item2 target",
-    "weight": "weight strength similarity score",
-}
-_IDS = ("user", "item", "friend", "related", "basket", "session")
-_ENDINGS = ("id", "", "code", "no", "number", "key", "idx", "uuid")
-_ALSO = {
-    "user": ("uid", "username"),
-    "item": ("iid", "parentasin"),
-    "basket": ("cartid", "visitid", "billno"),
-}
-# A session is the user where there is no other, and otherwise the basket.
-_OR_SESSION = ("user", "basket")
 # For each table: the roles that it needs, and those that it may have.
 ROLES = {
     "events": (
@@ -48,145 +30,189 @@ ROLES = {
     "users": (("user",), ()),
     "friends": (("user", "friend"), ()),
     "links": (("item", "related"), ("weight",)),
+    "lookup": (("key",), ("title",)),
 }
-_WITHOUT_HEADER = {
-    "events": ("user", "item", "rating", "time"),
-    "items": ("item", "title", "genres"),
-    "users": ("user",),
-    "friends": ("user", "friend"),
-    "links": ("item", "related", "weight"),
-}
+_OF_PEOPLE = {"age", "gender", "sex", "occupation", "年龄", "性别"}
 
 
-def squeezed(name: str) -> str:
-    """A column's name without case, spaces, punctuation or RecBole's type.
-
-    >>> squeezed(" User_ID "), squeezed("item_id:token")
-    ('userid', 'itemid')
-    """
-    return re.sub(r"[\W_]", "", untyped(name).casefold())
-
-
-def untyped(name: str) -> str:
-    """A column's name without RecBole's `:token` and the like."""
-    return re.sub(r":(token|float)(_seq)?\s*$", "", name).strip()
-
-
-@cache
-def spellings(role: str) -> list[str]:
-    """The squeezed names that mean a role, best first."""
-    words = _NAMES[role].split()
-    if role not in _IDS:
-        return words
-    joined = [w + ending for w in words for ending in _ENDINGS if len(w) > 1 or ending == "id"]
-    sessions = spellings("session") if role in _OR_SESSION else []
-    return [*joined, *_ALSO.get(role, ()), *sessions]
-
-
-def is_known(name: str) -> bool:
-    """Whether a cell is a usual column name."""
-    return squeezed(name) == "id" or any(squeezed(name) in spellings(role) for role in _NAMES)
-
-
-def assign(
-    names: list[str], has_header: bool, spec: TableSpec, label: str, third_is_time: bool = False
-) -> tuple[str, dict[str, int]]:
-    """What a table holds, and the position of the column that plays each role."""
-    holds = spec.holds or (_guess_table(names, spec) if has_header else "events")
+def role_named(name: str, holds: str) -> str | None:
+    """The role that an option or a description means by a name, if such a table has it."""
     needed, optional = ROLES[holds]
-    given = {_role(role, holds): column for role, column in spec.columns.items()}
-    free = [role for role in (*needed, *optional) if role not in given]
-    by_basket = given.get("position") == "basket"
-    if by_basket:
-        del given["position"]
-    roles = {role: _position(c, names, label) for role, c in given.items() if str(c) != "none"}
-    if has_header:
-        keys = [squeezed(name) for name in names]
-        for role in free:
-            usual = spellings(role)
-            if needed == (role,):
-                usual = [*usual, "id"]
-            elif role == "title" and holds == "events":
-                usual = [*usual, "description"]
+    role = {"id": needed[0], "genre": "genres", "timestamp": "time"}.get(name, name)
+    return role if role in (*needed, *optional) else None
+
+
+def given_roles(table: Table, holds: str) -> tuple[dict[str, int], list[str]]:
+    """The roles that the description gives to columns, and those that it leaves open."""
+    everything = [*ROLES[holds][0], *ROLES[holds][1]]
+    roles, free = {}, list(everything)
+    for name, column in table.spec.columns.items():
+        if name == "items" and holds == "events":  # Its lists have become rows by now.
+            continue
+        if (role := role_named(name, holds)) is None:
+            raise UsageError(unknown(f"role for a column of {holds}", name, everything))
+        if str(column) == "none" or (role, column) == ("position", "basket"):
+            free = [each for each in free if each != role]
+        elif (position := table.find(column)) is not None:
+            roles[role], free = position, [each for each in free if each != role]
+    return roles, free
+
+
+def roles_by_name(table: Table, holds: str) -> dict[str, int]:
+    """The position of the column that plays each role. Some that are needed may be lacking."""
+    roles, free = given_roles(table, holds)
+    for find in (_usual, _near):
+        for role in (each for each in free if each not in roles):
             # Numbered baskets may serve as positions too.
             taken = [n for other, n in roles.items() if (role, other) != ("basket", "position")]
-            found = [keys.index(key) for key in usual if key in keys]
-            if found := [position for position in found if position not in taken]:
-                roles[role] = found[0]
-        if holds in ("items", "events") and "item" not in roles and "title" in roles:
-            roles["item"] = roles["title"]
-        if holds in ("friends", "links") and not given.keys() & {*needed}:
-            in_order = {role: n for n, role in enumerate(needed) if n < len(names)}
-            roles = roles if roles.keys() >= {*needed} else roles | in_order
-    elif not given.keys() >= {*needed}:
-        order = ("user", "item", "time") if third_is_time else _WITHOUT_HEADER[holds]
-        places = list(enumerate(order))[: len(names)]
-        roles |= {role: n for n, role in places if role in free and n not in roles.values()}
-    lacking = [role for role in needed if role not in roles]
-    if "basket" in roles and lacking == ["user"]:  # Every basket is a guest's.
-        lacking = []
-    if by_basket and "basket" not in roles:
-        lacking.append("basket")
-    if lacking:
-        raise InputError(no_such_columns(label, lacking, names))
-    if by_basket:
-        roles["position"] = roles["basket"]
-    return holds, roles
+            taken += [n for n, name in enumerate(table.raw.names) if name in table.spec.ignore]
+            if len(set(taken)) < len(table.raw.names):
+                found = (n for n in find(table, holds, role, roles) if n not in taken)
+                if (position := next(found, None)) is not None:
+                    roles[role] = position
+    if "item" in free and "item" not in roles:
+        _find_item(table, roles)
+    if holds == "events":
+        _check_by_values(table, roles, free)
+    needed = ROLES[holds][0]
+    if holds in ("friends", "links") and {*needed} <= {*free} and not {*needed} <= roles.keys():
+        roles |= {role: n for n, role in enumerate(needed) if n < len(table.raw.names)}
+    return {role: roles[role] for role in (*needed, *ROLES[holds][1]) if role in roles}
 
 
-def no_such_columns(label: str, lacking: list[str], names: list[str]) -> str:
-    """The message for a table whose columns were not recognised."""
-    listed = ", ".join(repr(name[:40]) for name in names[:30])
-    example = option("columns", dict.fromkeys(lacking, "NAME"))
-    return (
-        f"{label}: no column looks like the {' or the '.join(lacking)}. Its columns are {listed}. "
-        f"Name them, or give their positions, with {example}. "
-        f"For a table that holds no events, use {option('as_')}."
-    )
+def guess_holds(table: Table) -> str | None:
+    """What a table with a header holds, or None if it does not show that by itself."""
+    names, given = table.raw.names, table.spec.columns
 
+    def has(role: str) -> bool:
+        return str(given.get(role, "none")) != "none" or any(is_usual(n, role) for n in names)
 
-def _guess_table(names: list[str], spec: TableSpec) -> str:
-    keys = {squeezed(name) for name in names}
-    found = {role for role in _NAMES if keys & {*spellings(role)}} | spec.columns.keys()
-    if found >= {"user", "item"}:
+    def may_have(role: str) -> bool:
+        return has(role) or any(is_near(name, role) for name in names)
+
+    keys = set(map(squeezed, names))
+    has_user = has("user") or has("session") or table.spec.user is not None
+    if has_user and keys & _OF_PEOPLE and not has_sure_item(table) and not has("rating"):
+        users = [column for column in table.columns if is_usual(column.name, "user")]
+        if not has("item") or any(column.is_unique for column in users):
+            return "users"
+    if has_user and has("item"):
         return "events"
-    if found >= {"user", "friend"}:
+    if has_user and has("friend"):
         return "friends"
-    if found >= {"item", "related"}:
+    if has("item") and has("related"):
         return "links"
     # A table of items may well say in which order they are shown, or how to order them.
-    baskets = {*spellings("basket")} - {"order", "orderidx", "ordercode"}
-    if "item" in found and ("basket" in spec.columns or keys & baskets):
+    orders = [name for name in names if squeezed(name) not in ("order", "orderidx", "ordercode")]
+    has_basket = "basket" in given or any(suggests(name, "basket") for name in orders)
+    if (has_user or has_basket) and (may_have("item") or "items" in given):
         return "events"
+    is_named = has("title") or has("genres") or any(is_near(name, "title") for name in names)
     # Half an event table must not pass for a table of attributes.
-    if not found & {"rating", "count", "time", "kind"}:
-        if "user" in found and keys & {"age", "gender", "occupation"}:
-            return "users"
-        if (
-            "user" not in found
-            and ("item" in found or "id" in keys)
-            and found & {"title", "genres"}
-        ):
+    is_of_events = any(has(role) for role in ("rating", "count", "time")) or (
+        has("kind") and any(column.is_kinds for column in table.columns)
+    )
+    if not has_user and (has("item") or "id" in keys) and is_named:
+        is_personal = any(re.match(r"(?i)(my|your)\b", name) for name in names)
+        is_catalog = has("genres") and not is_personal and not may_have("user")
+        if is_catalog or not is_of_events:
             return "items"
-    return "events"
+    if may_have("user") and may_have("item"):
+        return "events"
+    named_items = any(is_near(name, "title") or squeezed(name) == "title" for name in names)
+    return "events" if may_have("user") and named_items else None
 
 
-def _role(role: str, holds: str) -> str:
-    needed, optional = ROLES[holds]
-    role = {"id": needed[0], "genre": "genres", "timestamp": "time"}.get(role, role)
-    if role not in (*needed, *optional):
-        raise UsageError(unknown(f"role for a column of {holds}", role, (*needed, *optional)))
-    return role
+def has_sure_item(table: Table) -> bool:
+    """Whether some column's name says that it holds items, as `Location` does not."""
+    named = any(suggests(n, "item") and not is_doubtful_item(n) for n in table.raw.names)
+    return named or bool(table.spec.columns.keys() & {"item", "items"})
 
 
-def _position(column: str | int, names: list[str], label: str) -> int:
-    keys = [squeezed(name) for name in names]
-    if column in names:
-        return names.index(str(column))
-    if str(column).isdigit():
-        if 1 <= int(column) <= len(names):
-            return int(column) - 1
-        raise InputError(f"{label} has columns 1 to {len(names)}, and no column {column}.")
-    if squeezed(str(column)) in keys:
-        return keys.index(squeezed(str(column)))
-    raise InputError(f"{label}: {unknown('column', str(column), names)}")
+def _usual(table: Table, holds: str, role: str, roles: dict[str, int]) -> list[int]:
+    """The columns that have one of a role's usual names, best first."""
+    ranks = {} if role == "key" else dict(spellings(role))
+    if ROLES[holds][0] == (role,):
+        ranks["id"] = len(ranks)
+    elif role == "title" and holds == "events":
+        ranks["description"] = len(ranks)
+    keys = list(map(squeezed, table.raw.names))
+    found = [n for n, key in enumerate(keys) if key in ranks and not is_doubtful_item(key)]
+    found.sort(key=lambda n: ranks[keys[n]])
+    if len(found) > 1 and holds in ("items", "users") and role == holds[:-1]:
+        # `article_id` goes before `product_code`, which several articles share.
+        found.sort(key=lambda n: (not table.columns[n].is_unique, not re.search(".id$", keys[n])))
+    elif len(found) > 1:
+        found.sort(key=lambda n: not _fits(table.columns[n], role))
+    return found
+
+
+def _near(table: Table, holds: str, role: str, roles: dict[str, int]) -> Iterator[int]:
+    """The columns whose name is near to a role's and whose values fit it, and then sessions."""
+    if role in ("user", "item", "basket", "title", "rating", "count", "time"):
+        for n, name in enumerate(table.raw.names):
+            if is_near(name, role) and _fits(table.columns[n], role):
+                is_sure = role != "rating" or not squeezed(name).endswith("score")
+                # An item's average or its first day on sale is the same in all its rows.
+                if role in ("rating", "time") and "item" in roles:
+                    is_sure &= not table.columns[n].describes(table.columns[roles["item"]])
+                if is_sure:
+                    yield n
+    if role in ("user", "basket"):  # A session is the user where there is no other.
+        yield from (n for n, name in enumerate(table.raw.names) if suggests(name, "session"))
+
+
+def _fits(column: Column, role: str) -> bool:
+    if role == "time":
+        return column.is_times
+    if role == "kind":
+        return column.is_kinds
+    if role == "rating":
+        return column.is_within(-100, 100)
+    if role in ("count", "position"):
+        return bool(column.numbers)
+    return bool(column.counts) and not column.is_dates
+
+
+def _find_item(table: Table, roles: dict[str, int]) -> None:
+    """With no better item, a title serves as one, or else a column such as `Location`."""
+    names = table.raw.names
+    doubtful = [n for n, name in enumerate(names) if is_doubtful_item(name)]
+    doubtful = [n for n in doubtful if n not in roles.values()]
+    doubtful.sort(key=lambda n: spellings("item")[squeezed(names[n])])
+    title = roles.get("title")
+    if doubtful and (title is None or not is_near(names[title], "title")):
+        roles["item"] = doubtful[0]
+    elif title is not None:
+        roles["item"] = title
+
+
+def _check_by_values(table: Table, roles: dict[str, int], free: list[str]) -> None:
+    """Take a role from a column whose values deny it, and give one to a column that shows it."""
+    if "position" in free and "position" in roles:
+        # A column called `position` may as well hold jobs, or places on a page.
+        places = table.columns[roles["position"]]
+        if places.counts and not places.numbers:
+            del roles["position"]
+    if "title" in free and roles.keys() >= {"title", "item"}:
+        # The title of a review, or the name of a user, changes from row to row of one item.
+        titles, items = table.columns[roles["title"]], table.columns[roles["item"]]
+        if titles.agreement(items) < 0.5:
+            del roles["title"]
+    if len(set(roles.values())) == len(table.raw.names):
+        return
+    spare = [c for c in table.columns if c.position not in roles.values()]
+    spare = [c for c in spare if c.name not in table.spec.ignore and is_of_an_event(c.name)]
+    if "kind" in free and not table.spec.kind:
+        kinds = [
+            column
+            for column in spare
+            if column.is_kinds or (is_near(column.name, "kind") and column.share(is_usual_kind))
+        ]
+        if kinds and ("kind" not in roles or not table.columns[roles["kind"]].share(is_usual_kind)):
+            roles["kind"] = kinds[0].position
+    if "time" in free and "time" not in roles:
+        ids = [table.columns[roles[role]] for role in ("user", "item") if role in roles]
+        dates = [c for c in spare if c.is_dates and not any(c.describes(key) for key in ids)]
+        if len(dates) == 1:
+            roles["time"] = dates[0].position

@@ -22,9 +22,17 @@ class Spelled(NamedTuple):
     trimmed: bool = False
 
 
-def spelled(connection: Connection, role: str, column: str, stored: Container[str] = ()) -> Spelled:
+def spelled(
+    connection: Connection,
+    role: str,
+    column: str,
+    stored: Container[str] = (),
+    is_digits: bool = False,
+) -> Spelled:
     """How to read a column of `raw`. A value that is among `stored` stays as it is written."""
     read, odd = _reader(role)
+    if is_digits and role in ("user", "item"):
+        odd = f"strlen(cell) > {limits.ID_BYTES}"
     query = f"SELECT DISTINCT cell FROM (SELECT {column} AS cell FROM raw) WHERE {odd}"
     changed: dict[str, str | None] = {}
     problems: dict[str, str] = {}

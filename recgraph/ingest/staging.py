@@ -6,9 +6,10 @@ from ..data.change import Counts
 from ..data.metadata import Metadata
 from ..data.schema import REFERENCES, Dataset
 from ..data.sql import Connection, create_tables, fetch_events
-from ..errors import InputError, option
+from ..errors import InputError
 from ..support import limits
 from .older import keep_stored_ids, older_ids
+from .refusal import QuestionError, Remedy
 from .repeats import Turn, merged_events
 
 
@@ -47,6 +48,13 @@ class Staging:
             self._turns.append(Turn(self.label, self._events))
             self._events += rows
         return rows
+
+    def split_turn(self, sizes: list[tuple[str, int]]) -> None:
+        """Say that the events inserted last came from several files, each with so many."""
+        start = self._turns.pop().start
+        for label, size in sizes:
+            self._turns.append(Turn(label, start))
+            start += size
 
     def keep_stored_ids(self) -> list[str]:
         """Spell the ids as a store of format version 1 does, and return any notices."""
@@ -96,9 +104,9 @@ class Staging:
             "SELECT count(DISTINCT kind), isinf(sum(abs(count))) FROM events"
         ).fetchall()
         if kinds > limits.KINDS:
-            raise InputError(
-                f"There are over {limits.KINDS:,} kinds of event, the limit. If that column "
-                f"holds no kinds, leave it out with {option('columns', {'kind': 'none'})}."
+            raise QuestionError(
+                f"There are over {limits.KINDS:,} kinds of event, the limit.",
+                Remedy("If that column holds no kinds", {"columns": {"kind": "none"}}),
             )
         pairs = 'SELECT "user", item FROM events GROUP BY ALL HAVING isinf(sum(abs(count))) LIMIT 1'
         if may_overflow and (found := self.connection.execute(pairs).fetchone()):

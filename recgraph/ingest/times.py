@@ -6,10 +6,11 @@ from datetime import datetime
 import pyarrow as pa
 
 from ..data.sql import Connection, literal
-from ..errors import InputError, UsageError, option, unknown
+from ..errors import UsageError, option, unknown
 from ..support.clock import DATE_DIGITS, EPOCH_END, EPOCH_UNITS, parse_instant, to_datetime
 from ..support.dates import CLOCK, is_ambiguous, is_day_first, read_day
 from .raw import missing_sql
+from .refusal import QuestionError, Remedy
 
 FORMATS = ("day-first", "month-first", "excel", *EPOCH_UNITS)
 
@@ -51,9 +52,10 @@ def _from_number(
     if form is not None and not form.endswith("first"):
         return _from_epoch(number, form)
     if low >= 30_000 and high < 60_000:  # the years 1982 to 2064, or hours of 1 January 1970
-        raise InputError(
-            f"{where(0)}: times such as {low:g} may be spreadsheet days or epoch seconds. Say "
-            f"which with {option('time_format', 'excel')} or {option('time_format', 'seconds')}."
+        raise QuestionError(
+            f"{where(0)}: times such as {low:g} may be spreadsheet days or epoch seconds.",
+            Remedy("If they are days", {"time_format": "excel"}),
+            Remedy("If they are seconds", {"time_format": "seconds"}),
         )
     moment = _from_epoch(number, None)
     for pattern, digits in DATE_DIGITS.items():
@@ -127,9 +129,10 @@ def _day_first(days: list[tuple[str, int]], where: Callable[[int], str]) -> bool
             return settled
     if undecided := [(text, rowid) for text, rowid in days if is_ambiguous(text)]:
         text, rowid = undecided[0]
-        raise InputError(
-            f"{where(rowid)}: in {text!r} and the other dates, day and month cannot be told apart. "
-            f"Use {option('time_format', 'day-first')} or {option('time_format', 'month-first')}."
+        raise QuestionError(
+            f"{where(rowid)}: in {text!r} and the other dates, day and month cannot be told apart.",
+            Remedy("If the day is first", {"time_format": "day-first"}),
+            Remedy("If the month is first", {"time_format": "month-first"}),
         )
     return False
 

@@ -27,8 +27,13 @@ def lines(path, separator=None, skip=0):
 
 
 def table(path):
-    with path.open(encoding="utf-8", newline="") as file:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
         return list(csv.reader(file))[1:]
+
+
+def northwind(place):
+    customers = {row[0]: row[1] for row in table(place / "orders.csv")}
+    return [(customers[row[0]], row[1], row[0]) for row in table(place / "order-details.csv")]
 
 
 def amazon(place):
@@ -57,6 +62,16 @@ EVENTS = {
         for row in table(path)
     ],
     "amazon-fashion": lambda place: list(amazon(place)),
+    "amazon-beauty": lambda place: table(place / "events-timed.csv.gz"),
+    "diginetica": lambda place: table(place / "train.csv.gz") + table(place / "test.csv.gz"),
+    "ml-1m-order": lambda place: table(place / "events.csv.gz"),
+    "tafeng": lambda place: [(u, i, basket) for u, basket, i in table(place / "baskets.csv.gz")],
+    "groceries": lambda place: [
+        (f"(guest) groceries:{n}", item.strip())
+        for n, basket in enumerate(lines(place / "groceries.csv", ","), 1)
+        for item in basket
+    ],
+    "northwind": northwind,
 }
 
 

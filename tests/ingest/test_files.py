@@ -206,7 +206,7 @@ def test_a_customer_saved_as_a_float_is_found():
         ("ann,apple\nbob,pear", "header=False", {"header": False}, "user", "ann"),
         (
             "who,what,n\n1,2,3",
-            "'who', 'what', 'n'.*columns={'user'",
+            "'who'.*, 'what'.*, 'n'.*columns={'user'",
             {"columns": {"user": "what", "item": 3}},
             "item",
             "3",
