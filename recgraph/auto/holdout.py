@@ -15,7 +15,7 @@ from ..support.arrays import Array, Sparse
 from ..support.clock import NO_TIME
 
 _MOST_EVENTS = 2_000_000  # A larger graph is judged by an even sample of its users.
-_SCORES = 15_000_000  # how many scores of each method a task may ask for
+_SCORES_AN_EVENT = 120  # what a task may ask of each method, so that the cost follows the data
 _FEWEST_QUERIES, _MOST_QUERIES = 600, 3000
 _LATEST_SHARE = 0.1
 _USERS_AFTER_A_CUT = 300
@@ -64,7 +64,7 @@ def hold_out(graph: Graph) -> Holdout:
     if len(events) > _MOST_EVENTS:
         step = -(-len(events) // _MOST_EVENTS)
         events = events[in_ranges(*events.ranges(np.arange(0, len(graph.users), step)))]
-    affordable = min(_SCORES // len(graph.items), len(graph.users) // 2)
+    affordable = min(_SCORES_AN_EVENT * len(events) // len(graph.items), len(graph.users) // 2)
     count = int(np.clip(affordable, _FEWEST_QUERIES, _MOST_QUERIES))
     found = _after_a_cut(graph, events, count, chance) if is_mostly_timed(events) else None
     held, tasks = found or _within_users(graph, events, count, chance)
