@@ -10,6 +10,7 @@ from .errors import UnknownIdError as UnknownIdError
 from .errors import UsageError as UsageError
 
 if TYPE_CHECKING:
+    from .data.matrix import Matrix as Matrix
     from .graph.bipartite import Graph as Graph
     from .methods import *  # noqa: F403
     from .methods.base import Contributions as Contributions
@@ -29,6 +30,7 @@ else:
     _MODULES = {
         "Contributions": "methods.base",
         "Graph": "graph.bipartite",
+        "Matrix": "data.matrix",
         "Method": "methods.base",
         "Model": "methods.base",
         "Predictor": "methods.base",

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from neo4j import Driver
 
     from .api.asker import Cart
+    from .data.matrix import Matrix
     from .evaluation.compare import PeerLists, Specs
     from .graph.bipartite import Graph
     from .methods.base import Method, Predictor
@@ -68,9 +69,12 @@ class Recommender:
         as_: str | None = None,
         replace: bool = False,
         dry_run: bool = False,
+        describe: bool = False,
         skip_bad_rows: bool = False,
         scale: tuple[float, float] | str | None = None,
         kind: str | None = None,
+        user: Id | None = None,
+        missing: str | float | Iterable[str | float] | None = None,
         counts: str | None = None,
         nodes: str | Iterable[str] | None = None,
         separator: str | None = None,
@@ -84,15 +88,18 @@ class Recommender:
     ) -> Rows:
         """Add data to the store. The result is one row, a report.
 
-        sources: Dataset names, folders, zips, files, other stores, data frames or lists of rows.
-        loader: A description of the dataset, by name or as a TOML file.
+        sources: Dataset names, folders, zips, files, other stores, frames, matrices or rows.
+        loader: A description, by name or as a TOML file; or "baskets", "matrix" or "adjacency".
         columns: For a role, its column's name or position (from 1): {"user": "buyer"}.
         as_: What the tables hold: events, items, users, friends or links.
         replace: Drop what the store holds.
         dry_run: Show how the sources are read, and write nothing.
+        describe: Write nothing, and give the reading as a `description` to edit.
         skip_bad_rows: Load the rest, and count the bad rows.
         scale: The rating scale, as (1, 5) or "1:5".
         kind: The kind of the events that name none.
+        user: Whose events a table with no users holds.
+        missing: Values that mean none, each for every column or for one role: "rating=-1".
         counts: Whether an untimed count is to "add" to a stored one, or "replace" it.
         nodes: Attributes whose values Neo4j keeps as nodes, as it does genres.
         separator: Such as ";", "::", "tab" or "space".
@@ -127,6 +134,9 @@ class Recommender:
             schema=schema,
             counts=counts,
             nodes=nodes,
+            missing=missing,
+            user=user,
+            describe=describe,
         )
 
     def add(
@@ -446,6 +456,15 @@ class Recommender:
         from .api.to_networkx import to_networkx
 
         return to_networkx(self._graph(Request.of("to_networkx", options)), extra or {})
+
+    @Request.keywords_of("to_networkx")
+    def to_matrix(self, values: str = "likes", **options: object) -> Matrix:
+        """Users by items as `(matrix, users, items)`, for implicit or scikit-learn.
+
+        values: "likes" for the weights that the methods see, or "ratings"."""
+        from .api.to_matrix import to_matrix
+
+        return to_matrix(self._graph(Request.of("to_networkx", options)), values)
 
     def _snapshot(self) -> Snapshot:
         return self._state.snapshot()

@@ -11,13 +11,20 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
     import pyarrow as pa
+    from pandas._typing import Dtype
 
 
-class Row(SimpleNamespace):
+class Row(SimpleNamespace, Mapping[str, Any]):
     """One row. Its fields are attributes (`row.item`) and keys (`row["item"]`)."""
 
     def __getitem__(self, name: str) -> Any:
         return vars(self)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __len__(self) -> int:
+        return len(vars(self))
 
 
 class Rows(Sequence[Row]):
@@ -100,11 +107,13 @@ class Rows(Sequence[Row]):
 
         return pa.table({name: pa.array(column) for name, column in self.columns.items()})
 
-    def to_pandas(self) -> "pd.DataFrame":
-        """A pandas DataFrame."""
+    def to_pandas(self, ids: "Dtype | None" = None) -> "pd.DataFrame":
+        """A pandas DataFrame. Ids are text, unless `ids` gives them a type such as `int`."""
         import pandas as pd
 
-        return pd.DataFrame(self.columns)
+        frame = pd.DataFrame(self.columns)
+        names = [name for name in ("user", "item", "source") if name in self.columns]
+        return frame if ids is None else frame.astype(dict.fromkeys(names, ids))
 
     def to_polars(self) -> "pl.DataFrame":
         """A polars DataFrame."""

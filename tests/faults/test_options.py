@@ -74,6 +74,7 @@ VALUES = {
     "--method": ("item-cf", "user-cf"),
     "--min-count": ("rated=5", "view=5"),
     "--min-rating": ("5", "4"),
+    "--missing": ("4.5", "rating=4.5"),
     "--nodes": ("colour", "size"),
     "--novelty": ("0.9", "0.5"),
     "--offset": ("1", "2"),
