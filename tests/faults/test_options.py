@@ -61,7 +61,7 @@ VALUES = {
     "--friend": ("crime-fan-1", "horror-fan-1"),
     "--half-life": ("30d", "60d"),
     "--host": ("localhost", "::1"),
-    "--hide-kind": ("view", "rated"),
+    "--hide-kind": ("purchase", "view"),
     "--html": ("a.html", "b.html"),
     "--interest": ("Musical", "Horror"),
     "--item": ("30", "40"),
