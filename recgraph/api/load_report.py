@@ -17,21 +17,24 @@ from ..stores.base import Written
 from ..support.ids import GUEST
 
 _EXAMPLES = 3
+_KINDS_SHOWN = 12
 
 
 class LoadReport(Rows):
     """One row of figures. `summary` says the gist in words, and `next_command` is one to try."""
 
     def __init__(self, reading: Reading, written: Written, notices: Iterable[str]) -> None:
-        record, dataset = _record(reading, written), reading.dataset
+        dataset = reading.dataset
+        weights = _kind_weights(dataset.events, written)
+        record = _record(reading, written, weights)
         super().__init__(Rows.of([record]).columns, notices)
         size = len(dataset.events)
         places = sorted({n * (size - 1) // (_EXAMPLES - 1) for n in range(_EXAMPLES) if size})
-        self.summary = _totals(record) + [f"  {_in_words(dataset, n)}" for n in places]
+        self.summary = _totals(record, weights) + [f"  {_in_words(dataset, n)}" for n in places]
         self.next_command = _next_command(dataset.events.slice(size // 2, 1).to_pylist())
 
 
-def _totals(record: Mapping[str, object]) -> list[str]:
+def _totals(record: Mapping[str, object], weights: Mapping[str, float]) -> list[str]:
     def counted(name: str, noun: str = "") -> str:
         return f"{record[name]:,} {noun or name[:-1]}{'' if record[name] == 1 else 's'}"
 
@@ -49,12 +52,12 @@ def _totals(record: Mapping[str, object]) -> list[str]:
             changes.append(f"{record[name]:,} {outcome}")
     lines.append(f"Read {counted('rows_read', 'row')} of events: {', '.join(changes)}.")
     meaning = [f"Kinds and their weights: {record['kind_weights']}."]
-    if str(record["kind_weights"]).count("=") > 12:
-        meaning = [f"There are {str(record['kind_weights']).count('='):,} kinds."]
+    if len(weights) > _KINDS_SHOWN:
+        meaning = [f"There are {len(weights):,} kinds."]
     if record["scale"]:
         meaning.append(f"On the scale of {record['scale']}, likes are {record['likes']}.")
-    if record["dislikes"] == record["events_stored"]:
-        meaning.append("Every event of this load is a dislike.")
+    if record["dislikes"] == record["events_stored"] or max(weights.values(), default=0) <= 0:
+        meaning.append("No event of this load is a like.")
     elif record["dislikes"]:
         meaning.append(f"That makes {counted('dislikes')}.")
     return [*lines, " ".join(meaning), "For example:"] if record["events_stored"] else lines
@@ -95,17 +98,19 @@ def _next_command(events: list[dict[str, object]]) -> list[str]:
     return ["recommend", user]
 
 
-def _record(reading: Reading, written: Written) -> dict[str, object]:
+def _kind_weights(events: pa.Table, written: Written) -> dict[str, float]:
+    saved = written.metadata.defaults.get("weighting", {}).get("kind_weight", {})
+    kinds = sorted(map(str, pc.unique(events["kind"]).to_pylist()))
+    return {kind: saved.get(kind, default_kind_weight(kind)) for kind in kinds}
+
+
+def _record(reading: Reading, written: Written, weights: Mapping[str, float]) -> dict[str, object]:
     events, metadata = reading.dataset.events, written.metadata
     of_events = [tally for tally in reading.tallies if tally.holds == "events"]
     read = reading.copied + sum(tally.rows for tally in of_events)
     skipped = sum(tally.skipped for tally in of_events)
     saved = metadata.defaults.get("weighting", {})
     threshold = saved.get("min_rating", like_threshold(metadata.scale))
-    weights = {
-        kind: saved.get("kind_weight", {}).get(kind, default_kind_weight(kind))
-        for kind in sorted(map(str, pc.unique(events["kind"]).to_pylist()))
-    }
     report: dict[str, object] = {
         "dataset": metadata.name,
         "users": written.users - written.guests,

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from .headerless import likely_readings
-from .names import is_known, is_other_number, squeezed
-from .questions import doubtful_columns, naming
+from .names import is_known, is_other_number, is_usual, squeezed
+from .questions import doubtful_columns, namings
 from .refusal import QuestionError, Remedy
 from .sample import ENOUGH, Column, listed
 from .table import Table
@@ -35,10 +35,11 @@ def lacking_roles(table: Table, lacking: list[str]) -> QuestionError:
 def repeated_ids(table: Table) -> QuestionError:
     """The refusal of a table that was taken for users or items, but has an id twice."""
     other = "user" if table.holds == "items" else "item"
-    remedies = [Remedy("If it is one", {"as_": table.holds})]
+    remedies = [Remedy(f"If it describes {table.holds}", {"as_": table.holds})]
     for column in _spare_ids(table)[:1]:
         options = {"as_": "events", "columns": {other: table.name_of(column.position)}}
-        remedies.append(Remedy(f"If it holds events, and {column} the {other}s", options))
+        events = Remedy(f"If it holds events, and {column} the {other}s", options)
+        remedies.insert(0 if _is_likely(table, column) else 1, events)
     return QuestionError(
         f"{table.label} looks like a table of {table.holds}, but its ids repeat. "
         f"It has {listed(table.columns)}.",
@@ -55,7 +56,7 @@ def _other_shapes(table: Table, lacking: list[str]) -> list[Remedy]:
     if lacking == ["item"] and lists:
         named = {"columns": {"items": table.name_of(lists[0].position)}}
         remedies.append(Remedy(f"If {lists[0]} is a list of items, oldest first", named))
-    if lacking == ["item"] and "user" in roles:
+    if lacking == ["item"] and "user" in roles and table.column("user").is_unique and not lists:
         remedies.append(Remedy("If it describes users", {"as_": "users"}))
     if lacking == ["user"]:
         own = [Remedy("If these are one person's events", {"user": "me"})]
@@ -68,7 +69,8 @@ def _is_likely(table: Table, column: Column) -> bool:
     """Whether a column is more likely to hold the users or the items than to describe them."""
     if any(each.is_lists for each in table.unused):
         return False
-    if column.is_unique and len(column.cells) >= ENOUGH:
+    is_personal = "item" in table.roles and table.column("item").is_unique
+    if is_personal and column.is_unique and len(column.cells) >= ENOUGH:
         return False
     is_first = column.position < table.roles.get("item", 0)
     is_coded = column.share(re.compile(r"\S*[\d@]\S*").fullmatch) > 0.5
@@ -97,6 +99,8 @@ def _spare_ids(table: Table) -> list[Column]:
     """The unused columns that could hold users or items, the likeliest first."""
     found = [c for c in table.unused if c.could_be_ids and not c.is_lists and c.name.strip()]
     found = [c for c in found if not re.search(r"\b(year|price|age)\b", c.name.lower())]
+    if "item" in table.roles:
+        found = [column for column in found if not is_usual(column.name, "item")]
     has_dates = any(column.is_dates for column in table.columns)
     return sorted(
         found,
@@ -110,10 +114,9 @@ def _spare_ids(table: Table) -> list[Column]:
 
 
 def _naming(table: Table, roles: dict[str, Column]) -> list[Remedy]:
-    """The remedy that names the ids, and with them what would be asked about next."""
+    """The remedies that name the ids, and with them what would be asked about next."""
     positions = {role: column.position for role, column in roles.items()}
     doubts = []
     if table.holds == "events":
         doubts = doubtful_columns(replace(table, roles=table.roles | positions))
-    more = {possible[0]: column for column, possible in doubts}
-    return [naming(table, roles | more, [role for _, each in doubts for role in each])]
+    return namings(table, roles, doubts)

@@ -75,12 +75,16 @@ def likely_readings(table: Table) -> list[Remedy]:
         return [Remedy(f"If {both}", {"columns": history})]
     others = [column for column in spare if column not in ids]
     columns |= {role: n + 1 for role, n in _other_roles(table, others, free).items()}
+    if "rating" in free and any(c.is_within(-100, 100) and any(c.numbers) for c in others):
+        columns.setdefault("rating", "none")
     return [Remedy(f"If {holding}", {"columns": columns})]
 
 
 def _other_roles(table: Table, columns: list[Column], free: list[str]) -> dict[str, int]:
     """The columns that show themselves to be a time, a kind, a rating or a count."""
     roles: dict[str, int] = {}
+    third, fourth = ([c for c in columns if c.position == n] for n in (2, 3))
+    are_next = bool(third) and columns[0] is third[0]
     for column in sorted(columns, key=lambda each: not each.is_dates):
         if column.is_times:
             role = "time"
@@ -90,13 +94,12 @@ def _other_roles(table: Table, columns: list[Column], free: list[str]) -> dict[s
             continue
         elif table.raw.by_hand and column.is_tallies:
             role = "count"
-        elif column.is_within(-100, 100) and any(column.numbers):
+        elif column.is_stars or (column.is_within(-100, 100) and _is_mark(column, are_next)):
             role = "rating"
         else:
             continue
         roles.setdefault(role, column.position)
     # The documented order goes on with a rating and a time, even if they are blank or small.
-    third, fourth = ([c for c in columns if c.position == n] for n in (2, 3))
     is_program = not table.raw.by_hand
     if third and 2 not in roles.values() and (is_program or not third[0].counts):
         roles["rating"] = 2
@@ -148,6 +151,11 @@ def _may_trade_places(ids: list[Column], ratings: Column) -> bool:
         return any(len(column.counts) < len(ratings.counts) for column in stars)
     # A user seldom rates an item twice.
     return _pairs(*ids) < 0.9 * rows and any(_pairs(each, ratings) == rows for each in ids)
+
+
+def _is_mark(column: Column, after_ids: bool) -> bool:
+    """Whether numbers up to 100 may be ratings. In an odd layout, decimals are measurements."""
+    return any(column.numbers) and (column.is_whole or after_ids)
 
 
 def _pairs(one: Column, other: Column) -> int:

@@ -33,7 +33,10 @@ def find_lookups(tables: list[Table]) -> None:
 def join_lookups(table: Table, lookups: list[Table]) -> list[Table]:
     """Give a table the columns that lookups have for it, and return those that had any."""
     used = []
-    for lookup in lookups:
+    # The table that has an order's user has its time too, where reviews or payments have another.
+    for lookup in sorted(
+        lookups, key=lambda each: not any(suggests(n, "user") for n in each.raw.names)
+    ):
         key = lookup.find(lookup.spec.columns.get("key", 1))
         on = lookup.spec.on or lookup.raw.names[key or 0]
         if key is None or not table.has(on) or (own := table.find(on)) is None:

@@ -19,6 +19,7 @@ SPACES = " "  # any run of spaces and tabs
 _SEPARATORS = ("::", "\t", ";", ",", "|", SPACES)
 _WORDS = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ TZ+-]*")
+_MOMENT = re.compile(r"\d{9,}|[\d/.-]{8,10}[ T]\d\d?:(?!00:00$)\d\d.*")
 
 
 class Layout(NamedTuple):
@@ -71,6 +72,9 @@ def find_layout(lines: list[str], spec: TableSpec, label: str) -> Layout:
     first = named if named is not None else next(wide, 0) if width > 1 else 0
     start, cells = filled[first]
     above = [" ".join(each).strip() for _, each in filled[:first]]
+    # A data frame whose columns have no names saves their numbers, after a gap for its index.
+    if cells[2:] and cells == ["", *map(str, range(len(cells) - 1))] and spec.header is None:
+        return Layout(separator, None, len(cells), start + 1, above)
     has_header = False if spec.names and spec.header is None else spec.header
     if has_header is None:
         rest = [each for _, each in filled[first + 1 :]]
@@ -102,6 +106,8 @@ def _usual_width(records: list[list[str]]) -> tuple[int, float]:
 
 
 def _known(cells: list[str], spec: TableSpec) -> int:
+    if any(map(_MOMENT.fullmatch, cells[:200])):  # Data may have words such as "Track" in it too.
+        return 0
     given = {squeezed(c) for c in map(str, spec.columns.values()) if not c.isdigit()} - {""}
     return sum(is_known(cell) or squeezed(cell) in given for cell in cells[:200])
 

@@ -20,7 +20,7 @@ _NAMES = {
     "kind": "kind event eventtype action behavior behaviour behaviortype interaction "
     "interactiontype activity type 行为 行为类型 事件 事件类型 操作 操作类型",
     "text": "text tag comment reviewtext review 评论 评论内容 评价内容 短评 标签",
-    "basket": "basket order invoice transaction receipt 订单 交易 发票 流水",
+    "basket": "basket order invoice transaction receipt playlist 订单 交易 发票 流水",
     "session": "session 会话",
     "position": "position pos sequence seq sequencenumber step 顺序",
     "title": "title movietitle booktitle itemtitle producttitle itemname productname moviename "
@@ -34,7 +34,7 @@ _IDS = ("user", "item", "friend", "related", "basket", "session")
 _ENDINGS = ("id", "", "code", "no", "number", "key", "idx", "uuid", "编号", "编码", "号", "代码")
 _ALSO = {
     "user": ("uid", "username", "用户名"),
-    "item": ("iid", "parentasin", "货号"),
+    "item": ("iid", "aid", "parentasin", "货号"),
     "basket": ("cartid", "visitid", "billno"),
 }
 # With no ending, these as often say where an event took place, or something else about it.
@@ -44,6 +44,7 @@ _NEAR = {
     "user": r"(.* )?(e ?mail( address)?|邮箱"
     r"|(user|customer|reviewer|member|buyer|client) (\w+ id|name)"
     r"|(anonymous|distinct|author|profile|student|subscriber|household) id)",
+    "session": r"(user|web|visit) session",
     "rating": r"(.* )?(ratings?|stars|score)( value| given)?|.*(评分|打分|星级)",
     "count": r"(.* )?(quantity|qty)( ordered| sold| purchased)?|.*(数量|次数)",
     "time": r"(.* )?(time|timestamp|date|datetime|ts|when|day)( .*)?|.* (at|on)|.*(时间戳?|日期)",
@@ -129,6 +130,9 @@ def is_near(name: str, role: str) -> bool:
     text = words(name)
     if _NOT_OF_AN_EVENT.search(text):
         return False
+    field = name.rpartition(".")[2]
+    if role in _IDS and field != name and is_usual(field, role) and not is_doubtful_item(field):
+        return True
     if role in _IDS and " " in text:
         last, last_two = text.split()[-1], "".join(text.split()[-2:])
         if last_two in spellings(role) or (role == "item" and last in ("sku", "asin", "isbn")):

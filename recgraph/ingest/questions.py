@@ -5,7 +5,7 @@ What an option or a description has said is never asked about.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from statistics import median
 
@@ -99,17 +99,12 @@ def check_unused(table: Table) -> None:
     doubts = doubtful_columns(table) if table.raw.has_header else []
     if not doubts:
         return
-    likeliest = {roles[0]: column for column, roles in doubts}
-    readings = [likeliest]
-    for column, roles in doubts[:1]:
-        others = {role: each for role, each in likeliest.items() if each is not column}
-        readings += [others | {role: column} for role in roles[1:] if role not in others]
     every_role = [role for _, roles in doubts for role in roles]
     raise QuestionError(
         f"{table.label}: "
         + "; ".join(f"{c} ({c.examples()}) could be the {' or the '.join(r)}" for c, r in doubts)
         + ". No name says so.",
-        *(naming(table, each, every_role) for each in readings),
+        *namings(table, {}, doubts),
         Remedy("To leave that out", {"columns": dict.fromkeys(every_role, "none")}),
     )
 
@@ -128,15 +123,25 @@ def doubtful_columns(table: Table) -> list[tuple[Column, list[str]]]:
     return doubts
 
 
-def naming(table: Table, roles: Mapping[str, Column], to_settle: Iterable[str] = ()) -> Remedy:
-    """The remedy that gives columns these roles, and leaves out any others in `to_settle`."""
-    holding = [f"{column} holds the {role}s" for role, column in roles.items()]
-    condition = " and ".join(filter(None, [", ".join(holding[:-1]), holding[-1]]))
-    columns = {role: table.name_of(column.position) for role, column in roles.items()}
-    # One more column of numbers would be asked about next.
-    numbers = [c for c in table.unused if c.numbers and c not in roles.values()]
-    rest = {role: "none" for role in to_settle if role not in roles and numbers}
-    return Remedy(f"If {condition}", {"columns": columns | rest})
+def namings(
+    table: Table, ids: Mapping[str, Column], doubts: list[tuple[Column, list[str]]]
+) -> list[Remedy]:
+    """The remedies that name these ids, one for each reading of the first doubtful column."""
+    readings = [{roles[0]: column for column, roles in doubts}]
+    for column, roles in doubts[:1]:
+        others = {role: each for role, each in readings[0].items() if each is not column}
+        readings += [others | {role: column} for role in roles[1:] if role not in others]
+    remedies = []
+    for reading in readings:
+        named = {**ids, **reading}
+        holding = [f"{column} holds the {role}s" for role, column in named.items()]
+        condition = " and ".join(filter(None, [", ".join(holding[:-1]), holding[-1]]))
+        columns = {role: table.name_of(column.position) for role, column in named.items()}
+        # Any further column of numbers would be asked about next.
+        if any(column.numbers and column not in named.values() for column in table.unused):
+            columns |= {role: "none" for _, roles in doubts for role in roles if role not in named}
+        remedies.append(Remedy(f"If {condition}", {"columns": columns}))
+    return remedies
 
 
 def check_ratings(table: Table) -> None:
@@ -216,7 +221,10 @@ def _possible_roles(table: Table, column: Column) -> list[str]:
     if column.is_tallies:
         return ["count"]
     if column.is_stars:
-        return ["rating", "count"] if column.is_whole and column.numbers[0] > 0 else ["rating"]
+        if not column.is_whole or column.numbers[0] < 1:
+            return ["rating"]
+        is_mostly_one = len(column.numbers) > 4 and column.numbers[len(column.numbers) // 3] == 1
+        return ["count", "rating"] if is_mostly_one else ["rating", "count"]
     return ["count", "rating"] if is_opaque(column.name) and column.is_within(0, 100) else []
 
 

@@ -15,7 +15,9 @@ from .names import (
     is_usual,
     spellings,
     squeezed,
+    subject,
     suggests,
+    words,
 )
 from .sample import Column
 from .table import Table
@@ -113,9 +115,9 @@ def guess_holds(table: Table) -> str | None:
         has("kind") and any(column.is_kinds for column in table.columns)
     )
     if not has_user and (has("item") or "id" in keys) and is_named:
-        is_personal = any(re.match(r"(?i)(my|your)\b", name) for name in names)
-        is_catalog = has("genres") and not is_personal and not may_have("user")
-        if is_catalog or not is_of_events:
+        is_personal = any(re.match(r"(my|your) ", words(name)) for name in names)
+        is_catalog = has("genres") and not may_have("user")
+        if not is_personal and (is_catalog or not is_of_events):
             return "items"
     if may_have("user") and may_have("item"):
         return "events"
@@ -135,13 +137,19 @@ def _usual(table: Table, holds: str, role: str, roles: dict[str, int]) -> list[i
     if ROLES[holds][0] == (role,):
         ranks["id"] = len(ranks)
     elif role == "title" and holds == "events":
-        ranks["description"] = len(ranks)
+        ranks |= dict.fromkeys(["description", "itemdescription", "productdescription"], len(ranks))
+    if role == "title" and "item" in roles:  # `track_name` goes with `track_id`.
+        about = squeezed(subject(table.raw.names[roles["item"]]))
+        ranks |= dict.fromkeys([f"{about}name", f"{about}title"], 1)
     keys = list(map(squeezed, table.raw.names))
     found = [n for n, key in enumerate(keys) if key in ranks and not is_doubtful_item(key)]
     found.sort(key=lambda n: ranks[keys[n]])
     if len(found) > 1 and holds in ("items", "users") and role == holds[:-1]:
         # `article_id` goes before `product_code`, which several articles share.
         found.sort(key=lambda n: (not table.columns[n].is_unique, not re.search(".id$", keys[n])))
+    elif len(found) > 1 and role in ("user", "item"):
+        # A column that is often empty, or always the same, gives way to one that is not.
+        found.sort(key=lambda n: _is_poor_id(table.columns[n]))
     elif len(found) > 1:
         found.sort(key=lambda n: not _fits(table.columns[n], role))
     return found
@@ -172,6 +180,10 @@ def _fits(column: Column, role: str) -> bool:
     if role in ("count", "position"):
         return bool(column.numbers)
     return bool(column.counts) and not column.is_dates
+
+
+def _is_poor_id(column: Column) -> bool:
+    return len(column.counts) < 2 or 2 * column.counts.total() < len(column.cells)
 
 
 def _find_item(table: Table, roles: dict[str, int]) -> None:

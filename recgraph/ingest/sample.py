@@ -124,7 +124,7 @@ class Column:
         """Whether the values could name users or items."""
         if not self.counts or self.is_dates or self.is_kinds:
             return False
-        return not self.is_stars or self.is_whole
+        return self.is_whole or not self.is_within(-1000, 1000)
 
     def agreement(self, key: "Column") -> float:
         """How often rows with one `key` agree here. It is NaN if too few keys come twice."""
