@@ -14,6 +14,7 @@ from ..data.metadata import FORMAT_VERSION, Metadata, check_format
 from ..data.schema import KEYS, SCHEMAS, Dataset, decode_attributes, encode_attributes, table
 from ..errors import InvalidValueError, RecgraphError
 from ..support.clock import iso
+from .graphml_resaved import restored
 from .networkx_graph import SIDES, AnyGraph, edge_row, from_networkx
 
 # XML cannot hold most control characters, so they and the escape itself are written as \uXXXX.
@@ -48,8 +49,8 @@ def write_graphml(dataset: Dataset, path: Path, log_path: str | None = None) -> 
 def read_graphml(path: Path, to_rewrite: bool = False) -> tuple[Dataset, str | None]:
     """Our own GraphML whole, with its log's path if it has one, or anyone's bipartite graph."""
     try:
-        graph = nx.read_graphml(path, force_multigraph=True)
-        if "recgraph" in graph.graph:
+        graph = restored(nx.read_graphml(path, force_multigraph=True))
+        if "recgraph" in graph.graph and not (to_rewrite and "resaved" in graph.graph):
             check_format(graph.graph["format_version"], path)
             return _own_dataset(graph), _unescaped(graph.graph.get("log_path", "")) or None
     except (ParseError, nx.NetworkXError, KeyError, ValueError, InvalidValueError) as error:
