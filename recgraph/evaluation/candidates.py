@@ -5,7 +5,7 @@ from .setup import Setup
 
 _TRAVERSALS = ("personal-rank:alpha=0.5,beta=0.5", "paths", "low-degree", "user-cf", "item-cf")
 # EASE inverts a matrix of items by items, which takes seconds up to these sizes.
-_ITEMS_FOR_QUICK_EASE, _ITEMS_FOR_EASE = 4000, 12_000
+_ITEMS_FOR_QUICK_EASE, _ITEMS_FOR_EASE = 4000, 6000
 
 
 def baselines(setup: Setup) -> list[str]:
@@ -27,8 +27,7 @@ def to_tune(setup: Setup) -> list[str]:
         return [*_for_cold_starts(setup), *baselines(setup)]
     log = setup.log
     specs = [*_for_traits(setup), "paths", "user-cf", "item-cf", "personal-rank", "low-degree"]
-    if len(log.items) <= _ITEMS_FOR_EASE:
-        specs.append("ease")
+    specs.append("ease" if len(log.items) <= _ITEMS_FOR_EASE else f"ease:items={_ITEMS_FOR_EASE}")
     specs += ["factors", "filtered-walk", "learned", *baselines(setup)]
     extras = {"content": log.items.attribute_names, "friends": log.friends.nnz}
     extras |= {"links": log.links.nnz}

@@ -13,12 +13,11 @@ from ..errors import InputError
 from ..support.files import scratch_folder
 from .formats import read_raw
 from .layout import SPACES
+from .names import is_doubtful_item, is_known, is_near, is_usual, spellings, squeezed
 from .raw import Raw
-from .roles import is_known, spellings, squeezed
-from .sources import parts_of
+from .sources import Part, Sources
 
-# In a table of what is for sale, a column of this name is a quantity.
-_NO_ID = "stock"
+_ROLES = ("user", "item")
 
 
 class IdTable(NamedTuple):
@@ -34,31 +33,36 @@ def read_ids(source: object, noun: str, separator: str | None = None) -> IdTable
     label = str(source) if isinstance(source, str | Path) else "the table"
     try:
         with ExitStack() as stack:
-            scratch = stack.enter_context(scratch_folder())
-            connection = stack.enter_context(connect())
-            part, *others = parts_of(source, None, scratch, stack)
-            if others:
-                raise InputError(f"{label} holds several tables. Name one.")
-            if isinstance(part.content, Path) and _is_blank(part.content):
-                return IdTable(label, pa.table({noun: pa.array([], pa.string())}))
-            # A named column tells the reader that this need not be a table of events.
-            spec = replace(part.spec, columns={noun: "id"}, separator=separator)
-            raw = read_raw(connection, part._replace(spec=spec), scratch)
-            by_spaces = raw.separator == SPACES and not _names_several(raw.names)
-            if raw.broken and by_spaces:  # Each line is one cell, with spaces in it.
-                return read_ids(source, noun, "tab")
-            if raw.broken:
-                raise InputError(f"{label}, {raw.first_broken.removeprefix(f'{label}, ')}")
-            listed = (
-                f'{raw.cell(n)} AS "{name}"' for name, n in _columns(raw, noun, label).items()
-            )
-            cells = connection.sql(f"SELECT {', '.join(listed)} FROM raw").to_arrow_table()
+            sources = Sources(stack.enter_context(scratch_folder()), stack)
+            parts = [part for part in sources.parts(source, None) if not _is_blank(part.content)]
+            tables = [_read(part, noun, separator, sources.scratch) for part in parts]
     except (duckdb.Error, OSError) as error:
         cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
         raise InputError(f"Cannot read {label}: {cause}") from error
+    if not tables:
+        return IdTable(label, pa.table({noun: pa.array([], pa.string())}))
+    if len({tuple(table.cells.column_names) for table in tables}) > 1:
+        raise InputError(f"{label} holds tables with different columns. Name one of them.")
+    cells = pa.concat_tables(table.cells for table in tables)
+    return IdTable(label, cells, any(table.by_spaces for table in tables))
+
+
+def _read(part: Part, noun: str, separator: str | None, scratch: Path) -> IdTable:
+    # A named column tells the reader that this need not be a table of events.
+    spec = replace(part.spec, columns={noun: "id"}, separator=separator)
+    with connect() as connection:
+        raw = read_raw(connection, [part._replace(spec=spec)], scratch)
+        by_spaces = raw.separator == SPACES and not _names_several(raw.names)
+        if raw.broken and by_spaces:  # Each line is one cell, with spaces in it.
+            return _read(part, noun, "tab", scratch)
+        if raw.broken:
+            raise InputError(raw.first_broken)
+        columns = _columns(raw, noun, part.label, by_spaces)
+        listed = ", ".join(f'{raw.cell(n)}::VARCHAR AS "{name}"' for name, n in columns.items())
+        cells = connection.sql(f"SELECT {listed} FROM raw").to_arrow_table()
     if raw.has_header and cells.column_names == ["first"]:  # That header may be the first id.
         cells = pa.concat_tables([pa.table({"first": [raw.names[0].strip()]}), cells])
-    return IdTable(label, cells, by_spaces)
+    return IdTable(part.label, cells, by_spaces)
 
 
 def _names_several(words: list[str]) -> bool:
@@ -66,28 +70,37 @@ def _names_several(words: list[str]) -> bool:
     return sum(map(is_known, words)) > 1 and not is_known(" ".join(words))
 
 
-def _is_blank(path: Path) -> bool:
-    """Whether a file has no rows at all, as a list that nobody has been shown yet."""
-    return path.stat().st_size < 10 and path.read_bytes().strip() in (b"", b"[]")
+def _is_blank(content: object) -> bool:
+    """Whether a source has no rows at all, as the lists that nobody has been shown yet."""
+    if isinstance(content, Path):
+        return content.stat().st_size < 10 and content.read_bytes().strip() in (b"", b"[]")
+    return isinstance(content, list | tuple) and not content
 
 
-def _columns(raw: Raw, noun: str, label: str) -> dict[str, int]:
+def _columns(raw: Raw, noun: str, label: str, by_spaces: bool) -> dict[str, int]:
     """The position of each column that is needed."""
-    keys = [squeezed(name) for name in raw.names]
-    if not raw.has_header or (len(keys) == 1 and not is_known(raw.names[0])):
-        return dict(zip(("first", "second"), range(len(keys)), strict=False))
-    names = {role: [n for n in spellings(role) if n != _NO_ID] for role in ("user", "item")}
-    names[noun].append("id")
-    if noun == "item":
-        names["item"] += spellings("title")
-    columns = {}
-    for role, usual in names.items():
-        if found := [keys.index(name) for name in usual if name in keys]:
-            columns[role] = found[0]
-    if noun not in columns:
-        listed = ", ".join(repr(name[:40]) for name in raw.names[:30])
+    names = raw.names
+    is_one_list = len(names) == 1 and not any(_column(names, role, noun) == 0 for role in _ROLES)
+    if not raw.has_header or by_spaces or is_one_list:
+        return dict(zip(("first", "second"), range(len(names)), strict=False))
+    found = {role: _column(names, role, noun) for role in _ROLES}
+    if found[noun] is None:
+        listed = ", ".join(repr(name[:40]) for name in names[:30])
         raise InputError(
             f"{label}: no column looks like the {noun}. Its columns are {listed}. "
             f"Call the one with the ids {noun!r}."
         )
-    return columns
+    return {role: place for role, place in found.items() if place is not None}
+
+
+def _column(names: list[str], role: str, noun: str) -> int | None:
+    """The column of a role's ids. For the `noun` that is needed, a vaguer name will do."""
+    ranks, keys = spellings(role), [squeezed(name) for name in names]
+    usual = sorted((n for n, key in enumerate(keys) if key in ranks), key=lambda n: ranks[keys[n]])
+    found = [n for n in usual if not is_doubtful_item(names[n])]
+    found += [n for n, name in enumerate(names) if is_near(name, role)]
+    if role == noun:
+        found += [n for n, key in enumerate(keys) if key == "id"]
+    if role == noun == "item":
+        found += [n for n, name in enumerate(names) if is_usual(name, "title")] + usual
+    return found[0] if found else None
