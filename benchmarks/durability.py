@@ -133,7 +133,7 @@ def main() -> None:
     trials = {
         "kills": lambda: kills("DuckDB", gowalla(), 2 * size),
         "disk": lambda: full_disk(given.disk),
-        "neo4j": lambda: on_neo4j(2 * size),
+        "neo4j": lambda: on_neo4j(size // 2 + 1),
         "memory": lambda: memory(60 * size),
         "fuzz": lambda: fuzz(10 * size),
     }

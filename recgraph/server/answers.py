@@ -3,9 +3,12 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
-from ..errors import UsageError
+import numpy as np
+
+from ..errors import RecgraphError, UsageError
 from ..methods.specs import parse_spec
 from ..rows import Rows
 from . import blocks, commands
@@ -49,6 +52,13 @@ class Answers:
         self._service, self._methods, self._workers = service, methods, workers
         self._blocks = blocks.Blocks(self._rank)
         self._following: asyncio.Task[None] | None = None
+        # Blocks use compiled loops, which no request should have to load.
+        view = service.present.views.main.varied(may_fit=True)
+        active = np.flatnonzero(view.graph(view.weighting({})).user_degree)
+        users = view.log.users.ids.take(active[: blocks.USERS_A_BLOCK]).tolist()
+        for method in (None, *methods.named):
+            with suppress(RecgraphError):
+                blocks.ranked(view, {"method": method}, users)
 
     async def answer(self, command: str, keywords: dict[str, object]) -> tuple[Rows, float]:
         """A command's rows, and the time of the graph behind them."""

@@ -15,7 +15,7 @@ from .live.view import View
 
 #: Some users' lists, each with the time of its graph. None leaves a user to be answered alone.
 Ranked = list[tuple[Rows, float] | None]
-_USERS_A_BLOCK = 32
+USERS_A_BLOCK = 32
 # These mean the same for every user who has likes. Whatever else a request has, it goes alone.
 _SHARED = frozenset({"n", "method", "where", "new_user"})
 
@@ -40,7 +40,7 @@ class Blocks:
             return None
         key = repr(shared)
         block = self._open.get(key)
-        if block is None or len(block.users) == _USERS_A_BLOCK:
+        if block is None or len(block.users) == USERS_A_BLOCK:
             users: list[str] = []
             ranking = asyncio.create_task(self._close(key, shared, users))
             block = self._open[key] = _Block(users, ranking)

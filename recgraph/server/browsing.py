@@ -1,7 +1,8 @@
 """What the page asks besides the commands: whom and what there is, and a user's history."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 
 import numpy as np
 
@@ -38,9 +39,9 @@ def search(view: View, q: str, n: int = 8) -> Rows:
     )
     records = []
     for nodes, order, likes, gone in sides:
-        numbers = [each for each in _matching(nodes, words, order) if nodes.ids[each] not in gone]
         whole = nodes.ids.find(q.strip())
-        numbers.sort(key=lambda number: number != whole)
+        found = (each for each in _matching(nodes, words, order) if each != whole)
+        numbers = (each for each in chain([whole], found) if each is not None)
         records += [
             {
                 "node": nodes.noun,
@@ -48,7 +49,7 @@ def search(view: View, q: str, n: int = 8) -> Rows:
                 "title": nodes.titles[number] or None,
                 "likes": int(likes[number]),
             }
-            for number in numbers[:n]
+            for number in islice((each for each in numbers if nodes.ids[each] not in gone), n)
         ]
     return Rows.of(records, fields=("node", "id", "title", "likes"))
 
@@ -93,12 +94,12 @@ def conditions(view: View) -> Rows:
     return Rows.of(found, fields=("where", "items"))
 
 
-def _matching(nodes: Nodes, words: list[str], order: Array) -> list[int]:
+def _matching(nodes: Nodes, words: list[str], order: Array) -> Iterator[int]:
     numbers = np.argsort(-order, kind="stable").tolist()
     left_out = guests(nodes) if nodes.noun == "user" else range(0)
     ids, titles = nodes.ids.all, nodes.titles.all
     texts = ((each, f"{ids[each]} {titles[each]}".casefold()) for each in numbers)
-    return [each for each, text in texts if each not in left_out and all(w in text for w in words)]
+    return (each for each, text in texts if each not in left_out and all(w in text for w in words))
 
 
 COMMANDS: dict[str, Callable[..., Rows]] = {

@@ -2,6 +2,7 @@
 
 import contextvars
 import gc
+import logging
 import socket
 import sys
 from collections.abc import Iterable
@@ -35,16 +36,13 @@ class Server:
         host: str = "127.0.0.1",
         port: int = 8765,
     ) -> None:
-        guard, family = Guard.from_environment(host), socket.AF_INET
-        if ":" in host:
-            family = socket.AF_INET6
-        try:  # A port that is taken is reported before the fits, and not after them.
-            socket.create_server((host, port), family=family).close()
-            self._app = App(recommender._state, as_list(methods), guard)
-            self._socket = socket.create_server((host, port), family=family, backlog=2048)
-        except OSError as error:
-            raise RecgraphError(f"Cannot serve on {host}, port {port}: {error.strerror}.") from None
-        name = f"[{host}]" if family == socket.AF_INET6 else host
+        guard = Guard.from_environment(host)
+        _listening(host, port).close()  # A port that is taken is reported before the fits.
+        self._app = App(recommender._state, as_list(methods), guard)
+        self._socket = _listening(host, port)
+        for notice in recommender._store.notices():
+            logging.getLogger("recgraph").warning(notice)
+        name = f"[{host}]" if ":" in host else host
         self.url = f"http://{name}:{self._socket.getsockname()[1]}"
         config = uvicorn.Config(
             self._app.asgi,
@@ -76,3 +74,12 @@ class Server:
     def stop(self) -> None:
         """Make `run` return, from another thread."""
         self._uvicorn.should_exit = True
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=MOST_CONNECTIONS)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise RecgraphError(f"Cannot listen on {host}, port {port}: {cause}.") from None

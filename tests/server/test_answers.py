@@ -111,6 +111,15 @@ def test_requests_that_arrive_together_share_a_block_and_get_their_own_answers(
         assert rows.notices == alone.notices
 
 
+def test_the_list_rules_reach_http(served, demo):
+    rules = {"n": 6, "offset": 2, "hide_kind": ["purchase"], "where_all": ["genre=Sci-Fi"]}
+    expected = demo.recommend(USER, method="item-cf", max_per={"year": 1}, with_="year", **rules)
+    rows = served.rows("/recommend", user=USER, max_per="year=1", **{"with": "year"}, **rules)
+    assert rows == expected.to_dicts() and rows[0]["rank"] == 3
+    for name in ("only_file", "exclude_file"):
+        assert "cannot set" in served.get("/recommend", user=USER, **{name: "ids.csv"}).text
+
+
 def test_the_command_lines_names_and_jsons_forms_work(served, demo):
     assert served.rows("/recommend", item=["1", "2"], m="user-cf", **{"include-seen": ""}) == (
         demo.recommend(items=[1, 2], method="user-cf:neighbors=5", include_seen=True).to_dicts()

@@ -91,6 +91,17 @@ def test_another_programs_write_to_neo4j_shows(neo4j_uri, analyst, serve, fittin
         until(lambda: server.items(user="u") == ["e"])
 
 
+def test_a_model_is_kept_fresh_once_it_is_in_use_and_saved_defaults_follow(serve):
+    rec = loaded([(user, item, 4) for user, item in ROWS])
+    server = serve(rec)
+    assert server.rows("/predict", user="u", item="b")
+    server.write("POST", "/events", {"user": "x", "item": "b", "rating": 1})
+    expected = rec.predict("u", "b").to_dicts()
+    until(lambda: server.rows("/predict", user="u", item="b") == expected, seconds=20)
+    rec.config(method="user-cf", min_rating=1)
+    until(lambda: server.rows("/recommend", user="u") == rec.recommend("u").to_dicts())
+
+
 def test_the_askers_fresh_events_are_weighed_as_stored_ones_are(serve, fitting):
     rec = loaded([(user, item, 4) for user, item in ROWS])
     rec.config(weight_by="count")
@@ -102,6 +113,8 @@ def test_the_askers_fresh_events_are_weighed_as_stored_ones_are(serve, fitting):
     for event in events * 2:
         server.write("POST", "/events", {"user": "u"} | event)
     assert server.rows("/recommend", user="u") == expected
+    assert "b" in server.items(user="u", hide_kind="rated")
+    assert "b" not in server.items(user="u", hide_kind="view")
 
 
 def test_events_mean_what_they_do_in_add_and_are_safe_to_send_twice(rec, serve):

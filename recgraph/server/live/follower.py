@@ -61,7 +61,7 @@ class Follower:
             self._revision = after
 
     def passed_erasure(self) -> None:
-        """Our own erasure has been noted. The caller holds `turn`."""
+        """What we may have erased has been noted. The caller holds `turn`."""
         self._erasures = self._store.erasures()
 
     def _follow(self) -> None:

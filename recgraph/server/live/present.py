@@ -10,8 +10,9 @@ import pyarrow as pa
 from ...data.metadata import Metadata
 from ...data.normalize import Event
 from ...errors import RecgraphError
+from .histories import Histories
 from .recent import FILTERS, Erasure, Recent
-from .view import Edition, Histories, View
+from .view import Edition, View
 
 log = logging.getLogger("recgraph")
 

@@ -10,8 +10,8 @@ from ...methods.base import Predictor
 from ...methods.specs import parse_spec
 from ...state import State
 from .present import Present, Views
-from .rehearsal import rehearse_rare, rehearse_usual
-from .view import Build, Edition, NotFittedError, View
+from .rehearsal import rehearse_again, rehearse_rare, rehearse_usual
+from .view import Edition, NotFittedError, View
 
 Answer = TypeVar("Answer")
 # After each refresh comes a rest of so many times its length. Answers then have two thirds of the
@@ -38,7 +38,8 @@ class Refresher:
         self._usual = [spec for spec in named if spec in self._methods]
         #: How long the last refresh took.
         self.seconds = 0.0
-        self._wanted: dict[str, tuple[Build, float]] = {}
+        #: For what the main edition has lacked, work that needs it, and when it was last used.
+        self._wanted: dict[str, tuple[Callable[[View], object], float]] = {}
         first = Edition(state.snapshot(), 0, next(iter(self._usual), None))
         rehearse_usual(first, self._usual, strict=True)
         self.present = Present(first)
@@ -50,7 +51,7 @@ class Refresher:
             try:
                 return work(view)
             except NotFittedError as missing:
-                self._wanted[missing.key] = missing.build, time.monotonic()
+                self._wanted[missing.args[0]] = work, time.monotonic()
                 self.present.changed.set()
         return work(views.main.varied(may_fit=True))
 
@@ -86,13 +87,12 @@ class Refresher:
         parts = dict(earlier.parts) if base is earlier.base else {}
         edition = Edition(base, number, earlier.method, parts)
         rehearse_usual(edition, self._usual)
-        for key, (build, last_used) in list(self._wanted.items()):
+        for key, (work, last_used) in list(self._wanted.items()):
             if key in earlier.used:
-                self._wanted[key] = build, start
+                self._wanted[key] = work, start
             elif start - last_used > _WANTED_SECONDS:
                 del self._wanted[key]
-                continue
-            edition.build(key, build)
+        rehearse_again(edition, [work for work, _ in list(self._wanted.values())])
         self.present.publish(edition)
         if base is not earlier.base:
             self.seconds = time.monotonic() - start

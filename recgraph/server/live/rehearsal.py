@@ -3,7 +3,7 @@
 The commands decide which models those are, and so no list of them is kept here.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import combinations
@@ -15,8 +15,9 @@ from ...graph.bipartite import Graph
 from ...graph.nodes import Nodes
 from ...recommender import Recommender
 from ...support.arrays import Array
+from .histories import Histories
 from .recent import Recent
-from .view import Edition, Histories, View
+from .view import Edition, View
 
 Question = Callable[[], object]
 
@@ -55,6 +56,13 @@ def rehearse_rare(edition: Edition, methods: Sequence[str], predictors: Sequence
         _ask(question)
 
 
+def rehearse_again(edition: Edition, works: Iterable[Callable[[View], object]]) -> None:
+    """The work of earlier requests."""
+    view = _fitting(edition)
+    for work in works:
+        _ask(partial(work, view))
+
+
 def _cold_starts(rec: Recommender, graph: Graph, user: str) -> Iterator[Question]:
     for item in _described(graph.items, graph.item_degree == 0):
         yield partial(rec.similar, item, None, 1)
@@ -73,9 +81,13 @@ def _cold_starts(rec: Recommender, graph: Graph, user: str) -> Iterator[Question
             yield partial(recommend, None, 1, **dict(given))
 
 
-def _stage(edition: Edition) -> tuple[Recommender, Graph]:
+def _fitting(edition: Edition) -> View:
     nothing = Recent()
-    view = View.of(edition, nothing, Histories(edition.base, nothing)).varied(may_fit=True)
+    return View.of(edition, nothing, Histories(edition.base, nothing)).varied(may_fit=True)
+
+
+def _stage(edition: Edition) -> tuple[Recommender, Graph]:
+    view = _fitting(edition)
     return view.recommender, view.graph(view.weighting({}))
 
 

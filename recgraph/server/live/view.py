@@ -2,38 +2,32 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar, cast, overload
 
 from ...api.add import as_dataset
 from ...data.normalize import Event
-from ...errors import RecgraphError, StoreBusyError
+from ...errors import RecgraphError
 from ...graph.bipartite import Graph
 from ...graph.history import History
 from ...graph.log import Log, build_log
-from ...graph.lookup import find_id
 from ...graph.weighting import Weighting
 from ...methods.base import Method, Model, Predictor, RatingModel
 from ...recommender import Recommender
 from ...snapshots.aged import Backlog
 from ...snapshots.snapshot import Snapshot, model_key
 from ...state import State
-from ...support.clock import NO_TIME
-from ...support.ids import Id, normal_id
+from ...support.ids import Id
 from ...support.locks import Memo
-from .recent import FILTERS, Recent, events_in, identity, logged_events
+from .histories import Histories
+from .recent import FILTERS, Recent
 
 Value = TypeVar("Value")
-#: Makes a graph, a model or another value from a snapshot.
-Build = Callable[[Snapshot], object]
 _HISTORIES_KEPT = 1000
 
 
 class NotFittedError(Exception):
-    """An answer needs something that its edition does not hold."""
-
-    def __init__(self, key: str, build: Build) -> None:
-        super().__init__(key)
-        self.key, self.build = key, build
+    """An answer needs something that its edition does not hold. The argument is its key."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,70 +43,6 @@ class Edition:
     method: str | None
     parts: dict[str, object] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
-
-    def build(self, key: str, build: Build) -> None:
-        """Add a part, unless it is there."""
-        if key not in self.parts:
-            try:
-                self.parts[key] = build(self.base)
-            except RecgraphError as error:
-                self.parts[key] = error.with_traceback(None)
-
-
-class Histories:
-    """Each user's events as they are now: those of the newest log, and the recent ones."""
-
-    def __init__(self, base: Snapshot, recent: Recent) -> None:
-        self.log, self._store, self._recent = base.log, base.store, recent
-        self.gone_users, self.gone_items = set[str](), set[str]()
-        #: Someone else has erased events and no node, so only the store knows whose they were.
-        self.are_in_doubt = False
-        for erasure in recent.erasures:
-            users, items = erasure.took_from(self.log.users), erasure.took_from(self.log.items)
-            if erasure.names_survivors and users <= self.gone_users and items <= self.gone_items:
-                self.are_in_doubt = True
-            self.gone_users |= users
-            self.gone_items |= items
-
-    def find(self, user: Id) -> tuple[str, int | None]:
-        """A user's id as it is stored, and their number in the log, if it holds them still."""
-        users, name = self.log.users, str(user)
-        number = users.ids.find(name)
-        if number is None and name not in self._recent.events:
-            number = find_id(users, user)
-            name = normal_id(user) if number is None else users.ids[number]
-        return name, None if name in self.gone_users else number
-
-    def last_write(self, name: str) -> int:
-        """The number of the user's last write, or 0 if the log has them all."""
-        noted = self._recent.events.get(name)
-        return noted.number if noted else 0
-
-    def knows(self, user: Id) -> bool:
-        """Whether there is such a user."""
-        name, number = self.find(user)
-        return number is not None or name in self._recent.events
-
-    def events(self, user: Id, since: int = NO_TIME) -> list[Event]:
-        """A user's events, perhaps only from some time on."""
-        name, number = self.find(user)
-        logged = [] if number is None else logged_events(self.log, number, since)
-        events = {identity(event): event for event in logged}
-        noted = self._recent.events.get(name)
-        for key, (_, event) in noted.events.items() if noted else ():
-            if event.rating is None and key in events:
-                events[key] = event._replace(rating=events[key].rating)
-            elif (event.time or NO_TIME) >= since:
-                events[key] = event
-        return [event for event in events.values() if event.item not in self.gone_items]
-
-    def reread(self, user: Id) -> list[Event] | None:
-        """A user's events from the store itself, or None if it has no such user."""
-        try:
-            found = self._store.history_of(self.find(user)[0])
-        except RecgraphError as error:
-            raise StoreBusyError(str(error)) from error
-        return events_in(found.events) if len(found.users) else None
 
 
 class View(Snapshot):
@@ -171,8 +101,8 @@ class View(Snapshot):
         return super().weighting(options) if options else self._weighting
 
     def graph(self, weighting: Weighting, transposed: bool = False) -> Graph:
-        key = f"{weighting.key} {transposed}"
-        return self._part(key, lambda base: base.graph(weighting, transposed))
+        build = partial(self.edition.base.graph, weighting, transposed)
+        return self.pinned(f"graph {weighting.key} {transposed}", build)
 
     @overload
     def model(self, weighting: Weighting, method: Method, transposed: bool = False) -> Model: ...
@@ -183,19 +113,28 @@ class View(Snapshot):
     def model(
         self, weighting: Weighting, method: Method | Predictor, transposed: bool = False
     ) -> Model | RatingModel:
-        key = model_key(weighting, method, transposed)
+        key, base = model_key(weighting, method, transposed), self.edition.base
         if isinstance(method, Predictor):
-            return self._part(key, lambda base: base.model(weighting, method))
-        return self._part(key, lambda base: base.model(weighting, method, transposed))
+            return self.pinned(key, lambda: base.model(weighting, method))
+        return self.pinned(key, lambda: base.model(weighting, method, transposed))
 
     def remembered(self, key: str, build: Callable[[], Value], on_disk: bool = True) -> Value:
-        return self.pinned(key, lambda: self.edition.base.remembered(key, build, on_disk))
+        return self.edition.base.remembered(key, build, on_disk)
 
     def pinned(self, key: str, find: Callable[[], Value]) -> Value:
-        parts, key = self.edition.parts, f"value {key}"
-        if key not in parts:
-            parts[key] = find()
-        return cast(Value, parts[key])
+        parts = self.edition.parts
+        if not self.may_fit:
+            if key not in parts:
+                raise NotFittedError(key)
+            self.edition.used.add(key)
+        elif key not in parts:
+            try:
+                parts[key] = find()
+            except RecgraphError as error:
+                parts[key] = type(error)(*error.args)
+        if isinstance(part := parts[key], RecgraphError):
+            raise type(part)(*part.args)
+        return cast(Value, part)
 
     def number_if_whole(self, user: str) -> int | None:
         """A user's number, if this edition's graph has just the events that they have now."""
@@ -226,18 +165,6 @@ class View(Snapshot):
     def _history(self, weighting: Weighting, user: str, events: list[Event]) -> History | None:
         own = build_log(as_dataset(events, [user]))
         return Backlog(self, "", self.log, {user: own}).history(weighting, user)
-
-    def _part(self, key: str, build: Callable[[Snapshot], Value]) -> Value:
-        edition = self.edition
-        if key not in edition.parts:
-            if not self.may_fit:
-                raise NotFittedError(key, build)
-            edition.build(key, build)
-        edition.used.add(key)
-        part = edition.parts[key]
-        if isinstance(part, RecgraphError):
-            raise type(part)(*part.args)
-        return cast(Value, part)
 
 
 class _ViewState(State):

@@ -152,6 +152,11 @@ class Writer:
             follower.is_writing = True
             try:
                 yield
+            except RecgraphError:
+                # A file cannot tell a failed write from an erasure, but we can.
+                if follower.is_local:
+                    follower.passed_erasure()
+                raise
             finally:
                 follower.is_writing = False
 
