@@ -104,6 +104,7 @@ def test_a_model_is_kept_fresh_once_it_is_in_use_and_saved_defaults_follow(serve
 
 def test_the_askers_fresh_events_are_weighed_as_stored_ones_are(serve, fitting):
     rec = loaded([(user, item, 4) for user, item in ROWS])
+    rec.add("y", "e", kind="view")
     rec.config(weight_by="count")
     server = serve(rec, UNPRUNED)
     events = [{"item": "b", "count": 3, "time": 5}, {"item": "b", "count": 2, "time": 5}]
