@@ -78,7 +78,7 @@ class FactorModel(Model):
     items: Array
     gram: Array
     liked: Array
-    confidence: float
+    like_confidence: float
 
     @property
     def min_score(self) -> float:
@@ -110,5 +110,8 @@ class FactorModel(Model):
 
     def _system(self, history: Array, weights: Array) -> tuple[Array, Array]:
         """The matrix of a user's least squares, and each history item's part of its right side."""
-        factors, confidence = self.items[history].astype(float), self.confidence * weights[:, None]
+        factors, confidence = (
+            self.items[history].astype(float),
+            self.like_confidence * weights[:, None],
+        )
         return self.gram + factors.T @ (factors * (confidence - 1)), factors * confidence

@@ -66,7 +66,7 @@ def test_all_lists_stream_to_a_file(toy, suffix, monkeypatch):
         ("recommend A --db http://x", 2, "not a kind of store"),
         ("recommend Z", 1, "Unknown user 'Z'"),
         ("recommend", 2, "Say who this is for"),
-        ("recommend A --all", 2, "takes no user"),
+        ("recommend A --all", 2, "take no user"),
         ("recommend A -n 0", 2, "-n"),
         ("recommend A -m personal-rank:alpha=2", 2, "below 1"),
         ("recommend A --kind-weight interacted=x", 2, "not a valid float"),

@@ -135,7 +135,7 @@ def test_small_scores_keep_their_digits_beside_a_large_one(cli):
     loaded([*fans, *TOY, ("loner", "z")], "recgraph.duckdb")
     asked = "recommend --all -n 1 --format "
     exact = [row["score"] for row in json.loads(cli(asked + "json").stdout)]
-    shown = [float(line.split()[3]) for line in cli(asked + "table").stdout.splitlines()[1:]]
+    shown = [float(line.split()[3]) for line in cli(asked + "table").stdout.splitlines()[1:-1]]
     assert max(exact) > 1000 * min(exact) and shown == pytest.approx(exact, rel=5e-3)
 
 
