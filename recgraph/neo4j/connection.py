@@ -19,6 +19,7 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 T = TypeVar("T")
 _RETRIES = 3
+_RETRY_SECONDS = 10.0
 _USUAL_CONNECT_SECONDS = 10.0
 # A traversal divides by the degrees of nodes that it has reached, which only a deletion makes 0.
 _SIGNS_OF_DELETION = ("EntityNotFound", "ArithmeticError")
@@ -200,7 +201,7 @@ def _new_driver(uri: str, auth: tuple[str, str] | None, connect_seconds: float) 
         liveness_check_timeout=0,
         # With a limit, threads that wait their turn would be told that the server is down.
         max_connection_pool_size=-1,
-        max_transaction_retry_time=10,
+        max_transaction_retry_time=_RETRY_SECONDS,
         notifications_min_severity="OFF",
         telemetry_disabled=True,
     )

@@ -7,6 +7,7 @@ import socket
 import ssl
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -139,3 +140,34 @@ def test_a_server_without_tls_is_not_said_to_be_down(neo4j_uri):
         pytest.raises(RecgraphError, match=r"leave the \+s out"),
     ):
         rec.recommend("u")
+
+
+def test_a_slow_link_works_and_the_limit_that_it_passes_is_named(neo4j_uri, monkeypatch):
+    """A relay on loopback holds each of the server's answers back."""
+    port = int(neo4j_uri.rpartition(":")[2])
+
+    def relay(source, target, delay):
+        with source, suppress(OSError):
+            while sent := source.recv(65536):
+                time.sleep(delay)
+                target.sendall(sent)
+
+    def serve():
+        with suppress(OSError):
+            while True:
+                client, _ = listener.accept()
+                server = socket.create_connection(("127.0.0.1", port))
+                for way in ((client, server, 0), (server, client, 0.3)):
+                    threading.Thread(target=relay, args=way, daemon=True).start()
+
+    def ask():
+        with Recommender(f"bolt://127.0.0.1:{listener.getsockname()[1]}") as rec:
+            return rec._store.exists()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        assert ask() is False
+        monkeypatch.setenv("RECGRAPH_CONNECT_SECONDS", "0.4")
+        with pytest.raises(RecgraphError, match=r"RECGRAPH_CONNECT_SECONDS to more than 0\.4"):
+            ask()
+        listener.shutdown(socket.SHUT_RDWR)

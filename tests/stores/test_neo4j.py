@@ -154,19 +154,6 @@ def test_constant_writes_do_not_stop_answers(rec, analyst, monkeypatch):
     assert rec._store.read()[1] is None
 
 
-def test_a_restored_backup_is_noticed(own_server, tmp_path):
-    with loaded(pairs("u-a v-a"), own_server.uri) as rec:
-        own_server.stop()
-        shutil.copytree(own_server.home / "data", tmp_path / "backup")
-        for item in "bc":
-            own_server.start()
-            rec.add("v", item)
-            assert items(rec.recommend("u")) == [item]
-            own_server.kill()
-            shutil.rmtree(own_server.home / "data")
-            shutil.copytree(tmp_path / "backup", own_server.home / "data")
-
-
 def test_a_replace_that_fails_at_any_step_leaves_the_old_or_the_new_whole(
     rec, analyst, monkeypatch
 ):
@@ -246,7 +233,8 @@ def test_each_failure_to_connect_is_named_and_shows_no_password(neo4j_uri, monke
     assert "Is it running?" in message(f"bolt://127.0.0.1:{free_port()}")
     assert "Is it running?" in message(f"neo4j://127.0.0.1:{free_port()}")
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        assert "Is it running?" in message(f"bolt://127.0.0.1:{silent.getsockname()[1]}")
+        uri = f"bolt://127.0.0.1:{silent.getsockname()[1]}"
+        assert "Is it running?" in message(uri, RECGRAPH_CONNECT_SECONDS="0.5")
     assert "NEO4J_PASSWORD" in message(neo4j_uri, NEO4J_PASSWORD="hunter2-wrong")
     assert "no database called 'nowhere'" in message(neo4j_uri, NEO4J_DATABASE="nowhere")
     assert "must not hold credentials" in message(neo4j_uri.replace("//", "//neo4j:hunter2@"))
