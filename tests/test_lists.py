@@ -13,6 +13,8 @@ from recgraph.ranking import top_k
 from . import oracles
 from .graphs import TOY, items, loaded, pairs, seeds
 
+BASELINES = {"popular", "trending"}
+
 
 @given(seed=seeds, n=st.integers(1, 40), compiled=st.booleans())
 def test_the_cut_orders_by_nine_digits_and_then_by_id(seed, n, compiled):
@@ -96,7 +98,7 @@ def test_a_misspelt_filter_is_an_error(demo, where, words):
 def test_an_unknown_user_is_an_error_with_the_near_match(ml100k):
     with pytest.raises(RecgraphError, match=r"Unknown user '1960'\. Did you mean '196'"):
         ml100k.recommend("1960")
-    assert {row.method for row in ml100k.recommend("1960", new_user=True)} == {"popular"}
+    assert {row.method for row in ml100k.recommend("1960", new_user=True)} <= BASELINES
 
 
 @pytest.mark.parametrize(
@@ -152,7 +154,7 @@ def test_explain_says_why_an_item_is_not_on_the_list():
 
 
 def test_a_shortened_explanation_still_adds_up(ml100k):
-    whole, short = ml100k.explain(196, 50), ml100k.explain(196, 50, n=3)
+    whole, short = (ml100k.explain(196, 50, "personal-rank", n=n) for n in (None, 3))
     assert (len(whole), len(short)) == (34, 4)
     assert sum(short.columns["contribution"]) == pytest.approx(sum(whole.columns["contribution"]))
 

@@ -99,6 +99,8 @@ def _column(names: list[str], role: str, noun: str) -> int | None:
     usual = sorted((n for n, key in enumerate(keys) if key in ranks), key=lambda n: ranks[keys[n]])
     found = [n for n in usual if not is_doubtful_item(names[n])]
     found += [n for n, name in enumerate(names) if is_near(name, role)]
+    if role == "user":  # As in a load, a session is the user where there is no other.
+        found += [n for n, name in enumerate(names) if is_usual(name, "session")]
     if role == noun:
         found += [n for n, key in enumerate(keys) if key == "id"]
     if role == noun == "item":

@@ -120,14 +120,21 @@ def test_a_split_divides_the_events(demo, kind):
     assert kind != "folds" or sum(len(split.test.events) for split in found) == len(log.events)
 
 
-@pytest.mark.parametrize("name", sorted(REGISTRY.keys() - {"random"}))
-def test_the_test_events_cannot_change_the_fitted_model(demo, name):
+@pytest.fixture(scope="module")
+def training_graphs(demo):
+    """The same training events, read beside two very different tests."""
     events = contents(demo)["events"]
-    train, answers = [event for n, event in enumerate(events) if n % 7], []
+    train = [event for n, event in enumerate(events) if n % 7]
     late = {"user": "0-new", "item": "0-new", "rating": 99, "time": "2030-01-01", "text": "loved"}
-    for test in (events[::7], [late | {"kind": "rated"}, late | {"kind": "tag", "item": "1"}]):
-        setup = Setup(None, TrialRequest(train=train, test=test, half_life="90d"))
-        graph = setup.trial(setup.given, Workers()).graph
+    tests = events[::7], [late | {"kind": "rated"}, late | {"kind": "tag", "item": "1"}]
+    setups = [Setup(None, TrialRequest(train=train, test=test, half_life="90d")) for test in tests]
+    return [setup.trial(setup.given, Workers()).graph for setup in setups]
+
+
+@pytest.mark.parametrize("name", sorted(REGISTRY.keys() - {"random"}))
+def test_the_test_events_cannot_change_the_fitted_model(training_graphs, name):
+    answers = []
+    for graph in training_graphs:
         model, user = REGISTRY[name]().fit(graph), graph.users.ids.find("crime-fan-1")
         some = np.array([graph.items.ids.find(str(item)) for item in range(1, 71)])
         if issubclass(REGISTRY[name], Method):
@@ -172,12 +179,13 @@ def test_the_published_ml100k_figures_are_reproduced(data):
 
 def test_with_no_options_the_default_is_compared_on_enough_users(ml100k):
     rows = ml100k.evaluate()
-    assert {"popular", "user-cf", "ease"} < set(rows.columns["method"])
+    assert {"popular", "trending", "user-cf", "ease", "next"} < set(rows.columns["method"])
     assert [row.method for row in rows if row.default] == [DEFAULT_METHOD]
+    assert "From the training events, auto chose " in str(rows.notices)
     assert rows[0].users > 700 and "would test only 109 users" in rows.notices[0]
     assert rows.columns["ndcg"] == sorted(rows.columns["ndcg"], reverse=True)
     assert all(row.ndcg_low < row.ndcg < row.ndcg_high for row in rows)
-    by_time = ml100k.evaluate(["user-cf", "item-cf"], split="time")
+    by_time = ml100k.evaluate(["trending:half_life=30d"], split="time")
     assert by_time[0].cold_users > 1.5 * by_time[0].users and "may be chance" in by_time.notices[1]
     assert "really beats popular" in ml100k.evaluate("user-cf", split="folds").notices[1]
 
