@@ -10,6 +10,7 @@ from typing import Any
 from ..data.metadata import Scale, parse_scale
 from ..errors import InputError, UsageError, unknown
 from ..support.resources import folder, read_toml
+from .names import squeezed
 
 TABLES = ("events", "items", "users", "friends", "links", "lookup", "unused")
 _LAYOUTS = ("adjacency", "baskets", "matrix")
@@ -77,7 +78,9 @@ class TableSpec:
         """Whether this is the table that has these columns. Only one with no header has a row."""
         if self.starts:
             return first_row is not None and bool(re.fullmatch(self.starts, ",".join(first_row)))
-        return bool(self.has) and {*self.has} <= {name.strip() for name in names}
+        # A header in capitals throughout is told by those alone from one of usual names.
+        spell = str.strip if "".join(self.has).isupper() else squeezed
+        return bool(self.has) and {*map(spell, self.has)} <= {*map(spell, names)}
 
 
 @dataclass(frozen=True)

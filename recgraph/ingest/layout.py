@@ -59,7 +59,7 @@ def find_layout(lines: list[str], spec: TableSpec, label: str) -> Layout:
     present = [each for each in _SEPARATORS if each == SPACES or each in "".join(lines)]
     separator = given_separator(spec) or max(
         dict.fromkeys(["::", *present]),
-        key=lambda each: _fit(split(lines, each, spec.quote), each, spec),
+        key=lambda each: _fit(lines, each, spec),
     )
     records = split(lines, separator, spec.quote)
     filled = [(n, cells) for n, cells in enumerate(records) if any(map(str.strip, cells))]
@@ -84,12 +84,15 @@ def find_layout(lines: list[str], spec: TableSpec, label: str) -> Layout:
     return Layout(separator, cells if has_header else None, width, start + has_header, above)
 
 
-def _fit(records: list[list[str]], separator: str, spec: TableSpec) -> tuple[int, float]:
+def _fit(lines: list[str], separator: str, spec: TableSpec) -> tuple[int, float]:
     """How well a separator fits: the usual names that it uncovers, and how even the rows are."""
-    filled = [cells for cells in records if any(map(str.strip, cells))]
+    filled = [cells for cells in split(lines, separator, spec.quote) if any(map(str.strip, cells))]
     width, share = _usual_width(filled)
     if width < 2:
         return 0, 0.0
+    if separator == SPACES:  # In `Order date,Item name` spaces uncover usual names by chance.
+        unmarked = [line for line in lines[:100] if not re.search("[\t,;|]", line)]
+        filled = split(unmarked, separator, spec.quote)
     names = max((_known(cells, spec) for cells in filled[:30] if len(cells) == width), default=0)
     # Spaces come last: they cut titles and dates evenly too.
     return (names if names > 1 else 0), share * (0.55 if separator == SPACES else 1)

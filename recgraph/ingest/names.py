@@ -1,7 +1,7 @@
 """What the name of a column or a file suggests. The values have the last word."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 # The usual names, best first. `id`, `no`, `code` and the like may follow an id's name.
 _NAMES = {
@@ -69,6 +69,7 @@ _OTHER_NUMBERS = re.compile(
 )
 
 
+@lru_cache(maxsize=2**14)
 def squeezed(name: str) -> str:
     """A column's name without case, spaces, punctuation or RecBole's type.
 
@@ -119,6 +120,7 @@ def is_doubtful_item(name: str) -> bool:
     return squeezed(name) in _DOUBTFUL_ITEMS.split()
 
 
+@lru_cache(maxsize=2**14)
 def is_near(name: str, role: str) -> bool:
     """Whether a longer name ends as one of a role's does.
 

@@ -21,6 +21,7 @@ from .names import (
 )
 from .sample import Column
 from .table import Table
+from .times import SPREADSHEET_DAYS
 
 # For each table: the roles that it needs, and those that it may have.
 ROLES = {
@@ -138,6 +139,8 @@ def _usual(table: Table, holds: str, role: str, roles: dict[str, int]) -> list[i
         ranks["id"] = len(ranks)
     elif role == "title" and holds == "events":
         ranks |= dict.fromkeys(["description", "itemdescription", "productdescription"], len(ranks))
+        if any(is_near(name, "title") for name in table.raw.names):
+            del ranks["name"]  # It may be the order's name, or the user's.
     if role == "title" and "item" in roles:  # `track_name` goes with `track_id`.
         about = squeezed(subject(table.raw.names[roles["item"]]))
         ranks |= dict.fromkeys([f"{about}name", f"{about}title"], 1)
@@ -172,7 +175,7 @@ def _near(table: Table, holds: str, role: str, roles: dict[str, int]) -> Iterato
 
 def _fits(column: Column, role: str) -> bool:
     if role == "time":
-        return column.is_times
+        return column.is_times or column.is_within(*SPREADSHEET_DAYS)
     if role == "kind":
         return column.is_kinds
     if role == "rating":

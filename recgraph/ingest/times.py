@@ -13,6 +13,8 @@ from .raw import missing_sql
 from .refusal import QuestionError, Remedy
 
 FORMATS = ("day-first", "month-first", "excel", *EPOCH_UNITS)
+#: Days from 1982 to 2064 as a spreadsheet counts them. They are also seconds of 1 January 1970.
+SPREADSHEET_DAYS = (30_000, 60_000)
 
 
 def time_sql(
@@ -51,7 +53,7 @@ def _from_number(
     low, high = span
     if form is not None and not form.endswith("first"):
         return _from_epoch(number, form)
-    if low >= 30_000 and high < 60_000:  # the years 1982 to 2064, or hours of 1 January 1970
+    if SPREADSHEET_DAYS[0] <= low and high < SPREADSHEET_DAYS[1]:
         raise QuestionError(
             f"{where(0)}: times such as {low:g} may be spreadsheet days or epoch seconds.",
             Remedy("If they are days", {"time_format": "excel"}),

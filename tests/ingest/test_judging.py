@@ -55,6 +55,11 @@ CLEAR = {
         [],
         ["u Mug"],
     ),
+    "spaces in the names of a file with tabs": (
+        "Name\tCustomer email\tLine item name\tOrder date\n#1\ta@example.org\tClay mug\t2025-02-03",
+        [],
+        ["a@example.org Clay mug"],
+    ),
     "names in Chinese": (
         "用户ID,商品编号,评分,购买数量,下单时间,订单号\n甲,茶,4,2,2025年1月20日,7",
         ["rating", "count", "time", "basket"],
@@ -235,6 +240,12 @@ DOUBTFUL = {
     "a day or a month": (
         "user,item,time\nu,a,01/02/2024",
         "day and month",
+        ["time"],
+        ["u a 2024-02-01 00:00:00"],
+    ),
+    "spreadsheet days": (
+        "user,item,viewed_at\nu,a,45323",
+        "may be spreadsheet days",
         ["time"],
         ["u a 2024-02-01 00:00:00"],
     ),
