@@ -1,15 +1,14 @@
 // Which items did few people see, and nearly all of those like?
-:param {min_people: 5, max_people: 50, n: 10, min_rating: 3.0};
-MATCH (item:Item)
+:param {min_people: 5, max_people: 50, n: 10};
+MATCH {{ item(item) }}
 CALL (item) {
-  MATCH (item)<-[e:RATED]-(user:User)
-  WITH user, /* rating */ min(e.rating) /* end */ AS rating,
-    /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-  RETURN count(user) AS people, count(CASE WHEN w > 0 THEN 1 END) AS likes,
+  {{ seen_by(item, user, rating) }}
+  RETURN count(user) AS people, count(CASE WHEN weight > 0 THEN 1 END) AS likes,
     avg(rating) AS mean_rating
 }
 WITH item, people, likes, mean_rating WHERE $min_people <= people <= $max_people
 // One more like and one more dislike are counted, so that 5 of 5 does not beat 39 of 40.
 WITH *, (likes + 1.0) / (people + 2) AS approval
-RETURN toString(item.id) AS item, item.title AS title, people, likes, approval, mean_rating
+RETURN toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title, people, likes, approval,
+  mean_rating
 ORDER BY approval DESC, item LIMIT $n

@@ -1,13 +1,11 @@
 // Which items won the most likes since a day, and how many had they before?
-:param {since: datetime("1998-03-01T00:00:00Z"), n: 10, min_rating: 3.0};
-MATCH (item:Item)
+:param {since: datetime("1998-03-01T00:00:00Z"), n: 10};
+MATCH {{ item(item) }}
 CALL (item) {
-  MATCH (item)<-[e:RATED]-(user:User)
-  WITH user, max(e.time) AS latest,
-    /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-  WHERE w > 0
-  RETURN count(user) AS likes, count(CASE WHEN latest >= $since THEN 1 END) AS recent
+  {{ seen_by(item, user, latest) }}
+  RETURN count(CASE WHEN weight > 0 THEN 1 END) AS likes,
+    count(CASE WHEN weight > 0 AND latest >= $since.epochMillis / 1e3 THEN 1 END) AS recent
 }
 WITH item, recent, likes - recent AS earlier WHERE recent > 0
-RETURN toString(item.id) AS item, item.title AS title, recent, earlier
+RETURN toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title, recent, earlier
 ORDER BY recent DESC, item LIMIT $n

@@ -1,28 +1,4 @@
 // The items that the most people liked.
-:param {user: "196", items: [], cart: {}, n: 10, min_rating: 3.0, include_seen: false, exclude: [], only: null};
-// The history is the user's likes and the basket. A pair weighs above 0 if it is a like, 0 if it
-// is only seen, and below 0 if it is a dislike.
-CALL () {
-  MATCH (:User {id: $user})-[e:RATED]->(item:Item)
-  RETURN item,
-    /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-  UNION ALL MATCH (item:Item) WHERE item.id IN $items
-  RETURN item, coalesce($cart[toString(item.id)], 1.0) AS w
-}
-WITH item, max(w) AS w, min(w) AS worst WHERE w IS NOT NULL
-WITH collect(CASE WHEN w > 0 THEN {item: item, value: w} END) AS history,
-  collect(CASE WHEN worst < 0 OR NOT $include_seen THEN item END) AS hidden
-MATCH (item:Item)
-CALL (item) {
-  MATCH (item)<-[e:RATED]-(user:User)
-  WITH user,
-    /* weight */ min(CASE WHEN e.rating < $min_rating THEN -1.0 ELSE 1.0 END) /* end */ AS w
-  WHERE w > 0
-  RETURN sum(w) AS score
-}
-// The cut compares nine significant digits, and then ids as text. Ids are read only for the best.
-WITH hidden, item, score, 10 ^ (8 - floor(log10(score))) AS unit WHERE score > 0
-WITH hidden, item, score, floor(score * unit + 0.5001) / unit AS rounded ORDER BY rounded DESC
-WITH item, score, rounded, toString(item.id) AS id
-WHERE NOT item IN hidden AND NOT item.id IN $exclude AND ($only IS NULL OR item.id IN $only)
-RETURN id AS item, item.title AS title, score ORDER BY rounded DESC, id LIMIT $n
+MATCH {{ item(item) }}
+{{ fans(item) }}
+WITH item, 1.0 * {{ degree(fans) }} AS score

@@ -1,15 +1,16 @@
 // The ratings that a user would give some items: from the most similar users ($of_users true),
 // from the most similar items (false), or from the baseline alone (null).
 // The baseline needs every rating, so they are first read into lists of [position, rating].
-:param {user: "196", items: ["50"], of_users: null, neighbors: 40, similarity: "pearson-baseline", center: "baseline", shrink: 100.0, prior: 0.0, user_shrink: 2.8, item_shrink: 2.3, scale: [1, 5]};
-CALL () { MATCH (user:User) WITH user ORDER BY toString(user.id) RETURN collect(user) AS users }
-CALL () { MATCH (item:Item) WITH item ORDER BY toString(item.id) RETURN collect(item) AS items }
+:param {user: "196", items: ["50"], of_users: null, neighbors: 40, similarity: "pearson-baseline"};
+:param {center: "baseline", shrink: 100.0, prior: 0.0, user_shrink: 2.8, item_shrink: 2.3, scale: [1, 5]};
+WITH COLLECT { MATCH {{ user(user) }} RETURN user ORDER BY toString({{ user_id(user) }}) } AS users,
+  COLLECT { MATCH {{ item(item) }} RETURN item ORDER BY toString({{ item_id(item) }}) } AS items
 CALL (users, items) {
   CALL (users, items) {
     UNWIND range(0, size(users) - 1) AS u
     WITH u, users[u] AS user
-    MATCH (user)-[e:RATED]->(item:Item)
-    WITH u, item, /* rating */ min(e.rating) /* end */ AS rating WHERE rating IS NOT NULL
+    {{ events(user, item, user) }}
+    WITH u, item, {{ rating }} AS rating WHERE rating IS NOT NULL
     RETURN item, null AS i, [u, toFloat(rating)] AS entry
     UNION ALL UNWIND range(0, size(items) - 1) AS i RETURN items[i] AS item, i, null AS entry
   }
@@ -27,19 +28,17 @@ CALL (users, byItem) {
   WITH u, collect(entry) AS entries, sum(entry[1]) AS total ORDER BY u
   RETURN collect(entries) AS byUser, collect(total) AS userTotal
 }
-// Ten rounds of biases. [x IN [value] | ...][0] gives a value a name.
-WITH *, [entries IN byItem | [x IN entries | x[0]]] AS raters,
-  [entries IN byUser | [x IN entries | x[0]]] AS rated
-WITH *, reduce(s = {users: [_ IN users | 0.0], items: []}, _ IN range(1, 10) |
-  [before IN [s.users] |
-  [itemBias IN [[i IN range(0, size(items) - 1) | CASE WHEN raters[i] = [] THEN 0.0 ELSE
-    reduce(t = itemTotal[i] - mean * size(raters[i]), u IN raters[i] | t - before[u])
-    / (size(raters[i]) + $item_shrink) END]] |
-  {items: itemBias, users: [u IN range(0, size(users) - 1) | CASE WHEN rated[u] = [] THEN 0.0 ELSE
-    reduce(t = userTotal[u] - mean * size(rated[u]), i IN rated[u] | t - itemBias[i])
-    / (size(rated[u]) + $user_shrink) END]}][0]][0]) AS bias
-UNWIND [u IN range(0, size(users) - 1) WHERE [user IN [users[u]] | user.id = $user][0]] AS u
-UNWIND [i IN range(0, size(items) - 1) WHERE [item IN [items[i]] | item.id IN $items][0]] AS i
+// Ten rounds of biases, in which the items and the users take turns.
+WITH *, [{entries: byUser, totals: userTotal, shrink: $user_shrink},
+  {entries: byItem, totals: itemTotal, shrink: $item_shrink}] AS sides
+WITH *, reduce(last = [[], [user IN users | 0.0]], turn IN range(1, 20) | [last[1],
+  [side IN [sides[turn % 2]] | [k IN range(0, size(side.totals) - 1)
+    | CASE WHEN side.entries[k] = [] THEN 0.0 ELSE reduce(
+      left = side.totals[k] - mean * size(side.entries[k]), x IN side.entries[k]
+      | left - last[1][x[0]]) / (size(side.entries[k]) + side.shrink) END]][0]]) AS biases
+WITH *, {items: biases[0], users: biases[1]} AS bias
+UNWIND [u IN range(0, size(users) - 1) WHERE {{ user_id(users[u]) }} = $user] AS u
+UNWIND [i IN range(0, size(items) - 1) WHERE {{ item_id(items[i]) }} IN $items] AS i
 // From here a row is one of the things that are compared, and a column is one of the others.
 WITH items[i] AS item, mean, size(byItem[i]) AS ratings,
   CASE WHEN $of_users THEN [u, i, byUser, byItem, bias.users, bias.items, userTotal]
@@ -74,10 +73,10 @@ CALL (mean, row, column, rows, columns, rowBias, columnBias, rowTotal) {
     ELSE 0.0 END AS w
   WHERE w > 0
   // The long lists are done with before the sort, which would count their memory for every row.
-  WITH other, w, 10 ^ (8 - floor(log10(w))) AS unit, given - CASE $center
+  WITH other, w, given - CASE $center
     WHEN "mean" THEN rowTotal[other] / size(rows[other])
     WHEN "baseline" THEN mean + rowBias[other] + columnBias[column] ELSE 0 END AS gap
-  WITH other, w, unit, gap ORDER BY floor(w * unit + 0.5001) / unit DESC, other
+  WITH other, w, gap ORDER BY round(1e9 * log(w)) DESC, other
   WITH collect([w, gap])[..$neighbors] AS nearest
   RETURN size(nearest) AS support, reduce(t = 0.0, x IN nearest | t + x[0]) AS weight,
     reduce(t = 0.0, x IN nearest | t + x[0] * x[1]) AS total
@@ -86,7 +85,8 @@ WITH item, CASE WHEN $of_users IS NULL THEN ratings ELSE support END AS support,
   CASE WHEN $center = "mean" AND rows[row] <> [] THEN rowTotal[row] / size(rows[row])
     ELSE mean + rowBias[row] + columnBias[column] END AS own
 WITH item, support, own + CASE WHEN weight = 0 THEN 0
-  ELSE (total - CASE $center WHEN "none" THEN own * weight ELSE 0 END) / (weight + $prior) END AS rating
-RETURN toString(item.id) AS item, item.title AS title,
+  ELSE (total - CASE $center WHEN "none" THEN own * weight ELSE 0 END) / (weight + $prior)
+  END AS rating
+RETURN toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title,
   CASE WHEN rating < $scale[0] THEN $scale[0] WHEN rating > $scale[1] THEN $scale[1]
     ELSE rating END AS rating, support

@@ -40,7 +40,9 @@ def cypher(
     if file and query:
         raise click.UsageError("Give a name, a query or a file, not two of them.")
     if file:
-        query = _decoded(file.read())
+        from ..neo4j.statements import decoded
+
+        query = decoded(file.read())
     if not show:
         return rec.cypher(query, write=write, **settings)
     if query is None:
@@ -48,15 +50,3 @@ def cypher(
     if write or is_given("form") or is_given("output"):
         raise click.UsageError("--show prints the query, so it takes no --write, --format or -o.")
     return rec.show_cypher(query, **settings)
-
-
-def _decoded(saved: bytes) -> str:
-    """A query is too short to tell many encodings apart, so only the likely ones are tried."""
-    import chardet
-
-    likely = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
-    encoding = chardet.detect(saved, include_encodings=likely)["encoding"]
-    try:
-        return saved.decode(encoding or "utf-8").replace("\r\n", "\n")
-    except UnicodeError:
-        raise click.UsageError("That file is not in UTF-8, UTF-16 or Windows-1252.") from None

@@ -1,32 +1,38 @@
-"""Preparing and running a named exploration, a method's traversal, or a user's own statement."""
+"""Preparing a named exploration, a method's traversal, or a user's own statement."""
 
-import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from datetime import date, datetime
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from ..data.metadata import Metadata
-from ..errors import RecgraphError, UsageError, option, unknown
-from ..graph.lookup import find
+from ..errors import UsageError, option, unknown
 from ..graph.weighting import Weighting
 from ..methods import REGISTRY, parse_spec
+from ..methods.base import Method
+from ..methods.parameters import Parameterized
+from ..ranking.query import Queries, UserProfile
 from ..request import WEIGHTING, Request
 from ..rows import Rows
-from ..support.clock import parse_instant, to_datetime
-from ..support.ids import as_list, id_text
-from .layout import Layout
-from .mapping import Schema
-from .rendering import facts_under, rendered, statement_of
+from ..support.ids import as_list
+from ..support.locks import own_property
+from .attribute_nodes import GENRES
+from .mapping import own_mapping
+from .parameters import ID, typed, with_stored_ids
+from .pieces import Pieces
+from .relation_pieces import find_relation
+from .rendering import Question, body_of, list_statement, statement_using
 from .statements import Statement, literal, names_in, shipped
-from .weights import Facts, has_rule, min_rating
+from .weights import Facts
 
 if TYPE_CHECKING:
-    from .database import Database
+    from .live import LiveGraph
     from .outline import Outline
 
-_ID = re.compile(r"(?:other_)?(user|item)(s?)|exclude|only")
+_OF_A_LIST: dict[str, object] = {"user": "196", "items": [], "n": 10, "include_seen": False}
+_OF_A_LIST |= {"exclude": [], "only": None, "cart": {}}
+# With no server, a statement is shown for recgraph's model, with one rating for each pair.
+_PLAIN = Facts(False, 1, 5, True, 1, 1, has_positions=False, has_text_numbers=False)
 
 
 def catalogue() -> Rows:
@@ -40,157 +46,191 @@ def catalogue() -> Rows:
     return Rows.of(records, [f"A method's SPEC is a name too: {methods}."])
 
 
-def plain_layout() -> Layout:
-    """recgraph's model with ratings alone, for showing a statement where there is no server."""
-    return Layout(Schema(), {"RATED": "rated"}, Metadata(scale=(1, 5)))
+@dataclass
+class Server:
+    """The ways to a graph in Neo4j. A statement of one's own needs neither, unless it names ids."""
+
+    find_live: "Callable[[], LiveGraph]"
+    outline: "Callable[[], Outline]"
+
+    @own_property
+    def live(self) -> "LiveGraph":
+        """The graph as it is now."""
+        return self.find_live()
 
 
 @dataclass
 class Prepared:
-    """A statement ready for the server."""
+    """What makes the statement, which is made again if the graph's times turn out to be mixed."""
 
-    statement: Statement
-    text: str
-    parameters: dict[str, object]
-    notices: list[str]
-    is_shipped: bool
+    compose: Callable[[], Statement]
+    is_shipped: bool = True
+    notices: list[str] = field(default_factory=list)
 
-    def for_browser(self) -> str:
-        """The text to paste."""
-        return self.statement.for_browser(self.text, self.parameters)
+
+def is_name(query: str) -> bool:
+    """Whether a query is the name of an exploration or a method's SPEC, and not a statement."""
+    return bool(re.fullmatch(r"[\w-]+(:[\w=,.+ -]*)?", query.strip()))
 
 
 def prepare(
-    query: str,
-    given: Mapping[str, object],
-    request: Request,
-    find_layout: Callable[[], Layout],
-    outline: "Callable[[], Outline] | None",
+    query: str, given: Mapping[str, object], request: Request, server: Server | None, shown: bool
 ) -> Prepared:
-    """Render a name or take a statement as it is, and give each parameter its value and type.
-
-    Without an `outline`, there is no server to resolve ids on.
-    """
+    """Give each parameter its value and type. What is `shown` says only what the graph needs."""
     query = query.strip()
-    is_shipped = bool(re.fullmatch(r"[\w-]+(:[\w=,.+ -]*)?", query))
-    is_method = is_shipped and query not in names_in("explore")
-    if is_method and query.partition(":")[0] not in REGISTRY:
-        raise UsageError(unknown("exploration", query, [*names_in("explore"), *REGISTRY]))
-    if is_method:
-        statement, values = statement_of(parse_spec(query))
-    else:
-        statement, values = (
-            shipped(f"explore/{query}") if is_shipped else Statement.parse(query),
-            {},
-        )
-    text = statement.text
-    used = [*dict.fromkeys([*statement.examples, *re.findall(r"\$`?(\w+)", text)])]
-    if unused := [name for name in given if name not in used]:
-        raise UsageError(unknown("parameter", unused[0], used))
-    _refuse_idle_options(request, text, is_shipped, is_method, given)
-    if is_shipped:
-        layout = find_layout()
-        metadata = outline().log.metadata if outline and not layout.marker else layout.metadata
-        weighting = Weighting.resolve(request.weighting, metadata, tuple(layout.kinds.values()))
-        facts = Facts()
-        if not is_method:  # An exploration asks only whether a pair is a like.
-            weighting = replace(weighting, weight_by="binary", half_life=None)
-        elif weighting.half_life and outline:
-            found = facts_under(outline(), weighting)
-            facts = Facts(oldest=found.oldest, newest=found.newest, present=found.present)
-        values["min_rating"] = min_rating(weighting)
-        text = rendered(text, replace(weighting, min_rating=0), layout, facts)
-        if "scale" in used:
-            values["scale"] = metadata.scale and list(metadata.scale)
-        elif is_method and "items" in given:
-            values["user"] = None
-    elif request.min_rating is not None:
-        values["min_rating"] = request.min_rating
-    parameters = statement.examples | values
-    parameters |= {n: _typed(n, value, statement.examples.get(n)) for n, value in given.items()}
-    notices = [
-        f"Used the example {name}={literal(value)}; {option('parameters', {name: '…'})} sets it."
-        for name, value in parameters.items()
-        if is_shipped and name not in given and _ID.fullmatch(name) and value
-    ]
-    for name, value in parameters.items():
-        if outline and value not in (None, []) and (match := _ID.fullmatch(name)):
-            must_exist = name in given and name != "exclude"
-            parameters[name] = _resolved(value, match[1] or "item", outline(), must_exist)
-    return Prepared(statement, text, parameters, notices, is_shipped)
-
-
-def _refuse_idle_options(
-    request: Request, text: str, is_shipped: bool, is_method: bool, given: Mapping[str, object]
-) -> None:
-    """Refuse the weighting options that a statement would not use."""
     if "min_rating" in given:
         request.refuse(["min_rating"], "is given as a parameter too.")
-    if not is_shipped:
-        idle = [name for name in WEIGHTING if name != "min_rating" or "$min_rating" not in text]
-        request.refuse(idle, "does not reach a statement of your own, but for $min_rating.")
-    elif not has_rule(text):
-        request.refuse(WEIGHTING, "does not apply to this query, which weighs nothing.")
-    elif "/* weight */" not in text:
-        request.refuse(("min_rating", "weight_by", "half_life"), "does not apply to ratings.")
-    elif not is_method:
-        why = "does not apply to an exploration, which counts people and not weights."
-        request.refuse(("weight_by", "half_life"), why)
+    if not is_name(query):
+        return _own(Statement.parse(query), given, request, server)
+    if "min_rating" in given:
+        request = replace(request, min_rating=typed("min_rating", given["min_rating"], 3.0))  # type: ignore[arg-type]
+        given = {name: value for name, value in given.items() if name != "min_rating"}
+    if query in names_in("explore"):
+        return _exploration(shipped(f"explore/{query}"), given, request, server, shown)
+    if query.partition(":")[0] not in REGISTRY:
+        raise UsageError(unknown("exploration", query, [*names_in("explore"), *REGISTRY]))
+    method = parse_spec(query)
+    if isinstance(method, Method):
+        return _list(method, given, request, server, shown)
+    return _prediction(method, given, request, server, shown)
 
 
-def run(database: "Database", prepared: Prepared, timeout: float, write: bool) -> Rows:
-    """The statement's rows, with a notice of what it changed."""
-    from .values import Converter, bare_ends
+def _own(
+    file: Statement, given: Mapping[str, object], request: Request, server: Server | None
+) -> Prepared:
+    idle = [name for name in WEIGHTING if name != "min_rating" or "$min_rating" not in file.text]
+    request.refuse(idle, "does not reach a statement of your own, but for $min_rating.")
+    examples = dict(file.examples)
+    if request.min_rating is not None:
+        examples["min_rating"] = request.min_rating
+    values, _ = _values(examples, given, server, file.parameter_names)
+    return Prepared(lambda: replace(file, examples=values), is_shipped=False)
 
-    connection = database.connection
-    keys, records, summary = connection.query(prepared.text, prepared.parameters, timeout, write)
-    ids = list(set(bare_ends([list(record) for record in records])))
-    ends = {node.element_id: node for (node,) in database.run("read-nodes", ids=ids)} if ids else {}
-    plain = Converter(database.foreign or Schema(), ends).plain
-    changed = (
-        f"{count:,} {name.replace('_', ' ')}"
-        for name, count in vars(summary.counters).items()
-        if count and not name.startswith("_")
+
+def _exploration(
+    file: Statement,
+    given: Mapping[str, object],
+    request: Request,
+    server: Server | None,
+    shown: bool,
+) -> Prepared:
+    why = "does not apply to an exploration, which counts people and not weights."
+    request.refuse(("weight_by", "half_life"), why)
+    values, notices = _values(file.examples, given, server)
+    weighting = replace(_weighting(request, server), weight_by="binary", half_life=None)
+
+    def compose() -> Statement:
+        # An exploration is a short traversal, which gains little from a survey.
+        pieces = _pieces(weighting, server, shown, surveys=False)
+        pieces = replace(pieces, values=values, relation=pieces.mapping.relations.get(GENRES))
+        if "relation" in values:
+            name = str(values["relation"])
+            found = find_relation(
+                name, pieces.mapping, lambda: server.live.ask("keys")[0] if server else [name]
+            )
+            pieces = replace(pieces, relation=found)
+        return statement_using(file.comment, values, pieces.fill(file.text), pieces)
+
+    return Prepared(compose, notices=notices)
+
+
+def _list(
+    method: Method,
+    given: Mapping[str, object],
+    request: Request,
+    server: Server | None,
+    shown: bool,
+) -> Prepared:
+    own = {name: value for name, value in given.items() if name in method.parameter_names()}
+    method = method.varied(own) if own else method  # type: ignore[arg-type]
+    body_of(method)
+    examples = _OF_A_LIST | ({"user": None} if "items" in given else {})
+    rest = {name: value for name, value in given.items() if name not in own}
+    values, notices = _values(examples, rest, server, [*examples, *method.parameter_names()])
+    weighting = _weighting(request, server)
+    question = Question(
+        **{name: values[name] for name in examples if name not in ("items", "cart")}
+    )  # type: ignore[arg-type]
+    if values["items"]:
+        question = _with_cart(question, values, weighting, server)
+    return Prepared(
+        lambda: list_statement(method, question, _pieces(weighting, server, shown)), notices=notices
     )
-    notices = []
-    if summary.counters.contains_updates:
-        notices.append(", ".join(changed) + ".")
-    elif not records:
-        notices.append("No rows.")
-    columns = {key: [plain(record[n]) for record in records] for n, key in enumerate(keys)}
-    return Rows(columns, prepared.notices + notices)
 
 
-def _typed(name: str, value: object, example: object) -> object:
-    """Text from the command line in the type of its example, or else as JSON, or else as it is."""
-    if isinstance(example, datetime):
-        return to_datetime(parse_instant(value if isinstance(value, date) else str(value)))
-    match = _ID.fullmatch(name)
-    several = isinstance(example, list) or (match and match[2] != "")
-    if not isinstance(value, str):
-        return as_list(value) if several and value is not None else value
-    if isinstance(example, str) or (match and not several):
-        return value
-    try:
-        parsed = json.loads(value)
-    except ValueError:
-        parsed = value
-    if several:
-        return parsed if isinstance(parsed, list | None) else value.split(",")
-    if isinstance(example, float) and type(parsed) is int:
-        return float(parsed)
-    if example is not None and parsed is not None and type(parsed) is not type(example):
-        raise UsageError(f"{name} must be like {literal(example)}, not {value!r}.")
-    return parsed
+def _with_cart(
+    question: Question, values: Mapping[str, object], weighting: Weighting, server: Server | None
+) -> Question:
+    items, weights = as_list(values["items"]), values["cart"]
+    assert isinstance(weights, Mapping)
+    cart = {item: weights.get(str(item), 1.0) for item in items}
+    if question.user is None or server is None:
+        history = [{"item": item, "value": cart[item], "place": n} for n, item in enumerate(cart)]
+        return replace(question, history=history, hidden=[] if question.include_seen else items)
+    outline = server.outline().naming([question.user], items, question.user)
+    graph, own = outline.graph(weighting), outline.history(weighting, question.user)
+    found = {graph.items.ids.find(str(item)): weight for item, weight in cart.items()}
+    numbered = {number: weight for number, weight in found.items() if number is not None}
+    query = Queries.of_one(graph, own, numbered, question.include_seen, UserProfile())
+    return question.with_history(query, list(numbered), graph.items, server.live.layout)
 
 
-def _resolved(value: object, noun: str, outline: "Outline", must_exist: bool) -> object:
-    if isinstance(value, list):
-        return [_resolved(each, noun, outline, must_exist) for each in value]
-    nodes = outline.log.users if noun == "user" else outline.log.items
-    try:
-        value = nodes.ids[find(nodes, id_text(value))]
-    except RecgraphError:
-        if must_exist:
-            raise
-    return outline.layout.stored_id(noun, str(value))
+def _prediction(
+    method: Parameterized,
+    given: Mapping[str, object],
+    request: Request,
+    server: Server | None,
+    shown: bool,
+) -> Prepared:
+    request.refuse(("min_rating", "weight_by", "half_life"), "does not apply to ratings.")
+    body, scale = body_of(method), _metadata(server).scale
+    values, notices = _values(body.examples | {"scale": scale and list(scale)}, given, server)
+    weighting = replace(_weighting(request, server), half_life=None)
+
+    def compose() -> Statement:
+        pieces = _pieces(weighting, server, shown)
+        return statement_using(body.comment, values, pieces.fill(body.text), pieces)
+
+    return Prepared(compose, notices=notices)
+
+
+def _values(
+    examples: Mapping[str, object],
+    given: Mapping[str, object],
+    server: Server | None,
+    known: list[str] | None = None,
+) -> tuple[dict[str, object], list[str]]:
+    """The parameters' values, and a notice for each id that is only the example."""
+    known = list(examples) if known is None else known
+    if unused := [name for name in given if name not in known]:
+        raise UsageError(unknown("parameter", unused[0], known))
+    values = {**examples, **{n: typed(n, value, examples.get(n)) for n, value in given.items()}}
+    notices = [
+        f"Used the example {name}={literal(value)}; {option('parameters', {name: '…'})} sets it."
+        for name, value in values.items()
+        if name not in given and ID.fullmatch(name) and value
+    ]
+    if server:
+        must_exist = [name for name in given if name != "exclude"]
+        values = with_stored_ids(values, must_exist, lambda: server.live, server.outline)
+    return values, notices
+
+
+def _metadata(server: Server | None) -> Metadata:
+    return server.live.metadata if server else Metadata(scale=(1, 5))
+
+
+def _weighting(request: Request, server: Server | None) -> Weighting:
+    kinds = server.live.mapping.kinds if server else ("rated",)
+    return Weighting.resolve(request.weighting, _metadata(server), kinds)
+
+
+def _pieces(
+    weighting: Weighting, server: Server | None, shown: bool, surveys: bool = True
+) -> Pieces:
+    if server is None:
+        return Pieces(own_mapping({"RATED": "rated"}), weighting, _PLAIN)
+    live = server.live
+    if shown:
+        return live.pieces_to_show(weighting)
+    return live.pieces(weighting) if surveys else Pieces(live.mapping, weighting)

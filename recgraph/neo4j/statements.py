@@ -1,21 +1,26 @@
-"""The files in `cypher/`: an opening comment, a `:param` line of examples, and one statement."""
+"""The files in `cypher/`: an opening comment, a `:param` line of examples, and one statement.
+
+Outside `store/`, a statement has placeholders such as `{{ likes(peer) }}`, which `filled` replaces.
+"""
 
 import ast
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from typing import Any
 
-from ..errors import RecgraphError
+from ..errors import RecgraphError, UsageError
 from ..support.clock import parse_instant, to_datetime
 from ..support.resources import folder
-from .mapping import escaped
+from .syntax import escaped
 
 _PARAM_LINE = re.compile(r"^:params? +(.*?);?[ \t]*(?:\n|$)", re.MULTILINE)
 _WORDS = {"null": None, "true": True, "false": False}
+_PLACEHOLDER = re.compile(r"( \* )?\{\{ (\w+)(?:\((.*?)\))? \}\}")
+_WIDTH = 100
 
 
 @dataclass(frozen=True)
@@ -50,9 +55,44 @@ class Statement:
         """The first line of the comment."""
         return self.comment.partition("\n")[0].removeprefix("//").strip()
 
-    def for_browser(self, text: str, parameters: Mapping[str, Any]) -> str:
-        """A rendered statement as Neo4j Browser and cypher-shell take it."""
-        return f"{self.comment}:param {literal(parameters)};\n{text};"
+    @property
+    def parameter_names(self) -> list[str]:
+        """Those that have an example, and any others that the text uses."""
+        return list(dict.fromkeys([*self.examples, *re.findall(r"\$`?(\w+)", self.text)]))
+
+    def for_browser(self) -> str:
+        """The file again, as Neo4j Browser and cypher-shell take it."""
+        lines: list[list[str]] = [[]]
+        for name, value in self.examples.items():
+            entry = f"{escaped(name)}: {literal(value)}"
+            if lines[-1] and len(", ".join([*lines[-1], entry]) + ":param {};") > _WIDTH:
+                lines.append([])
+            lines[-1].append(entry)
+        parameters = "".join(f":param {{{', '.join(line)}}};\n" for line in lines)
+        return f"{self.comment}{parameters}{self.text};"
+
+
+def filled(text: str, piece: Callable[[str, list[str]], str]) -> str:
+    """A text with each placeholder replaced by the piece of that name, for its arguments.
+
+    A piece is indented as its line is. An empty one takes its line with it, and a factor of 1 is
+    left out.
+
+    >>> filled("RETURN x * {{ weight }}, {{ id(x) }}", lambda _, of: f"{of[0]}.id" if of else "1")
+    'RETURN x, x.id'
+    """
+
+    def fill(match: re.Match[str]) -> str:
+        times, name, arguments = match.groups("")
+        found = piece(name, arguments.split(", ") if arguments else [])
+        return "" if times and found == "1" else times + found
+
+    lines = []
+    for line in text.split("\n"):
+        indent = line[: len(line) - len(line.lstrip())]
+        if (whole := _PLACEHOLDER.sub(fill, line)).strip():
+            lines.append(whole.replace("\n", "\n" + indent))
+    return "\n".join(lines)
 
 
 @cache
@@ -61,8 +101,20 @@ def shipped(name: str) -> Statement:
     return Statement.parse((folder("cypher") / f"{name}.cypher").read_text("utf-8"))
 
 
+def decoded(saved: bytes) -> str:
+    """A file's text. A query is too short to tell many encodings apart, so few are tried."""
+    import chardet
+
+    likely = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+    encoding = chardet.detect(saved, include_encodings=likely)["encoding"]
+    try:
+        return saved.decode(encoding or "utf-8").replace("\r\n", "\n")
+    except UnicodeError:
+        raise UsageError("That file is not in UTF-8, UTF-16 or Windows-1252.") from None
+
+
 def names_in(group: str) -> list[str]:
-    """The files in `explore`, `methods` or `store`."""
+    """The files in one folder of `cypher/`."""
     return sorted(path.stem for path in (folder("cypher") / group).glob("*.cypher"))
 
 

@@ -4,10 +4,12 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 
+from neo4j import Record
 from neo4j.graph import Node, Path, Relationship
 from neo4j.spatial import Point
 
-from .mapping import Schema
+from .database import Database
+from .mapping import GraphMapping, own_mapping
 
 
 class Drawn(dict[str, object]):
@@ -19,6 +21,16 @@ class Drawn(dict[str, object]):
 
     def __str__(self) -> str:
         return self._pattern
+
+
+def as_columns(
+    database: Database, keys: list[str], records: list[Record]
+) -> dict[str, list[object]]:
+    """A statement's records, by column."""
+    ids = list(set(bare_ends([list(record) for record in records])))
+    ends = {node.element_id: node for (node,) in database.run("read-nodes", ids=ids)} if ids else {}
+    plain = Converter(database.foreign.mapping if database.foreign else own_mapping({}), ends).plain
+    return {key: [plain(record[n]) for record in records] for n, key in enumerate(keys)}
 
 
 def bare_ends(value: object) -> Iterator[str]:
@@ -33,8 +45,8 @@ def bare_ends(value: object) -> Iterator[str]:
 class Converter:
     """`ends` holds whole nodes for the ids that `bare_ends` found."""
 
-    def __init__(self, schema: Schema, ends: Mapping[str, Node]) -> None:
-        self.schema, self.ends = schema, ends
+    def __init__(self, mapping: GraphMapping, ends: Mapping[str, Node]) -> None:
+        self.mapping, self.ends = mapping, ends
 
     def plain(self, value: object) -> object:
         """Any value. Times become ISO 8601, and NaN and infinity become None."""
@@ -62,13 +74,14 @@ class Converter:
 
     def _node(self, node: Node | None) -> Drawn:
         assert node is not None
-        node, schema = self.ends.get(node.element_id, node), self.schema
+        node, mapping = self.ends.get(node.element_id, node), self.mapping
         labels, properties = (
             sorted(node.labels),
             {k: self.plain(v) for k, v in sorted(node.items())},
         )
-        key = schema.user_id if schema.user_label in labels else schema.item_id
-        name = properties.get(schema.item_title, properties.get(schema.genre_name))
+        side = mapping.users if set(mapping.users.labels) & set(labels) else mapping.items
+        key, names = side.key, (*side.titles, "title", "name")
+        name = next((properties[each] for each in names if each in properties), None)
         parts = ["".join(f":{label}" for label in labels)]
         if key in properties:
             parts.append(str(properties[key]))
@@ -93,7 +106,8 @@ class Converter:
         return {"type": link.type, "properties": self.plain(dict(link))}
 
     def _label(self, link: Relationship) -> str:
-        keys = (self.schema.event_rating, "score", self.schema.link_weight)
+        ratings = (source.values.get("rating", "") for source in self.mapping.sources)
+        keys = (*(rating.rpartition(".")[2].strip("`)") for rating in ratings), "score", "weight")
         numbers = [link[key] for key in keys if isinstance(link.get(key), int | float)]
         return f"[:{link.type}{''.join(f' {number:g}' for number in numbers[:1])}]"
 

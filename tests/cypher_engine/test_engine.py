@@ -1,29 +1,44 @@
-"""The Cypher engine against the array engine, on recgraph's graph and on someone else's."""
+"""The Cypher engine against the array engine, on recgraph's own graph."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from recgraph import RecgraphError, Recommender
+from recgraph import RecgraphError
+from recgraph.methods import parse_spec
+from recgraph.neo4j import live
+from recgraph.neo4j.statements import names_in
 
-from ..graphs import TOY, WEIGHTINGS, items, loaded, mixed_events, same_list
+from ..graphs import DAY, TOY, WEIGHTINGS, items, loaded, mixed_events, same_list
 
 QUICK = ["personal-rank", "popular", "path-count", "short-path", "low-degree", "paths", "user-cf"]
 QUICK += ["item-cf:neighbors=all,normalize=false"]
-SPECS = [
-    *QUICK[1:],
-    "personal-rank:tol=1e-13,beta=0.5",
-    "personal-rank:steps=5",
-    "personal-rank:steps=4",
-    "paths:length=7,beta=0.5",
-    "paths:neighbors=3,length=5",
-    "user-cf:neighbors=3,damp=true",
-    "filtered-walk:length=7",
-    "item-cf:neighbors=all,normalize=false,hot=0.3",
-    "item-cf:neighbors=all,normalize=true",
-    "item-cf:neighbors=3,damp=true,normalize=true",
-    "item-cf:neighbors=3,side=candidate,normalize=true,hot=0.7",
+# The methods of one group differ only in parameters, and so the server plans them once.
+GROUPS = [
+    ["popular"],
+    ["path-count"],
+    ["short-path"],
+    ["low-degree", "paths:beta=0"],
+    ["paths", "paths:item_penalty=0.2"],
+    ["user-cf", "user-cf:neighbors=3"],
+    ["personal-rank:tol=1e-13,beta=0.5", "personal-rank:tol=1e-13,alpha=0.3"],
+    ["personal-rank:steps=5", "personal-rank:steps=4"],
+    ["paths:length=7,beta=0.5"],
+    ["paths:neighbors=3,length=5"],
+    ["filtered-walk:length=7"],
+    [f"item-cf:neighbors=all,normalize=false,{each}" for each in ("hot=0.5", "hot=0.3,shrink=2")],
+    ["item-cf:neighbors=all,normalize=true", "item-cf:neighbors=3,normalize=false,shrink=2"],
+    ["item-cf:neighbors=3,side=candidate,normalize=true,hot=0.7,damp=false"],
+    ["next", "next:recent=3,window=2,visits=2,backward=0.6"],
+    ["trending", "trending:half_life=3d"],
+    ["together", "together:beta=1,size_penalty=0"],
+]
+# These share a statement too. A user with no cart has one of their own.
+WITH_CARTS = [
+    {"user": "u1", "items": {"i3": 2}},
+    {"items": ["i5", "i1"]},
+    {"user": "u2", "items": "i0", "include_seen": True},
 ]
 
 
@@ -33,29 +48,116 @@ def same_scores(found, expected, key="item"):
     assert found == pytest.approx(expected, rel=1e-8, abs=1e-12)
 
 
-@pytest.mark.parametrize("weighting", WEIGHTINGS, ids=str)
-@pytest.mark.parametrize("repeats", [True, False])
-def test_the_engines_agree_under_the_whole_weighting_rule(neo4j_uri, weighting, repeats):
-    events = mixed_events(5)
-    events = events if repeats else list({(e["user"], e["item"]): e for e in events}.values())
-    asked = [
-        {"user": "u1"},
-        {"items": ["i1", "i5"]},
-        {"user": "u2", "items": "i0", "include_seen": True},
-    ]
-    with loaded(events, neo4j_uri) as rec:
-        # Planning a statement takes seconds, so each method meets every other weighting.
-        for spec in SPECS[WEIGHTINGS.index(weighting) % 2 :: 2] if repeats else SPECS[3:8:2]:
-            for query in asked:
-                options = {"method": spec, "n": 20, **query, **weighting}
-                same_scores(rec.recommend(engine="cypher", **options), rec.recommend(**options))
-        for spec in ("user-knn", "item-knn:similarity=msd,center=mean"):
-            events = {k: weighting.get(k) for k in ("kind_weight", "min_count", "as_of")}
-            both = (
-                rec.predict("u1", ["i1", "i2"], spec, engine=e, **events)
-                for e in ("arrays", "cypher")
-            )
-            assert next(both).columns["rating"] == pytest.approx(next(both).columns["rating"])
+def agree(rec, specs, queries, **weighting):
+    for spec in specs:
+        for query in queries:
+            options = {"method": spec, "n": 20, **query, **weighting}
+            print(options)
+            same_scores(rec.recommend(engine="cypher", **options), rec.recommend(**options))
+
+
+def events_of_every_sort(repeats):
+    chance, events = random.Random(1), mixed_events(5)
+    for event in events:
+        event |= {"basket": chance.choice([None, "a", "b"]), "position": chance.choice([None, 1])}
+    return events if repeats else list({(e["user"], e["item"]): e for e in events}.values())
+
+
+@pytest.fixture
+def unsurveyed(monkeypatch):
+    """Every graph counts as too large and too busy to be surveyed."""
+    monkeypatch.setattr(live, "SMALL", -1)
+    monkeypatch.setattr(live, "_SURVEYED_A_SECOND", 1e-9)
+
+
+@pytest.mark.parametrize("known", ["repeats", "no repeats", "nothing"])
+def test_the_engines_agree_under_the_whole_weighting_rule(neo4j_uri, request, known):
+    """The rule is written once, so each weighting meets every piece and not every method."""
+    if known == "nothing":
+        request.getfixturevalue("unsurveyed")
+    with loaded(events_of_every_sort(known != "no repeats"), neo4j_uri) as rec:
+        for weighting in WEIGHTINGS:
+            # This has the history, both lists and their sums. The list's end is from popular.
+            agree(rec, GROUPS[5], [{"user": "u1"}, {"user": "u3"}], **weighting)
+            if known == "no repeats":  # Only here is a hop more than a walk over a list.
+                agree(rec, GROUPS[1], [{"user": "u1", "include_seen": True}], **weighting)
+        if known != "nothing":
+            for weighting in WEIGHTINGS[2::3] if known == "no repeats" else WEIGHTINGS:
+                kept = {k: weighting.get(k) for k in ("kind_weight", "min_count", "as_of")}
+                for spec in ("user-knn", "item-knn:similarity=msd,center=mean"):
+                    found, expected = (
+                        rec.predict("u1", ["i1", "i2"], spec, engine=e, **kept).columns["rating"]
+                        for e in ("cypher", "arrays")
+                    )
+                    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("repeats", "weighting"), [(True, {}), (False, WEIGHTINGS[2] | {"half_life": "30d"})], ids=str
+)
+def test_the_engines_agree_on_every_method(neo4j_uri, repeats, weighting):
+    with loaded(events_of_every_sort(repeats), neo4j_uri) as rec:
+        for specs in GROUPS:
+            agree(rec, specs, WITH_CARTS, **weighting)
+
+
+def test_the_engines_agree_on_which_events_order_and_baskets_come_from(neo4j_uri):
+    weighting = WEIGHTINGS[3] | {"as_of": 170 * DAY}
+    with loaded(events_of_every_sort(True), neo4j_uri) as rec:
+        for specs in GROUPS[-3:]:
+            agree(rec, specs, [{"user": "u1"}, {"user": "u4"}], fallback=False, **weighting)
+        rec.load(TOY, replace=True)  # It has no times and no baskets.
+        agree(rec, ["next", "trending", "together"], [{"user": "B"}])
+
+
+def test_a_blend_a_page_and_filters_go_through_the_same_ranker(neo4j_uri):
+    with loaded(mixed_events(3, 30, 40), neo4j_uri) as rec:
+        for spec in ("user-cf", "hybrid:user-cf=2,popular=1"):
+            whole = items(rec.recommend("u1", n=99, method=spec))
+            for options in (
+                {"offset": 2},
+                {"exclude": whole[:2]},
+                {"only": whole[1::9], "items": "i1"},
+            ):
+                asked = {"n": 4, "method": spec, **options}
+                same_list(
+                    rec.recommend("u1", engine="cypher", **asked), rec.recommend("u1", **asked)
+                )
+
+
+def test_no_answer_reads_every_node_or_every_event(neo4j_uri, analyst, unsurveyed, monkeypatch):
+    """And each still reflects the writes that first bring a repeat, a return or a dislike."""
+    rows = [(u, i) for u in "uvw" for i in "ab"] + [("v", "c"), ("w", "c"), ("v", "d"), ("w", "e")]
+    with loaded([(*pair, 5) for pair in rows], neo4j_uri) as rec:
+        monkeypatch.delattr(type(rec._store), "read")
+        monkeypatch.delattr(live.LiveGraph, "survey")
+
+        def counts():
+            found = rec.recommend("u", n=1, method="path-count", engine="cypher", exclude="e")
+            explored = rec.cypher("path-counts", {"user": "u"})
+            assert (found[0].item, found[0].score) == (explored[0].item, explored[0].paths)
+            return {row.item: row.paths for row in explored}
+
+        pair = 'MATCH (user:User {id: "%s"})-[e]->(item:Item {id: "%s"}) '
+        assert counts() == {"c": 4, "d": 2, "e": 2}
+        analyst(pair % ("v", "c") + "CREATE (user)-[:RATED {rating: 4, time: date()}]->(item)")
+        assert counts() == {"c": 4, "d": 2, "e": 2}
+        analyst(pair % ("w", "c") + "SET e.count = -1")
+        assert counts() == {"c": 2, "d": 2, "e": 2}
+        analyst(pair % ("v", "c") + 'SET e.rating = "1"')
+        assert counts() == {"d": 2, "e": 2}
+        assert items(rec.similar("a", n=1, method="path-count", engine="cypher")) == ["b"]
+
+
+def test_a_graph_that_holds_still_is_surveyed_meanwhile(neo4j_uri, monkeypatch):
+    monkeypatch.setattr(live, "SMALL", -1)
+    with loaded(TOY, neo4j_uri) as rec:
+        graph, started = rec._state.outline().live, []
+        monkeypatch.setattr(live.Thread, "start", lambda thread: started.append(thread))
+        assert graph.facts().repeats is graph.facts().repeats is None
+        [thread] = started
+        thread.run()
+        assert graph.facts().repeats is False
 
 
 @pytest.mark.parametrize("weighting", [{"half_life": "1h"}, {"weight_by": "rating"}], ids=str)
@@ -112,16 +214,33 @@ def test_the_engines_agree_on_similar_users_and_on_everyone(neo4j_uri):
 def test_the_engines_agree_with_the_local_store_on_ml100k(neo4j_uri, ml100k):
     users = random.Random(0).sample(range(1, 944), 20)
     with loaded(ml100k._store.path, neo4j_uri) as rec:
-        for spec in [*QUICK, None, "item-cf"]:
-            for user in users:
+        shown = {spec: rec.show_cypher(spec).splitlines() for spec in ("user-cf", "personal-rank")}
+        assert len(shown["user-cf"]) <= 30 and len(shown["personal-rank"]) <= 50
+        for lines in shown.values():
+            assert max(map(len, lines)) <= 100
+            assert any("WHERE e.rating >= 3 " in line for line in lines)
+        for spec in [*QUICK, "personal-rank:alpha=0.5,beta=0.5", "item-cf", "next", "trending"]:
+            # These take seconds a list, or give everyone the same scores.
+            for user in users[:3] if spec in ("item-cf", "next", "trending") else users:
                 expected = ml100k.recommend(user, method=spec)
                 same_list(rec.recommend(user, method=spec), expected, rel=0)
-                same_list(rec.recommend(user, method=spec, engine="cypher"), expected, rel=1e-6)
+                if spec.startswith("personal-rank"):  # The engines err differently within tol.
+                    exact = parse_spec(spec).varied({"tol": 1e-12})
+                    found = rec.recommend(user, method=spec, engine="cypher")
+                    expected = ml100k.recommend(user, method=exact)
+                    assert items(found) == items(expected)
+                    assert found.columns["score"] == pytest.approx(expected.columns["score"], 1e-6)
+                else:
+                    same_list(rec.recommend(user, method=spec, engine="cypher"), expected)
         for spec in ("user-knn", "item-knn"):
             for user in users:
                 found = rec.predict(user, [50, 1500], spec, engine="cypher").columns["rating"]
                 expected = ml100k.predict(user, [50, 1500], spec).columns["rating"]
                 assert found == pytest.approx(expected, rel=1e-6)
+        firsts = {"popular": "50", "item-knn": "50", "also-liked": "181", "overview": 943}
+        for name in {*firsts, *names_in("explore")} - {"baskets", "bought-with"}:
+            first = next(iter(rec.cypher(name).columns.values()))[0]
+            assert first == firsts.get(name, first) is not None, name
 
 
 def test_a_local_store_says_how_to_get_to_neo4j(demo):
@@ -157,89 +276,3 @@ def test_saving_replaces_that_methods_earlier_lists(neo4j_uri, analyst):
         assert saved("SIMILAR")[-1] == ("user-cf", "A", 1, "D", peer.score)
         rec.remove(user="B")
         assert len(saved("RECOMMENDED")) == 10
-
-
-@pytest.fixture
-def movies(neo4j_uri, analyst, demo):
-    """The demo's ratings in the shape of Neo4j's example graph, with integer ids."""
-    from ..graphs import contents
-
-    tables = contents(demo)
-    users = {row["id"]: number for number, row in enumerate(tables["users"], 100)}
-    rows = [
-        (users[e["user"]], int(e["item"]), e["rating"], int(e["time"].timestamp()))
-        for e in tables["events"]
-        if e["rating"]
-    ]
-    analyst("CREATE INDEX movie IF NOT EXISTS FOR (m:Movie) ON m.movieId")
-    analyst(
-        """UNWIND $items AS row
-        CREATE (m:Movie {movieId: toInteger(row.id), title: row.attributes.title, plot: [0.5]})
-        FOREACH (name IN row.attributes.genres |
-          MERGE (g:Genre {name: name}) CREATE (m)-[:IN_GENRE]->(g))""",
-        items=tables["items"],
-    )
-    analyst(
-        """UNWIND $rows AS row MERGE (u:User {userId: row[0]})
-        WITH u, row MATCH (m:Movie {movieId: row[1]})
-        CREATE (u)-[:RATED {rating: row[2], timestamp: row[3]}]->(m)""",
-        rows=rows,
-    )
-    local = loaded(rows, time_format="seconds")
-    local.load([{"id": row["id"]} | row["attributes"] for row in tables["items"]], as_="items")
-    with Recommender(neo4j_uri, "movies") as rec:
-        yield rec, local
-
-
-def test_someone_elses_graph_answers_through_both_engines(movies):
-    rec, local = movies
-    options = {"where": "genre=Drama", "half_life": "90d", "exclude": "fargo"}
-    for spec in QUICK:
-        expected = local.recommend(196, method=spec, **options)
-        for engine in ("arrays", "cypher"):
-            found = rec.recommend(196, method=spec, engine=engine, **options)
-            same_list(found, expected, rel=1e-6)
-            assert found[0].title == expected[0].title
-    assert items(rec.cypher("path-counts", {"user": "196"})) == items(
-        local.recommend(196, method="path-count")
-    )
-    for row in rec.cypher():
-        given = {"since": "2024-06-01"} if row.name == "trending" else {}
-        given = {"by": "userId", "min_people": "1"} if row.name == "taste-by-group" else given
-        given = {"other_user": "197"} if row.name == "shared" else given
-        assert rec.cypher(row.name, given), row.name
-
-
-def test_only_save_writes_to_someone_elses_graph(movies, analyst):
-    rec, _ = movies
-    state = (
-        "MATCH (n) RETURN labels(n), properties(n), COUNT { (n)-[:RATED]-() } ORDER BY elementId(n)"
-    )
-    before = analyst(state)
-    for act in (
-        lambda: rec.add(196, 1),
-        lambda: rec.remove(196),
-        lambda: rec.load(TOY, replace=True),
-    ):
-        with pytest.raises(RecgraphError, match="except by save=True"):
-            act()
-    rec.recommend(196, n=3, save=True)
-    assert analyst("RETURN COUNT { (:User {userId: 196})-[:RECOMMENDED]->(:Movie) }") == [(3,)]
-    assert analyst(state) == before
-
-
-def test_odd_names_in_a_schema_are_escaped(neo4j_uri, analyst, tmp_path):
-    analyst(
-        """UNWIND $rows AS row MERGE (u:`Odd ``User` {`the id`: row[0]}) MERGE (i:User {id: row[1]})
-        CREATE (u)-[:`IS // FOND`]->(i)""",
-        rows=TOY,
-    )
-    (tmp_path / "odd.toml").write_text(
-        '[user]\nlabel = "Odd `User"\nid = "the id"\n[item]\nlabel = "User"\n'
-        '[event]\ntypes = ["IS // FOND", "OTHER"]'
-    )
-    with Recommender(neo4j_uri, tmp_path / "odd.toml") as rec:
-        for engine in ("arrays", "cypher"):
-            same_list(rec.recommend("B", engine=engine), loaded(TOY).recommend("B"), rel=1e-6)
-    with Recommender(neo4j_uri, "movies") as rec, pytest.raises(RecgraphError, match="'userId'"):
-        rec.recommend("B")

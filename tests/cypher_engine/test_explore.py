@@ -4,8 +4,9 @@ import json
 import math
 import os
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import UTC, datetime
+from itertools import pairwise
 
 import pytest
 
@@ -14,9 +15,9 @@ from recgraph.neo4j.statements import names_in, shipped
 from scripts import neo4j_server
 
 from .. import oracles, weighting_oracle
-from ..graphs import DAY, TOY, loaded, mixed_events
+from ..graphs import DAY, TOY, loaded, mixed_events, scores
 
-EVENTS = mixed_events(3)
+EVENTS = [event | {"basket": f"b{n % 2}"} for n, event in enumerate(mixed_events(3))]
 VERDICTS = {
     pair: w if isinstance(w, str) else "like" for pair, w in weighting_oracle.fold(EVENTS).items()
 }
@@ -60,6 +61,30 @@ def bins():
     return {(start, users[start], items[start]) for start in users | items}
 
 
+def baskets():
+    """Each basket's items, and those of them that were liked and not returned."""
+    every, liked = defaultdict(set), defaultdict(set)
+    for e in EVENTS:
+        every[e["user"], e["basket"]].add(e["item"])
+        if (e["user"], e["item"]) in EDGES and e["count"] > 0:
+            liked[e["user"], e["basket"]].add(e["item"])
+    return every, liked
+
+
+def followers(item):
+    found = Counter()
+    for user in USERS:
+        moments = defaultdict(set)
+        for e in EVENTS:
+            counts = e["kind"] != "returned" and e["count"] > 0
+            if e["user"] == user and (user, e["item"]) in EDGES and counts:
+                moments[e["time"] or 0].add(e["item"])
+        steps = pairwise(moments[time] for time in sorted(moments))
+        found.update({other for now, then in steps if item in now for other in then} - {item})
+    return found
+
+
+BASKETS, BOUGHT = baskets()
 MINE = {item: verdict for (user, item), verdict in VERDICTS.items() if user == "u1"}
 COUNTS = oracles.paths(EDGES, LIKES["u1"], "u1", 3, 0, 0, 0)
 # For each exploration: its parameters, some of its columns, and the rows that those must hold.
@@ -76,6 +101,35 @@ EXPECTED = {
         "genre likes",
         {(g, sum(parity(i) == g for i in LIKES["u1"])) for g in map(parity, MINE)},
     ),
+    "tastes": (
+        {"user": "u1", "relation": "Brands"},
+        "name dislikes",
+        {
+            (g, sum(parity(i) == g and MINE[i] == "dislike" for i in MINE))
+            for g in map(parity, MINE)
+        },
+    ),
+    "related": (
+        {"item": "i0"},
+        "item shared",
+        {(i, 1) for i in ITEMS - {"i0"} if parity(i) == "even"},
+    ),
+    "top-values": (
+        {},
+        "name likes",
+        {(g, sum(parity(i) == g for _, i in EDGES)) for g in ("odd", "even")},
+    ),
+    "baskets": (
+        {"user": "u1"},
+        "basket size",
+        {(basket, len(held)) for (user, basket), held in BASKETS.items() if user == "u1"},
+    ),
+    "bought-with": (
+        {"item": "i0"},
+        "item baskets",
+        set(Counter(i for held in BOUGHT.values() if "i0" in held for i in held - {"i0"}).items()),
+    ),
+    "what-next": ({"item": "i0"}, "item people", set(followers("i0").items())),
     "also-liked": (
         {"item": "film i0"},
         "item people",
@@ -120,39 +174,26 @@ EXPECTED = {
 @pytest.fixture
 def rec(neo4j_uri):
     with loaded(EVENTS, neo4j_uri) as rec:
-        rec.load(
-            [{"item": i, "title": f"Film {i}", "genre": parity(i)} for i in ITEMS], as_="items"
-        )
+        described = [{"item": i, "title": f"Film {i}"} for i in ITEMS]
+        values = [row | dict.fromkeys(("genre", "brand"), parity(row["item"])) for row in described]
+        rec.load(values, as_="items")
         rec.load([{"user": user, "team": parity(user)} for user in USERS], as_="users")
         yield rec
 
 
-@pytest.mark.parametrize("name", names_in("explore"))
-def test_an_exploration_gives_the_right_rows_also_after_a_save(rec, name):
-    parameters, columns, expected = EXPECTED[name]
-    rows = rec.cypher(name, parameters)
-    found = [[row[column] for column in columns.split()] for row in rows]
-    assert {tuple(round(v, 9) if type(v) is float else v for v in row) for row in found} == expected
-    assert len(rows) == (COUNTS[UNSEEN[0]] if name == "shortest-paths" else len(expected)) > 0
-    rec.recommend_all(save=True), list(rec.similar_blocks(save=True))
-    assert sorted(map(repr, rec.cypher(name, parameters))) == sorted(map(repr, rows))
-
-
-def test_each_file_runs_as_it_stands_on_ml100k(neo4j_uri, ml100k, analyst):
-    loaded(ml100k._store.path, neo4j_uri).close()
-    firsts = {
-        "methods/popular": "50",
-        "methods/personal-rank": "50",
-        "methods/path-count": "50",
-        "methods/predict": "50",
-        "explore/also-liked": "181",
-        "explore/overview": 943,
-    }
-    slow = {"methods/item-cf-candidate"}  # it pairs all items; the toy graph checks it
-    for name in {f"{g}/{n}" for g in ("explore", "methods") for n in names_in(g)} - slow:
-        file = shipped(name)
-        first = analyst(file.text, **file.examples)[0][0]
-        assert first == firsts.get(name, first) is not None, name
+def test_each_exploration_gives_the_right_rows_also_after_a_save(rec):
+    before = {name: rec.cypher(name, EXPECTED[name][0]) for name in names_in("explore")}
+    for name, rows in before.items():
+        _, columns, expected = EXPECTED[name]
+        found = [[row[column] for column in columns.split()] for row in rows]
+        rounded = {tuple(round(v, 9) if type(v) is float else v for v in row) for row in found}
+        assert rounded == expected, name
+        assert len(rows) == (COUNTS[UNSEEN[0]] if name == "shortest-paths" else len(expected)) > 0
+    rec.recommend_all(method="paths", save=True), list(rec.similar_blocks(save=True))
+    for name, rows in before.items():
+        assert sorted(map(repr, rec.cypher(name, EXPECTED[name][0]))) == sorted(map(repr, rows))
+    with pytest.raises(UsageError, match="Did you mean 'brand'"):
+        rec.cypher("tastes", {"user": "u1", "relation": "brnad"})
 
 
 def test_parameters_take_the_type_that_the_query_needs(rec):
@@ -195,6 +236,18 @@ def test_a_query_is_read_only_unless_it_may_write(rec, analyst):
     assert "1 nodes created" in rec.cypher("CREATE (:Note)", write=True).notices[0]
 
 
+def test_the_servers_warnings_and_plans_are_passed_on(rec):
+    rows = rec.cypher("MATCH (:User)-[:RATD]->(item) RETURN item")
+    assert "RATD" in rows.notices[0] and rows.notices[1:] == ["No rows."]
+    assert not rec.cypher("history", {"user": "u1"}).notices
+    planned, profiled = (
+        rec.cypher(f"{word} MATCH (u:User) RETURN u") for word in ("EXPLAIN", "PROFILE")
+    )
+    for plan in (planned, profiled):
+        assert [row.operator for row in plan] == ["NodeByLabelScan", "ProduceResults"]
+    assert profiled[0].rows == len(USERS) and "rows" not in planned.columns
+
+
 def test_nodes_relationships_and_paths_print_whole(cli, neo4j_uri):
     loaded(
         [{"user": 196, "item": 8, "rating": 5, "title": "Babe", "time": 86400}], neo4j_uri
@@ -215,10 +268,34 @@ SHOWN["item-knn"] = {"user": "u1", "items": "i1,i2"}
 
 def test_what_is_shown_runs_again_from_a_file(rec):
     for name, given in SHOWN.items():
-        assert rec.cypher(rec.show_cypher(name, given)) == rec.cypher(name, given) != [], name
-    found = rec.cypher("short-path", {"user": "u1"}, half_life="30d")
-    expected = rec.recommend("u1", method="short-path", half_life="30d", fallback=False)
-    assert found.columns["score"] == pytest.approx(expected.columns["score"])
+        again, rows = rec.cypher(rec.show_cypher(name, given)), rec.cypher(name, given)
+        assert again.to_dicts() == rows.to_dicts() != [], name
+
+
+def test_a_shown_half_life_stays_right_after_newer_events(rec):
+    options = {"method": "path-count", "half_life": "7d"}
+    shown = rec.show_recommend("u1", **options)
+    later = [event | {"time": (event["time"] or 0) + 9000 * DAY} for event in EVENTS]
+    for events in ([], later[:1], later):
+        if events:
+            rec.load(events)
+        expected = rec.recommend("u1", fallback=False, **options)
+        assert scores(rec.cypher(shown)) == pytest.approx(scores(expected), rel=1e-9, abs=0) != {}
+    assert scores(rec.cypher("path-count", {"user": "u1"}, half_life="7d")) == pytest.approx(
+        scores(expected)
+    )
+
+
+def test_a_list_is_shown_with_its_filters_and_for_everyone(rec, cli, neo4j_uri):
+    def shown(line):
+        return rec.cypher(cli(f"recommend {line} -m user-cf --show --db {neo4j_uri}").stdout)
+
+    plain = {"method": "user-cf", "fallback": False}
+    expected = rec.recommend("u1", items="i1", where="genre=even", **plain)
+    assert scores(shown("u1 --item i1 --where genre=even")) == pytest.approx(scores(expected)) != {}
+    found, expected = shown("--all -n 2"), rec.recommend_all(2, **plain)
+    assert sorted((r.user, r.item) for r in found) == sorted((r.user, r.item) for r in expected)
+    cli(f"recommend u1 --show --save --db {neo4j_uri}", 2)
 
 
 def test_what_is_shown_runs_in_cypher_shell(rec, neo4j_uri, tmp_path):
@@ -236,8 +313,14 @@ def test_what_is_shown_runs_in_cypher_shell(rec, neo4j_uri, tmp_path):
 
 def test_names_are_listed_and_shown_with_no_server(cli):
     assert len(json.loads(cli("cypher --format json").stdout)) >= 12
-    assert (
-        ':param {user: "7", n: 20, min_rating: 3.0};'
-        in cli("cypher history -P user=7 --show").stdout
-    )
-    assert loaded(TOY).show_cypher("paths:length=7").count("UNWIND flow") == 3
+    assert ':param {user: "7", n: 20};' in cli("cypher history -P user=7 --show").stdout
+    assert loaded(TOY).show_cypher("paths:length=7").count("AS likes") == 3
+
+
+def test_no_block_of_cypher_is_kept_in_two_files():
+    seen = {}
+    for group in ("explore", "methods", "parts"):
+        for name in names_in(group):
+            lines = [line.strip() for line in shipped(f"{group}/{name}").text.splitlines()]
+            for block in zip(lines, lines[1:], lines[2:], lines[3:], strict=False):
+                assert seen.setdefault(block, name) == name, block

@@ -1,0 +1,15 @@
+// The id and title of the users and items with some ids, and of the items that $askers have seen.
+RETURN COLLECT {
+  UNWIND $users AS id
+  MATCH {{ user(user, id) }}
+  RETURN [toString(id), {{ user_title }}]
+} AS users, COLLECT {
+  UNWIND $items AS id
+  MATCH {{ item(item, id) }}
+  RETURN [toString(id), {{ title(item) }}]
+} + COLLECT {
+  UNWIND $askers AS id
+  MATCH {{ user(user, id) }}
+  {{ events(user, item, user) }}
+  RETURN [toString({{ item_id(item) }}), {{ title(item) }}]
+} AS items

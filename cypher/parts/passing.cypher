@@ -1,0 +1,5 @@
+// The ids of the nodes for which a predicate holds.
+{{ other }}
+{{ candidates }}
+WITH {{ variables }} WHERE ({{ predicate }})
+RETURN collect(toString({{ id }})) AS ids

@@ -1,0 +1,3 @@
+// A row for each `item` of the history, with its `value`.
+UNWIND history AS step
+WITH step.item AS item, step.value * {{ worth }} AS value
