@@ -41,10 +41,8 @@ def events_in(batch: Mapping[str, list[Any]], source: Event) -> pa.Table:
 
 
 def _column(name: str, values: list[Any], size: int) -> "pa.Array[Any]":
-    if not values:
-        return pa.nulls(size, _FORMS.get(name, TEXT))
-    column = _converted(name, values)
-    return pa.repeat(column[0], size) if len(column) == 1 else column  # type: ignore[call-overload]
+    column = _converted(name, values or [None])
+    return pa.repeat(column[0], size) if len(column) == 1 else column
 
 
 def _converted(name: str, values: list[Any]) -> "pa.Array[Any]":

@@ -7,8 +7,8 @@ from ..rows import Rows
 from .connection import Connection
 from .drafting import index_statement
 from .mapping import GraphMapping, Nodes, Relation
+from .own_names import SAVED_TYPES
 from .probing import Matched, Probe
-from .routes import SAVED_TYPES
 from .schema import Schema
 from .survey import Survey, listed
 from .syntax import escaped, tokens, unescaped
@@ -104,7 +104,7 @@ def _relation(
 def _left_out(survey: Survey, mapping: GraphMapping) -> Iterator[_Line]:
     """The links of a type that no pattern has, or to a label that the patterns cannot reach."""
     relations = filter(None, [*mapping.relations.values(), mapping.friends, mapping.links])
-    patterns = [part.pattern for part in (*mapping.sources, *relations)]
+    patterns = [each.pattern for each in mapping.sources] + [each.pattern for each in relations]
     sides = {*mapping.users.labels, *mapping.items.labels}
     for link in survey.links:
         is_used = link.type in SAVED_TYPES

@@ -52,7 +52,7 @@ class Database:
         self.writes = False
         self.defaults = foreign and DefaultsFile(foreign)
         self.view = foreign.digest if foreign else ""
-        self.marker_statement = reads.marker(foreign and foreign.mapping)
+        self.marker_statement = reads.marker(foreign.mapping if foreign else None)
         self._probed: tuple[Probe, frozenset[str], float] | None = None
 
     def read(

@@ -10,8 +10,9 @@ from ..errors import RecgraphError, UsageError, option, unknown
 from ..support.clock import EPOCH_UNITS
 from .connection import Connection
 from .mapping import VALUES
+from .own_names import SAVED_TYPES
 from .probing import Probe
-from .routes import SAVED_TYPES, Route, Step, routes_in, steps_from
+from .routes import Route, Step, routes_in, steps_from
 from .schema import TAKEN_NAMES, Schema
 from .survey import Link, Survey, listed
 from .syntax import escaped
@@ -113,7 +114,7 @@ class _Draft:
 
         def merit(key: str) -> tuple[bool, bool, bool, bool, int]:
             parts = words(key)
-            is_id = suggests(key, "id uuid key code no sku isbn asin")
+            is_id = suggests(key, "id uuid key code no nr number sku isbn asin")
             is_own = is_id and set(parts[:-1]) <= set(words(label))
             is_unique = survey.indexed.get((label, key))
             return is_own, bool(is_unique), is_id, suggests(key, "name title"), -len(key)
@@ -255,10 +256,10 @@ def _merged(events: Iterable[Table]) -> list[Table]:
 
 
 def _variables(parts: Iterable[Link | str]) -> dict[Link | str, str]:
-    """A short variable for each part: its initial, and a number if that is taken."""
+    """A short variable for each part: `r` or its initial, and a number if that is taken."""
     variables: dict[Link | str, str] = {}
     for number, part in enumerate(parts, 1):
-        initial = (part if isinstance(part, str) else part.type)[0].lower()
+        initial = part[0].lower() if isinstance(part, str) else "r"
         initial = initial if initial.isascii() and initial.isalpha() else "x"
         variables[part] = f"{initial}{number}" if initial in variables.values() else initial
     return variables

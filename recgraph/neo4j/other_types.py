@@ -6,22 +6,23 @@ from collections.abc import Iterable
 from ..data.metadata import Metadata
 from .connection import Connection
 from .layout import Layout
+from .own_names import SAVED_TYPES
 from .syntax import escaped
-
-_SAVED_LISTS = ("RECOMMENDED", "SIMILAR")
 
 
 def adopted_kinds(types: Iterable[str], metadata: Metadata) -> dict[str, str]:
     """The kinds of the types that are events because `config` has given them a weight."""
     weighed = metadata.defaults.get("weighting", {}).get("kind_weight", {})
-    return {name: name.lower() for name in types if name.lower() in weighed}
+    return {
+        name: name.lower() for name in sorted({*types} - {*SAVED_TYPES}) if name.lower() in weighed
+    }
 
 
 def unused_types(connection: Connection, layout: Layout) -> list[str]:
     """A notice for each type that leads from users to items, and is not an event."""
     types = {name for (name,) in connection.read("CALL db.relationshipTypes()")}
     notices = []
-    for name in sorted(types - {*layout.names.types, *_SAVED_LISTS}):
+    for name in sorted(types - {*layout.names.types, *SAVED_TYPES}):
         # Neo4j keeps these two counts itself, so a type that joins other nodes costs nothing.
         type_ = escaped(name)
         [(from_users, to_items)] = connection.read(

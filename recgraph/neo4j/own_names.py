@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from .attribute_nodes import GENRES, node_names
 from .syntax import escaped
 
+#: What `--save` writes, which is never an event.
+SAVED_TYPES = ("RECOMMENDED", "SIMILAR")
 _PLACEHOLDER = re.compile(r"(?<=[:|])(RATED|IN_GENRE|Genre)\b")
 
 

@@ -8,19 +8,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..errors import RecgraphError, near_matches
-from ..support.clock import EPOCH_UNITS, SECOND
 from .connection import Connection, neo4j
 from .mapping import Event, GraphMapping, Nodes, Relation
 from .patterns import Pattern
 from .schema import Schema
-from .survey import Summary, Survey, listed
+from .stored_values import readable, time_unit_of
+from .survey import Link, Summary, Survey, listed
 from .syntax import escaped
-from .times import DATETIME, ISO, MIXED, unit_of
-from .vocabulary import is_time, likely_key
+from .vocabulary import likely_key
 
 EVENTS_SAMPLED = 1000
-_NUMBERS = ("rating", "count", "position")
-_USUAL_SECONDS = 3e8, 4e9  # The years from 1980 to 2096.
 
 
 class Matched(NamedTuple):
@@ -100,13 +97,12 @@ class Probe:
                 if name in self._keys:
                     values[name] = expression
                 continue
-            is_text = any("STRING" in each.types for each in summaries)
-            if name == "time":
-                unit = self._time_unit(source, summaries)
-            elif name in _NUMBERS:
-                self._check_numbers(source, name, summaries)
-            is_number = name in _NUMBERS or (name == "time" and unit in EPOCH_UNITS)
-            values[name] = f"toFloatOrNull({expression})" if is_text and is_number else expression
+            try:
+                if name == "time":
+                    unit = time_unit_of(source, summaries)
+                values[name] = readable(name, expression, summaries, unit)
+            except ValueError as error:
+                raise self._error(f"the {name} of {_called(source)} {error}") from None
         return replace(source, values=values, time_unit=unit)
 
     def _sample(self, source: Event, having: str | None = None) -> Matched:
@@ -136,56 +132,6 @@ class Probe:
             f"{_called(source)} has no {name}: {source.values[name]} is null for every one. The "
             f"properties along {source.pattern.text} are: {listed(list(properties))}."
         )
-
-    def _check_numbers(self, source: Event, name: str, summaries: list[Summary]) -> None:
-        for each in summaries:
-            if not each.is_numeric and "BOOLEAN" not in each.types:
-                found = repr(each.text[:40]) if each.text else " and ".join(each.types)
-                raise self._error(
-                    f"the {name} of {_called(source)} must be a number, and "
-                    f"{source.values[name]} has {found}."
-                )
-
-    def _time_unit(self, source: Event, summaries: list[Summary]) -> str:
-        """The simplest unit that reads all of these times, where the schema's is not wrong."""
-        declared, about = source.time_unit, f"the time of {_called(source)}"
-        types = {name for each in summaries for name in each.types}
-        for text in filter(None, (each.text for each in summaries)):
-            if not is_time(text):
-                raise self._error(
-                    f"{about} cannot be read: {source.values['time']} has {text[:40]!r}. With "
-                    "`match`, it can be an expression that gives ISO 8601 or a datetime."
-                )
-        if odd := types - {
-            "ZONED DATETIME",
-            "LOCAL DATETIME",
-            "DATE",
-            "STRING",
-            "INTEGER",
-            "FLOAT",
-        }:
-            raise self._error(f"{about} is a {min(odd)}, which is no point in time.")
-        numbers = [n for each in summaries for n in (each.least, each.most) if n is not None]
-        units = set(map(unit_of, numbers))
-        if declared in EPOCH_UNITS:
-            if not all(each.is_numeric for each in summaries):
-                raise self._error(
-                    f"{about} is stored as {' and '.join(sorted(types))}, and not as a number of "
-                    f"{declared}. Leave time_unit out."
-                )
-            if _is_misread(max(numbers), declared):
-                years = max(numbers) * EPOCH_UNITS[declared] / SECOND / (365.2425 * 86_400)
-                raise self._error(
-                    f"{about} is not in {declared}: {max(numbers):.0f} would be in the year "
-                    f"{1970 + int(years)}. "
-                    "Leave time_unit out, and the size of the numbers decides."
-                )
-            return declared
-        if "time_unit" in source.named and declared == MIXED:
-            return MIXED
-        if not numbers:
-            return DATETIME if types == {"ZONED DATETIME"} else ISO
-        return units.pop() if len(units) == 1 and all(s.is_numeric for s in summaries) else MIXED
 
     def _present(self, name: str, relation: Relation | None) -> Relation | None:
         """A relation if the graph has it. Only an optional one may be absent."""
@@ -225,7 +171,8 @@ class Probe:
         for link in self._survey.links:
             if link.type in pattern.types:
                 inner = [label for label in (link.start, link.end) if of_ends or label not in ends]
-                for owner in (link, *inner):
+                owners: list[Link | str] = [link, *inner]
+                for owner in owners:
                     found |= self._survey.properties(owner)
         return found
 
@@ -243,7 +190,7 @@ class Probe:
         return self._no_match(_called(source), source.pattern)
 
     def _no_match(self, about: str, pattern: Pattern) -> RecgraphError:
-        labels = {
+        labels: dict[str, str] = {
             side: self._side(side).label for side in ("user", "item") if side in pattern.nodes
         }
         message = f"{about} matches nothing: {pattern.written({}, labels)}."
@@ -289,13 +236,3 @@ def _by_type(source: Event) -> Iterator[Event]:
 
 def _called(source: Event) -> str:
     return "the event " + " or ".join(map(repr, source.kinds))
-
-
-def _is_misread(number: float, declared: str) -> bool:
-    """Whether a number is far in the future in its declared unit, or a usual time in a larger."""
-    found = unit_of(number)
-    if found in (MIXED, declared):
-        return False
-    first, last = _USUAL_SECONDS
-    is_usual = first < number * EPOCH_UNITS[found] / SECOND < last
-    return is_usual or EPOCH_UNITS[found] < EPOCH_UNITS[declared]

@@ -135,7 +135,8 @@ def _longest_vector(database: Database, items: Nodes) -> int:
 
 
 def _refuse_shared_ids(database: Database, nodes: Nodes) -> None:
-    for name, labels in database.read(reads.shared_id(nodes), labels=nodes.labels):
+    if found := database.read(reads.shared_id(nodes), labels=nodes.labels):
+        [(name, labels)] = found
         raise RecgraphError(
             f"A :{labels[0]} and a :{labels[1]} both have the {nodes.key} {name!r}. With several "
             "labels, a schema's id must be a property that tells all of their nodes apart."

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from .own_names import SAVED_TYPES
 from .survey import Link, Survey
 from .vocabulary import EVENTS, ITEMS, USERS, credit_of, likely_key, suggests
 
-#: What `--save` writes, which is no evidence.
-SAVED_TYPES = ("RECOMMENDED", "SIMILAR")
 _MOST_STEPS = 3
 # A few nodes with two owners do not stop an order from belonging to its customer.
 _NEARLY_ONE = 1.05

@@ -105,8 +105,8 @@ class _Table:
 
     def pattern(self, *ends: str) -> Pattern:
         """The table's `match`, which must have these nodes."""
-        for key in self.values.keys() & ("type", "types", "label"):
-            raise self.error(f"{self.prefix}{key} does not go with {self.prefix}match.")
+        if others := self.values.keys() & ("type", "types"):
+            raise self.error(f"{self.prefix}{min(others)} does not go with {self.prefix}match.")
         if "match" not in self.values:
             raise self.error(f"{self.prefix}match is missing.")
         try:

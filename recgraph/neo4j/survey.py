@@ -28,12 +28,15 @@ class Summary(NamedTuple):
     text: str | None
 
     @staticmethod
-    def expression(value: str) -> str:
-        """The aggregate that gives the summary of an expression's values."""
+    def expression(value: str, counts_distinct: bool = False) -> str:
+        """The aggregate that gives the summary of an expression's values.
+
+        `distinct` costs memory for each value, so it is 0 unless it is asked for.
+        """
         number = f"toFloatOrNull({value})"
-        single = f"CASE WHEN NOT {value} IS :: LIST<ANY> THEN {value} END"
+        distinct = f"count(DISTINCT CASE WHEN NOT {value} IS :: LIST<ANY> THEN {value} END)"
         return (
-            f"[count({value}), count(DISTINCT {single}),"
+            f"[count({value}), {distinct if counts_distinct else 0},"
             f' collect(DISTINCT nullIf(replace(valueType({value}), " NOT NULL", ""), "NULL")),'
             f" count({number}), min({number}), max({number}),"
             f" max(CASE WHEN {value} IS :: STRING AND {number} IS NULL THEN {value} END)]"
@@ -56,8 +59,12 @@ class Link:
     starts: int
     ends: int
 
-    def __str__(self) -> str:
-        return f"(:{escaped(self.start)})-[:{escaped(self.type)}]->(:{escaped(self.end)})"
+    def pattern(self, variable: str = "") -> str:
+        """As Cypher, with a variable for the relationship."""
+        start, type_, end = map(escaped, (self.start, self.type, self.end))
+        return f"(:{start})-[{variable}:{type_}]->(:{end})"
+
+    __str__ = pattern
 
 
 class Survey:
@@ -94,14 +101,11 @@ class Survey:
     def properties(self, owner: str | Link) -> dict[str, Summary]:
         """The properties of a sample of a label's nodes, or of a link's relationships."""
         if owner not in self._properties:
-            is_label = isinstance(owner, str)
-            pattern = (
-                f"(x:{escaped(str(owner))})" if is_label else str(owner).replace("-[", "-[x", 1)
-            )
+            pattern = f"(x:{escaped(owner)})" if isinstance(owner, str) else owner.pattern("x")
             records = self._read(
                 f"""MATCH {pattern} WITH x LIMIT {_NODES_SAMPLED}
                 UNWIND keys(x) AS key WITH key, x[key] AS value
-                RETURN key, {Summary.expression("value")} ORDER BY key"""
+                RETURN key, {Summary.expression("value", counts_distinct=True)} ORDER BY key"""
             )
             self._properties[owner] = {key: Summary(*summary) for key, summary in records}
         return self._properties[owner]
