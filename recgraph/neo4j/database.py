@@ -126,9 +126,7 @@ class Database:
             # A schema may describe recgraph's own graph, and must not show half of a write to it.
             is_ours = {*mapping.users.labels, *mapping.items.labels} & {"User", "Item"}
             is_unfinished = is_ours and marker and marker.get("state")
-            return Layout(
-                mapping, dict(mapping.sources[0].types), metadata, marker if is_unfinished else {}
-            )
+            return Layout(mapping, {}, metadata, marker if is_unfinished else {})
         if marker:
             check_format(marker["format_version"], self.shown)
             named = zip(marker.get("types", ()), marker.get("kinds", ()), strict=True)

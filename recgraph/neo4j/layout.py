@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from ..data.metadata import Metadata, Scale
-from ..support.clock import EPOCH_UNITS
 from .attribute_nodes import kept_as_nodes
 from .mapping import GraphMapping, own_mapping
 from .own_names import OwnNames
-from .renaming import Schema
-from .syntax import unescaped
 
 
 @dataclass(frozen=True)
@@ -43,20 +40,6 @@ class Layout:
     def names(self) -> OwnNames:
         """What the store's statements need in order to reach every event of recgraph's model."""
         return OwnNames(tuple(self.mapping.sources[0].types))
-
-    @property
-    def schema(self) -> Schema:
-        """The names of a graph whose events are single relationships."""
-        if isinstance(self.mapping, Schema):
-            return self.mapping
-        users, items, source = self.mapping.users, self.mapping.items, self.mapping.sources[0]
-        keys = {
-            f"event_{name}": unescaped(text.removeprefix("e."))
-            for name, text in source.values.items()
-        }
-        unit = source.time_unit if source.time_unit in EPOCH_UNITS else "datetime"
-        names = users.labels[0], users.key, items.labels[0], items.key, items.titles[0]
-        return replace(Schema(*names, tuple(source.types), event_time_unit=unit), **keys)  # type: ignore[arg-type]
 
     @property
     def unfinished(self) -> str | None:

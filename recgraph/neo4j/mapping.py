@@ -7,11 +7,7 @@ from typing import Self
 from ..errors import UsageError, unknown
 from .attribute_nodes import GENRES, kept_as_nodes, node_names
 from .patterns import Pattern
-from .renaming import Schema as Schema
-from .syntax import NAME_LENGTH as NAME_LENGTH
-from .syntax import as_operand, quoted, renamed
-from .syntax import escaped as escaped
-from .syntax import is_name as is_name
+from .syntax import as_operand, escaped, quoted, renamed
 from .times import DATETIME, MIXED, as_datetime, as_seconds
 
 #: What an event may have besides its user, item and kind.

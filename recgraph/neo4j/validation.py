@@ -13,7 +13,7 @@ from ..data.normalize import RESERVED_KINDS
 from ..data.schema import REFERENCES, Dataset
 from ..errors import InputError
 from .attribute_nodes import memberships
-from .mapping import NAME_LENGTH, is_name
+from .syntax import NAME_LENGTH, is_name
 
 Attributes = Mapping[str, Mapping[str, object]]
 _INDEXED_BYTES = 8_000  # An index takes a little more, and how much depends on the version.
