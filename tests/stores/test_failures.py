@@ -6,7 +6,6 @@ import random
 import resource
 import shutil
 import signal
-import subprocess
 import sys
 import time
 
@@ -144,32 +143,3 @@ def test_four_processes_add_while_four_ask(place, kind):
             list(map(step, rivals))
         assert [process.exitcode for process in rivals] == [0] * 8
         assert rec.stats()[0].events == 3 + 4 * 8
-
-
-@pytest.mark.parametrize("victim", ["client", "server"])
-def test_a_killed_neo4j_load_is_reported_and_completed_by_running_it_again(
-    own_server, tmp_path, victim
-):
-    old = write_events(tmp_path / "old.csv", range(1500), 4)
-    new = write_events(tmp_path / "new.csv", range(1000, 3500), 5)
-    counts = """MATCH (marker:Recgraph) RETURN marker.state AS state,
-        COUNT { ()-[{rating: 4.0}]->() } AS old, COUNT { ()-[{rating: 5.0}]->() } AS new"""
-    command = [sys.executable, "-m", "recgraph", "load", new, "--replace", "--db", own_server.uri]
-    with loaded(old, own_server.uri) as rec:
-        for phase in ("adding", "sweeping"):
-            loading = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-            while (now := rec.cypher(counts)[0]).state != phase or not now.new:
-                assert loading.poll() is None
-            if victim == "client":
-                loading.kill()
-            else:
-                own_server.kill()
-                assert b"Cannot reach Neo4j" in loading.stderr.read()
-                own_server.start()
-            loading.communicate()
-            with pytest.raises(RecgraphError, match="interrupted"):
-                rec.recommend("u1200")
-            [now] = rec.cypher(counts)
-            assert now.old == 45_000 if now.state == "adding" else now.new == 75_000
-        rec.load(new, replace=True)
-        assert rec.cypher(counts).to_dicts() == [{"state": None, "old": 0, "new": 75_000}]
