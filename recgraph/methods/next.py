@@ -62,7 +62,7 @@ class Next(Method):
     'because you liked item two, and 2 people went on from it to this'
     """
 
-    name = "next"
+    name = statement = "next"
 
     recent: int = parameter(
         20, "how many of the latest items paths start from", low=1, search=(5, 10, 20, 50)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from ..errors import UsageError, unknown
 from ..rows import Rows
 from .base import Method, Predictor
+from .cypher_file import FILE_NAME, CypherFile
 from .parameters import Parameterized, Value, value_text
 from .with_trend import WithTrend, split_settings
 
@@ -63,7 +64,10 @@ def parse_spec(spec: str | Parameterized) -> Parameterized:
 def _parsed(spec: str) -> Parameterized:
     """A method is frozen, so every call with one SPEC can share it."""
     name, _, listed = (part.strip() for part in spec.partition(":"))
-    if name not in REGISTRY:
+    file = None if name in REGISTRY else FILE_NAME.match(spec.strip())
+    if file:
+        name, listed = file[0], spec.strip()[file.end() :].removeprefix(":")
+    elif name not in REGISTRY:
         raise UsageError(unknown("method", name, REGISTRY))
     settings = {}
     for setting in filter(str.strip, listed.split(",")):
@@ -71,6 +75,8 @@ def _parsed(spec: str) -> Parameterized:
         if not equals or key in settings:
             raise UsageError(f"In {spec!r}, give each parameter once, as name=value.")
         settings[key] = value
+    if file:
+        return varied(CypherFile(path=name), settings)
     prior, own = split_settings(settings)
     return varied(REGISTRY[name].from_settings(own), prior)
 

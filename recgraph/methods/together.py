@@ -40,7 +40,7 @@ class Together(Method):
     'in 2 baskets with item tent (lift 1.33)'
     """
 
-    name = "together"
+    name = statement = "together"
 
     beta: float = parameter(
         0.25, "how much common items are held back; 1 ranks by lift", high=1, search=Span(0, 0.8)

@@ -33,7 +33,7 @@ class Trending(Method):
     [('kite', 1.0), ('sled', 0.5)]
     """
 
-    name = "trending"
+    name = statement = "trending"
 
     half_life: str = parameter(
         "auto",
@@ -49,6 +49,9 @@ class Trending(Method):
     def seconds(self) -> float | None:
         """The half-life, or None where it follows from the events."""
         return half_life_seconds(self.name, self.half_life)
+
+    def cypher_values(self) -> dict[str, float | None]:
+        return {"seconds": self.seconds}
 
     def for_users(self) -> Method:
         return Popular()
