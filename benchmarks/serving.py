@@ -127,7 +127,9 @@ def lags(server: Client, store: Store, stopped: threading.Event, found: list[flo
         assert not store({"user": name, "item": ITEMS[0]})
         assert not store({"user": name, "item": name})
         start = time.monotonic()
-        until(lambda name=name: server.get("/similar", item=name).json.get("rows"), 600, 0.1)
+        while not server.get("/similar", item=name).json.get("rows"):
+            if stopped.wait(0.1):
+                return
         found.append(time.monotonic() - start)
 
 
@@ -143,9 +145,10 @@ def under_writes(
                 probing = threading.Thread(target=lags, args=(server, store, stopped, shown))
                 loads, refreshes, start = [], [], time.monotonic()
                 with arriving(store, USERS, ITEMS) as traffic:
+                    time.sleep(0.5)
                     probing.start()
-                    # The second probe begins as a refresh ends, and so spans a whole cycle.
-                    while probing.is_alive() and len(shown) < 2:
+                    # The first probe comes just too late for a refresh, which is the worst case.
+                    while probing.is_alive() and not (shown and len(loads) > 1):
                         loads.append(wrk(server.url, ASKING, duration))
                         refreshes.append(server.metric("recgraph_refresh_seconds"))
                     stopped.set()

@@ -128,3 +128,15 @@ def test_reasons_come_from_a_model_that_can_give_them(ways):
     writer().add("newcomer", "f")
     asker().stats()
     assert all("a" in row.reason for row in asker().recommend("u", explain=True, **OLD))
+
+
+def test_the_askers_fresh_baskets_stay_apart_and_whole():
+    rec = Recommender()
+    rec.load([{"user": "u", "item": item, "basket": "old", "time": 1} for item in "abcd"])
+    rec.recommend("u", method="popular", reuse_model=True)
+    for moment, (item, basket) in enumerate(zip("abcd", ("x", "y", "x", "old"), strict=True), 2):
+        rec.add("u", item, time=moment, basket=basket)
+        snapshot = rec._state.snapshot(max_age=3600)
+    baskets = snapshot.history(snapshot.weighting({}), "u").in_order().basket.tolist()
+    assert not snapshot.is_current
+    assert [baskets.index(each) for each in baskets] == [0, 0, 0, 0, 4, 5, 4, 0]

@@ -1,5 +1,6 @@
 """Answers under `max_age`: an older graph and older models, with the asker's present events."""
 
+import zlib
 from dataclasses import dataclass, field, replace
 from typing import Self, overload
 
@@ -96,17 +97,27 @@ class Backlog:
         return _events_of(source, user, self.log, kinds) if isinstance(source, Log) else source
 
 
+def basket_number(log: Log, name: str) -> int:
+    """A basket's number. A newer one gets a number past the log's, the same in every patch."""
+    number = log.baskets.find(name)
+    return len(log.baskets) + zlib.crc32(name.encode()) % 2**30 if number is None else number
+
+
 def _with_kinds(kinds: tuple[str, ...], log: Log) -> tuple[str, ...]:
     return tuple(dict.fromkeys(kinds + log.kinds))
 
 
 def _events_of(source: Log, user: str, base: Log, kinds: tuple[str, ...]) -> Events:
-    """A user's events as those of user 0, numbered by the items of `base` and by `kinds`."""
+    """A user's events as those of user 0, numbered as in `base` and by `kinds`."""
     number = source.users.ids.find(user)
     [start], [stop] = source.events.ranges(np.array([NOBODY if number is None else number]))
     events = source.events[start:stop]
     kind = np.array([kinds.index(each) for each in source.kinds], int)[events.kind]
     events = replace(events, user=np.zeros(len(events), np.int32), kind=kind)
+    if source.baskets is not base.baskets and len(source.baskets):
+        own, places = np.unique(events.basket, return_inverse=True)
+        numbers = [-1 if n < 0 else basket_number(base, source.baskets[n]) for n in own.tolist()]
+        events = replace(events, basket=np.array(numbers, int)[places])
     if source.items is base.items:
         return events
     item, known = base.items.ids.locate(source.items.ids.take(events.item))

@@ -39,6 +39,11 @@ class Histories:
         noted = self._recent.events.get(name)
         return noted.number if noted else 0
 
+    def recent(self, name: str) -> list[Event]:
+        """The user's events that the log may lack."""
+        noted = self._recent.events.get(name)
+        return [event for _, event in noted.events.values()] if noted else []
+
     def knows(self, user: Id) -> bool:
         """Whether there is such a user."""
         name, number = self.find(user)
@@ -49,8 +54,8 @@ class Histories:
         name, number = self.find(user)
         logged = [] if number is None else logged_events(self.log, number, since)
         events = {identity(event): event for event in logged}
-        noted = self._recent.events.get(name)
-        for key, (_, event) in noted.events.items() if noted else ():
+        for event in self.recent(name):
+            key = identity(event)
             if event.rating is None and key in events:
                 events[key] = event._replace(rating=events[key].rating)
             elif (event.time or NO_TIME) >= since:

@@ -10,13 +10,17 @@ import pyarrow as pa
 
 from ...data.normalize import Event
 from ...data.schema import KEYS, decode_attributes, encode_attributes
-from ...graph.log import Log
+from ...graph.log import Events, Log
 from ...graph.nodes import Nodes, Record
 from ...graph.strings import Strings
+from ...snapshots.aged import basket_number
 from ...support.clock import NO_TIME
 
 #: The saved defaults that hide items. The others choose models, and so wait for a refresh.
 FILTERS = ("where", "exclude")
+_EVENT_COLUMNS = np.dtype(
+    {"names": Event._fields, "formats": ("i4", "i4", "i4", "f8", "f8", "i8", "i4", "i8", "f8")}
+)
 
 
 class Noted(NamedTuple):
@@ -131,12 +135,31 @@ def events_in(table: pa.Table) -> list[Event]:
     return list(map(Event._make, zip(*(column.to_pylist() for column in columns), strict=True)))
 
 
+def events_of(log: Log, user: int) -> Events:
+    """One user's events in a log, as those of user 0."""
+    [start], [stop] = log.events.ranges(np.array([user]))
+    return replace(log.events[start:stop], user=np.zeros(stop - start, np.int32))
+
+
+def numbered(events: Iterable[Event], log: Log) -> tuple[Events, tuple[str, ...]]:
+    """Those events whose items a log has, as its user 0's, and its kinds with any new ones last."""
+    kinds, rows = {kind: number for number, kind in enumerate(log.kinds)}, []
+    for user, name, kind, rating, count, time, _, basket, position in events:
+        if (item := log.items.ids.find(name)) is not None:
+            sort = kinds.setdefault(kind, len(kinds))
+            order = -1 if basket is None else basket_number(log, f"{user}\0{basket}")
+            moment = NO_TIME if time is None else time
+            rows.append((0, item, sort, rating, count, moment, -1, order, position))
+    table = np.array(rows, _EVENT_COLUMNS)
+    return Events(*(table[name].copy() for name in Event._fields)), tuple(kinds)
+
+
 def logged_events(log: Log, user: int, since: int = NO_TIME) -> list[Event]:
     """One user's events in a log, perhaps only from some time on."""
-    [start], [stop] = log.events.ranges(np.array([user]))
-    if not (late := log.events.time[start:stop] >= since).any():
+    own, name = events_of(log, user), log.users.ids[user]
+    if not (late := own.time >= since).any():
         return []
-    own, name = log.events[start:stop][late], log.users.ids[user]
+    own = own[late]
     columns = own.item, own.kind, own.rating, own.count, own.time, own.text, own.basket
     return [
         Event(

@@ -5,22 +5,21 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar, cast, overload
 
-from ...api.add import as_dataset
 from ...data.normalize import Event
 from ...errors import RecgraphError
 from ...graph.bipartite import Graph
-from ...graph.history import History
-from ...graph.log import Log, build_log
+from ...graph.history import NOBODY, History
+from ...graph.log import Events, Log
 from ...graph.weighting import Weighting
 from ...methods.base import Method, Model, Predictor, RatingModel
 from ...recommender import Recommender
-from ...snapshots.aged import Backlog
 from ...snapshots.snapshot import Snapshot, model_key
 from ...state import State
+from ...support.clock import NO_TIME
 from ...support.ids import Id
 from ...support.locks import Memo
 from .histories import Histories
-from .recent import FILTERS, Recent
+from .recent import FILTERS, Recent, events_of, numbered
 
 Value = TypeVar("Value")
 _HISTORIES_KEPT = 1000
@@ -66,7 +65,8 @@ class View(Snapshot):
         self.edition, self.histories, self.may_fit = edition, histories, may_fit
         self.rereads = rereads or histories.are_in_doubt
         self._weighting = super().weighting({})
-        self._known: Memo[tuple[History | None]] = Memo(_HISTORIES_KEPT)
+        self._known: Memo[History] = Memo(_HISTORIES_KEPT)
+        self._has_the_log = histories.log is base.log and not histories.gone_items
 
     @classmethod
     def of(cls, edition: Edition, recent: Recent, histories: Histories) -> "View":
@@ -139,7 +139,7 @@ class View(Snapshot):
     def number_if_whole(self, user: str) -> int | None:
         """A user's number, if this edition's graph has just the events that they have now."""
         histories = self.histories
-        if self.rereads or histories.gone_items or histories.log is not self.edition.base.log:
+        if self.rereads or not self._has_the_log:
             return None
         if histories.last_write(user) or user in histories.gone_users:
             return None
@@ -148,23 +148,32 @@ class View(Snapshot):
     def history(self, weighting: Weighting, user: Id) -> History | None:
         if (number := self.number_if_whole(str(user))) is not None:
             return History.of(self.graph(weighting), number)
-        histories = self.histories
+        histories, graph = self.histories, self.graph(weighting)
         name, number = histories.find(user)
         if self.rereads:
             events = histories.reread(name)
-            return None if events is None else self._history(weighting, name, events)
+            return None if events is None else _history(graph, name, events)
         last_write = histories.last_write(name)
         if number is None and not last_write:
             return None
-        key = f"{last_write} {weighting.key} {name}"
-        [history] = self._known.get(
-            key, lambda: (self._history(weighting, name, histories.events(name)),)
-        )
-        return history
 
-    def _history(self, weighting: Weighting, user: str, events: list[Event]) -> History | None:
-        own = build_log(as_dataset(events, [user]))
-        return Backlog(self, "", self.log, {user: own}).history(weighting, user)
+        def build() -> History:
+            if number is not None and self._has_the_log:
+                logged, recent = events_of(self.log, number), histories.recent(name)
+                # Only an event of the same time could take a logged one's place.
+                if {event.time or NO_TIME for event in recent}.isdisjoint(logged.time.tolist()):
+                    return _history(graph, name, recent, logged)
+            return _history(graph, name, histories.events(name))
+
+        return self._known.get(f"{last_write} {weighting.key} {name}", build)
+
+
+def _history(graph: Graph, user: str, events: list[Event], logged: Events | None = None) -> History:
+    """From some events, and perhaps some that are numbered already."""
+    own, kinds = numbered(events, graph.log)
+    number = graph.users.ids.find(user)
+    own = own if logged is None else logged.joined(own)
+    return History.of_events(graph, NOBODY if number is None else number, own, kinds)
 
 
 class _ViewState(State):
