@@ -14,8 +14,9 @@ from ..support.parallel import in_threads
 from ..support.progress import Bar, progress
 from ..support.workers import workers_at
 from .cold_start import plans_for_items
-from .lists import as_columns, database_ranking, reasons, save
+from .lists import as_columns, reasons, save
 from .plan import Plan
+from .where_cypher import differs_by_user, narrowed
 
 _ROWS_A_BLOCK = 100_000
 Block = tuple[Array, Lists]
@@ -24,6 +25,8 @@ Block = tuple[Array, Lists]
 def all_lists(plan: Plan) -> Iterator[Rows]:
     """Each list is the one that its owner would get alone. The last block carries the notices."""
     request = plan.request
+    if not differs_by_user(plan):
+        plan = narrowed(plan, None)
     if plan.is_similar:
         owners, numbers = plan.listed, np.arange(len(plan.listed))
         plans, which = plans_for_items(plan)
@@ -60,7 +63,9 @@ def all_lists(plan: Plan) -> Iterator[Rows]:
 
 def _ranked(plan: Plan, owners: Array) -> Iterator[Block]:
     if plan.request.in_database:
-        ranking, users = database_ranking(plan), plan.snapshot.log.users
+        from .in_database import Engine
+
+        ranking, users = Engine(plan).rank, plan.snapshot.log.users
         parts = list(owners[:, None])
 
         def rank(one: Array) -> Lists:
@@ -69,6 +74,11 @@ def _ranked(plan: Plan, owners: Array) -> Iterator[Block]:
             return ranking(users.ids[one[0]], {})
 
         yield from zip(parts, in_threads(rank, parts), strict=True)
+        return
+    if differs_by_user(plan):
+        users = plan.snapshot.log.users
+        for one in owners[:, None]:
+            yield one, narrowed(plan, users.ids[one[0]]).ranker.rank_users(one)
         return
     parts = plan.ranker.blocks(owners)
     work = Ranker.rank_items if plan.is_similar else Ranker.rank_users

@@ -11,6 +11,7 @@ from ..methods import parse_spec
 from ..rows import Rows
 from ..state import State
 from ..support.ids import as_list
+from .own_cypher import with_queries
 
 _WITHOUT_CHANCE = ("given", "time", "last", "last-basket", "strict")
 
@@ -25,7 +26,9 @@ def evaluate(
         request.refuse(["test_share"], f"does not apply to the split that {option('test')} gives.")
     methods = [parse_spec(spec) for spec in as_list(specs)]
     setup = Setup(lambda: state.snapshot().log, request)
-    notices = _idle_options(setup)
+    read = [with_queries(each, state.store, request, setup.cut_for) for each in methods]
+    methods = [method for method, _ in read]
+    notices = [warning for _, warnings in read for warning in warnings] + _idle_options(setup)
     if request.write_split is not None:
         from ..evaluation.writing import write_splits
 

@@ -1,7 +1,5 @@
 """One list, from its query to its rows and notices."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -17,15 +15,20 @@ from ..stores.opening import as_neo4j
 from ..support.arrays import Array, Sparse
 from .asker import Asker
 from .plan import Plan
+from .where_cypher import narrowed
 
 
 def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
     """The list for one asker, with a notice if it is filled or short."""
     request = plan.request
     if request.in_database:
-        lists = database_ranking(plan)(asker.user, asker.cart)
+        from .in_database import answered
+
+        plan, asker, query = answered(plan, asker)
+        lists = plan.ranker.rank(query)
         rows = Rows(as_columns(plan, lists), plan.notices + _notices(plan, lists, None, None))
     else:
+        plan = narrowed(plan, asker.user)
         query, barred = asker.query(plan), plan.rules.barred(asker.user, asker.history)
         lists = plan.ranker.rank(query, barred)
         notices = plan.notices + _notices(plan, lists, query.hidden, barred)
@@ -48,18 +51,6 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
             save(plan, plan.snapshot.log.users, [asker.user], lists)
         rows.notices.append(f"Saved {len(rows)} relationships.")
     return rows
-
-
-def database_ranking(plan: Plan) -> Callable[[str | None, Mapping[int, float]], Lists]:
-    """What gives the list for a user and a cart from inside Neo4j."""
-    from .in_database import Engine
-
-    offset = plan.request.offset
-    if not offset:
-        return Engine(plan).rank
-    whole = replace(plan.request, n=offset + plan.request.n, offset=0)
-    engine = Engine(replace(plan, request=whole))
-    return lambda user, cart: Lists(*(part[:, offset:] for part in engine.rank(user, cart)))
 
 
 def reasons(plan: Plan, query: Queries, items: Array, filled: Array) -> Array:
@@ -121,14 +112,14 @@ def _why_short(plan: Plan, found: int, hidden: Sparse | None, barred: Sparse | N
         mask[barred.indices] = False
     allowed = int(mask.sum())
     unscored = "liked by nobody" if plan.fills else f"not reached by {plan.method.name}"
-    if hidden is None:
-        seen, unscored = 0, f"seen or {unscored}"
-    else:
-        seen = int(mask[hidden.indices].sum())
     if plan.rules.caps:
         unscored = f"held back by {option('max_per')} or {unscored}"
     if plan.request.offset:
         unscored = f"on earlier pages or {unscored}"
+    if hidden is None:
+        others = f"the other {nodes.noun}s are seen, filtered out or {unscored}"
+        return f"Only {found} of the {plan.request.n} asked for: {others}."
+    seen = int(mask[hidden.indices].sum())
     causes = {
         "filtered out": len(nodes) - allowed,
         "already seen or given": seen,
