@@ -35,7 +35,10 @@ def guests(users: Nodes) -> range:
 
 def unknown_user(users: Nodes, value: Id) -> UnknownIdError:
     """The error for a user who is not there, with near matches."""
-    return UnknownIdError(unknown("user", id_text(value), users.ids.all))
+    text = id_text(value)
+    if named := title_matches(users, text):
+        return UnknownIdError(f"{text!r} is a user's name. Give the id:{_listed(users, named)}")
+    return UnknownIdError(unknown("user", text, users.ids.all))
 
 
 def find_user(users: Nodes, value: Id) -> int:
