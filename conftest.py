@@ -32,7 +32,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         stores = getattr(item, "callspec", None) and item.callspec.params.values()
         named = any(
-            value in ("neo4j", "cypher", "neo4j.md", "README.md")
+            value in ("neo4j", "cypher", "neo4j.md", "cypher.md", "README.md")
             for value in stores or ()
             if type(value) is str
         )

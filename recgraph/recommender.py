@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from .evaluation.request import TrialRequest
+from .options import rereadable
 from .request import Request, Where
 from .rows import Rows
 from .state import State
@@ -267,6 +268,23 @@ class Recommender:
 
         request = Request.of("recommend_all", {"n": n, "method": method, **options})
         return recommend_all(self._state, request)
+
+    @Request.keywords_of("recommend")
+    def show_recommend(
+        self,
+        user: Id | None = None,
+        n: int = 10,
+        method: str | Method | None = None,
+        *,
+        items: Cart = None,
+        everyone: bool = False,
+        **options: object,
+    ) -> str:
+        """The Cypher of the list for a `user`, some `items` or `everyone`, for Neo4j Browser."""
+        from .api.show import show_recommend
+
+        request = Request.of("recommend", {"n": n, "method": method, **options})
+        return show_recommend(self._state, request, user, rereadable(items), everyone)
 
     @Request.keywords_of("similar")
     def similar(

@@ -58,6 +58,12 @@ class Request(Options):
         metavar="K=V",
         repeats=True,
     )
+    where_cypher: str | None = declare(
+        None,
+        "Keep the items for which this Cypher holds. It may speak of `item` and `user`.",
+        LISTS,
+        metavar="PREDICATE",
+    )
     exclude: Ids = declare(None, "Leave this out.", _RANKED, metavar="ID", repeats=True)
     only: Ids = declare(None, "Choose among these alone.", _RANKED, metavar="ID", repeats=True)
     where_all: Where = declare(

@@ -91,7 +91,7 @@ def test_every_command_method_query_and_dataset_is_documented():
     wanted = {
         "cli.md": main.commands,
         "methods.md": REGISTRY,
-        "neo4j.md": [name for group in ("explore", "methods") for name in names_in(group)],
+        "cypher.md": [name for group in ("explore", "methods") for name in names_in(group)],
         "loading.md": bundled(),
     }
     for page, names in wanted.items():

@@ -10,10 +10,10 @@ from ..errors import option
 from ..graph.bipartite import Graph
 from ..graph.filters import allowed_nodes
 from ..graph.nodes import Nodes
-from ..graph.traits import Traits
 from ..graph.weighting import Weighting
 from ..methods import DEFAULT_METHOD, ranking_method
 from ..methods.base import Method, Model
+from ..methods.cypher_file import names_file
 from ..methods.popular import for_everyone
 from ..methods.with_trend import WithTrend
 from ..ranking.ranker import Ranker
@@ -23,23 +23,30 @@ from ..state import State
 from ..stores.opening import as_neo4j
 from ..support.arrays import Array
 from ..support.locks import own_property
+from .named import Named, outline_for
+from .own_cypher import with_queries
 from .rules import Rules
 
 Answer = TypeVar("Answer")
 
 
-def snapshot_for(state: State, request: Request, for_everyone: bool = False) -> Snapshot:
-    """What a request reads: the arrays, or under the Cypher engine only the ids."""
+def snapshot_for(
+    state: State, request: Request, for_everyone: bool = False, named: Named | None = None
+) -> Snapshot:
+    """What a request reads: the arrays, or under the Cypher engine only the nodes that it needs."""
     if request.in_database:
-        return state.outline()
-    request.refuse(["timeout"], f"limits Cypher, so it needs {option('engine', 'cypher')}.")
+        return outline_for(state, request, named)
+    if request.where_cypher is None and not names_file(str(request.method)):
+        request.refuse(["timeout"], f"limits Cypher, so it needs {option('engine', 'cypher')}.")
     return state.snapshot(request.allowed_age, for_everyone)
 
 
-def answer_from(state: State, request: Request, answer: Callable[[Snapshot], Answer]) -> Answer:
+def answer_from(
+    state: State, request: Request, answer: Callable[[Snapshot], Answer], named: Named | None = None
+) -> Answer:
     """Answer from as old a snapshot as the request allows, unless that lacks one of its ids."""
     if request.allowed_age is None:
-        return answer(snapshot_for(state, request))
+        return answer(snapshot_for(state, request, named=named))
     return state.answer(answer, request.allowed_age)
 
 
@@ -82,6 +89,9 @@ class Plan:
             snapshot.weighting(request.weighting),
             ranking_method(request.method or spec),
         )
+        if request.method:
+            method, warnings = with_queries(method, snapshot.store, request)
+            notices += warnings
         parts = weighting, method, rules.allowed, rules, notices
         return cls(request, snapshot, *parts, of_users, is_similar)
 
@@ -91,7 +101,11 @@ class Plan:
         if self.asked.name != DEFAULT_METHOD or isinstance(self.asked, WithTrend):
             return None
         if self.request.in_database:
-            return Choice.in_database(0, Traits(False, False, 0, 0))
+            from ..neo4j.outline import Outline
+
+            assert isinstance(self.snapshot, Outline)
+            sketch = self.snapshot.sketch()
+            return Choice.in_database(sketch.relationships, sketch.traits)
         return choice_for(self.snapshot, self.weighting)
 
     @own_property

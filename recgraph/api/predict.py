@@ -9,18 +9,20 @@ from ..request import Request
 from ..rows import Rows
 from ..state import State
 from ..support.ids import Id, Ids, as_list
+from .named import Named
 from .plan import snapshot_for
 
 
 def predict(state: State, request: Request, user: Id, items: Ids) -> Rows:
     """A row an item."""
-    snapshot = snapshot_for(state, request)
+    items = as_list(items)
+    snapshot = snapshot_for(state, request, named=Named(user, items))
     log, weighting = snapshot.log, snapshot.weighting(request.weighting)
     method = rating_method(
         request.method or log.metadata.defaults.get("predictor", DEFAULT_PREDICTOR)
     )
     number = find(log.users, user)
-    numbers = np.array([find(log.items, item) for item in as_list(items)], int)
+    numbers = np.array([find(log.items, item) for item in items], int)
     if not len(numbers):
         raise UsageError("Give at least one item.")
     if not log.metadata.scale:

@@ -15,6 +15,7 @@ from ..support.ids import Id, Ids
 from .asker import Asker, Cart, cart_of, known_user, profile_of
 from .cold_start import plan_for
 from .lists import one_list
+from .named import Named
 from .plan import Plan, answer_from, snapshot_for
 
 
@@ -52,7 +53,7 @@ def recommend(
         asker = replace(asker, cart=cart, profile=profile)
         return one_list(plan_for(plan, asker, new_user), asker, html)
 
-    return answer_from(state, request, answer)
+    return answer_from(state, request, answer, Named(user, items, new_user))
 
 
 def recommend_all(state: State, request: Request) -> Iterator[Rows]:

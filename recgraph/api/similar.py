@@ -13,6 +13,7 @@ from ..support.ids import Id
 from .asker import Asker
 from .cold_start import plan_for
 from .lists import one_list
+from .named import Named
 from .plan import Plan, answer_from, snapshot_for
 
 
@@ -33,7 +34,7 @@ def similar(state: State, request: Request, item: Id | None, user: Id | None) ->
             plan.notices.append(f"Between users, that method is {plan.scoring_method.spec}.")
         return one_list(plan, asker)
 
-    return answer_from(state, request, answer)
+    return answer_from(state, request, answer, Named(user, item, lists_users=user is not None))
 
 
 def similar_all(state: State, request: Request) -> Iterator[Rows]:

@@ -24,10 +24,13 @@ _PERSONAL = ("user", "items", "new_user", "profile", "interests", "friends", "ht
 @repeated("--profile", metavar="K=V", help="A new user's attribute: age=25.")
 @repeated("--interest", "interests", metavar="TOPIC", help="A new user's genre or tag.")
 @repeated("--friend", "friends", metavar="USER", help="A new user's friend.")
+@click.option("--show", is_flag=True, help="Print the list's Cypher, and do not run it.")
 @options_of("recommend", "recommend_all")
 @output
 @html
-def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Iterable[Rows]:
+def recommend(
+    rec: Recommender, everyone: bool, show: bool, **settings: Any
+) -> Rows | Iterable[Rows] | str:
     """The best items for a user, for a cart, or for everyone.
 
     An ITEM is an id or a title.
@@ -39,6 +42,13 @@ def recommend(rec: Recommender, everyone: bool, **settings: Any) -> Rows | Itera
       recgraph recommend --new-user --profile age=25 --interest Comedy
       recgraph recommend --all -o top10.csv
     """
+    if show:
+        if any([*map(settings.pop, _PERSONAL[2:]), is_given("form"), is_given("output")]):
+            raise click.UsageError(
+                "--show prints the Cypher for a user, a cart or --all, so it takes no new user, "
+                "--format, -o or --html."
+            )
+        return rec.show_recommend(everyone=everyone, **settings)
     if not everyone and settings["users_file"] is None and settings["segment"] is None:
         return rec.recommend(**settings)
     personal = [settings.pop(name) for name in _PERSONAL]

@@ -13,6 +13,7 @@ from ..ranking.query import Queries
 from ..support.arrays import Array
 from ..support.locks import cached_property
 from .base import Contributions, Method, Model, Predictor, RatingModel, scores_and_unit
+from .cypher_file import FILE_NAME
 from .parameters import Parameterized, Search, Span, Value, checked_weight
 from .specs import parse_spec, varied
 
@@ -72,7 +73,7 @@ class Blend(Parameterized):
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Value]) -> Self:
-        labels = dict.fromkeys(key.partition(".")[0] for key in settings)
+        labels = dict.fromkeys(map(_label, settings))
         parts = [_set(label, parse_spec(label.partition("#")[0]), 1, settings) for label in labels]
         return cls(parts or None)
 
@@ -90,7 +91,9 @@ class Blend(Parameterized):
         return self.values() if self._given else {}
 
     def described(self) -> dict[str, str]:
-        return {key: "its parameter" if "." in key else "its weight" for key in self.values()}
+        return {
+            key: "its weight" if key == _label(key) else "its parameter" for key in self.values()
+        }
 
     def search_space(self) -> dict[str, Search]:
         """The weights, also where they were given: a SPEC cannot name a part without one."""
@@ -118,6 +121,13 @@ class Blend(Parameterized):
             weights.append(weight)
         graph.fitted.update(models)
         return tuple(models[method.key] for method, _ in used), np.array(weights) / sum(weights)
+
+
+def _label(key: str) -> str:
+    """The part that a key of a SPEC is about. The name of a file has dots of its own."""
+    file = FILE_NAME.match(key)
+    start = file.end() if file else 0
+    return key[:start] + key[start:].partition(".")[0]
 
 
 def _set(

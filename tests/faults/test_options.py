@@ -107,6 +107,7 @@ VALUES = {
     "--user": ("horror-fan-1", "horror-fan-2"),
     "--users-file": ("some.csv", "others.csv"),
     "--weight-by": ("rating", "count"),
+    "--where-cypher": ("item.year > 1990", "item.year < 1990"),
     "--where": ("genre=Musical", "year<1970"),
     "--where-all": ("genre=Musical", "year<1970"),
     "--with": ("year", "genres"),
