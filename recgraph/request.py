@@ -158,6 +158,9 @@ class Request(Options):
         "SECONDS",
     )
     save: bool = declare(False, "Write the lists to Neo4j as relationships.", LISTS)
+    save_as: str | None = declare(
+        None, "Save them under this name, in the place of the method's.", LISTS, metavar="NAME"
+    )
 
     min_rating: float | None = declare(
         None, "A lower rating is a dislike; by default 3 of 5, or 5 of 10.", _ON_EDGES, float, "R"
@@ -181,6 +184,10 @@ class Request(Options):
     def __post_init__(self) -> None:
         object.__setattr__(self, "n", list_length(self.n))
         time_limit(self.timeout)
+        if self.save_as is not None:
+            if not isinstance(self.save_as, str) or not self.save_as.strip():
+                raise UsageError(f"{option('save_as')} needs a name, not {self.save_as!r}.")
+            object.__setattr__(self, "save", True)
         for name in ("diversity", "novelty"):
             amount = getattr(self, name)
             if not isinstance(amount, Real) or not 0 <= float(amount) <= 1:

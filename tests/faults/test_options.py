@@ -87,6 +87,7 @@ VALUES = {
     "--profile": ("age=25", "occupation=student"),
     "--rating": ("1", "2"),
     "--sample": ("5", "6"),
+    "--save-as": ("home", "mail"),
     "--scale": ("0:10", "0:20"),
     "--schema": ("movies", "other.toml"),
     "--seed": ("1", "2"),
