@@ -1,6 +1,7 @@
 """The baseline, and the fallback for short lists."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from ..support.arrays import Array
 from .base import Contributions, Method, Model, Reason
 
 POPULAR = Reason("because {fans} liked it", "item")
+# Every list asks for these, and making them would be a fifth of its time.
+_FOR_EVERYONE: WeakKeyDictionary[Model, Array] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,8 +33,11 @@ class Popular(Method):
 
 def for_everyone(model: Model, graph: Graph) -> Array:
     """Each item's score under a model that has no use for a history."""
-    scores: Array = dense(model.score(Queries.of_items(graph, np.array([NOBODY]))), 1)[0]
-    return scores
+    if isinstance(model, PopularModel):
+        return graph.item_degree
+    if model not in _FOR_EVERYONE:
+        _FOR_EVERYONE[model] = dense(model.score(Queries.of_items(graph, np.array([NOBODY]))), 1)[0]
+    return _FOR_EVERYONE[model]
 
 
 @dataclass(frozen=True, eq=False)
