@@ -9,7 +9,8 @@ from time import perf_counter
 from ..errors import UsageError, on_command_line, option, require
 from ..graph.weighting import Weighting
 from ..methods import DEFAULT_METHOD, parse_spec
-from ..methods.base import Predictor
+from ..methods.auto import resolved
+from ..methods.base import Method, Predictor
 from ..methods.hybrid import Blend
 from ..methods.parameters import Parameterized
 from ..rows import Rows
@@ -62,7 +63,7 @@ def search_all(
         if methods:
             found = _search_named(search, methods, deadline, trials)
         else:
-            found = [present, *_search_suited(search, default, deadline, trials)]
+            found = [present, *_search_suited(search, default, deadline, budget / 2, trials)]
         found.sort(key=lambda each: each.loss)
         winner = found[0]
         weighting = saved if winner is present else setup.weighting(outer, winner.weighting)
@@ -118,9 +119,12 @@ def _search_named(
 
 
 def _search_suited(
-    search: Search, default: Parameterized, deadline: float, trials: int | None
+    search: Search, default: Parameterized, deadline: float, least: float, trials: int | None
 ) -> list[Found]:
-    """Try each method once, search the best few, and then search a blend of the very best."""
+    """Try each method once, search the best few, and then the weights of blends.
+
+    The searches get at `least` so many seconds, however long the first trials take.
+    """
     methods = {method.name: method for method in map(parse_spec, to_tune(search.setup))}
     found = {name: search.start(method) for name, method in methods.items()}
     if default.name in methods and default.settings():  # Its search goes on from what is saved.
@@ -131,18 +135,28 @@ def _search_suited(
         return sorted(found, key=lambda name: found[name].loss)
 
     searched = [name for name in best_first() if search.weights or methods[name].search_space()]
-    searched = searched[:_SEARCHED]
+    searched, blends = searched[:_SEARCHED], _blend_of_default(search, default)
+    deadline = max(deadline, perf_counter() + least)
     for done, name in enumerate(searched):
-        share = (deadline - perf_counter()) / (len(searched) + 1 - done)
+        share = (deadline - perf_counter()) / (len(searched) + len(blends) + 1 - done)
         found[name] = search.improve(methods[name], found[name], share, trials)
     parts = [found[name].method for name in best_first()[:_BLENDED]]
-    results = list(found.values())
     if len(parts) > 1:
-        results += _search_named(search, [Blend(parts)], deadline, trials)
+        blends.append(Blend(parts))
+    results = [*found.values(), *_search_named(search, blends, deadline, trials)]
     usual = parse_spec(DEFAULT_METHOD)
     if usual.key != default.key:
         results.append(Found(usual, search.score(usual)))
     return results
+
+
+def _blend_of_default(search: Search, default: Parameterized) -> list[Parameterized]:
+    """The blend that the default is, or that it chooses from the validation's training events."""
+    if not isinstance(default, Method):
+        return []
+    trial = search.validation[0]
+    chosen, _ = resolved(default, trial.graph, trial.include_seen)
+    return [chosen] if isinstance(chosen, Blend) else []
 
 
 def _under(weighting: Weighting, method: Parameterized, trial: Trial) -> Outcome:
@@ -186,10 +200,11 @@ def _rows(
             | {name: test.get(name) for name in shown}
             | {"default": each is present}
         )
-    for label, test in by_label.items():  # The baselines.
-        figures = {name: test.get(name) for name in shown}
-        if twin := next((each for each in records if each["method"] == label), None):
-            twin |= figures
+    places = {each.method.key: place for place, each in enumerate(found) if not each.weighting}
+    for label, test in by_label.items():  # The baselines, which may have been tried as well.
+        figures, key = {name: test.get(name) for name in shown}, parse_spec(label).key
+        if key in places:
+            records[places[key]] |= figures
         else:
             records.append({"method": label, **figures, "default": False})
     notices = [
