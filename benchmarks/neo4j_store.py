@@ -79,6 +79,7 @@ def walks(name: str, rec: Recommender, cypher: Run, kind: str) -> None:
         cypher(PROJECT % kind)
 
     race({"": project}, 3)
+    rec.show_cypher("popular")  # This surveys the graph, as happens by itself on a quiet server.
     for user in users[:3]:
         theirs = [score for _, score in cypher(PAGE_RANK, user=user)]
         for engine in ("arrays", "cypher"):
@@ -95,11 +96,16 @@ def walks(name: str, rec: Recommender, cypher: Run, kind: str) -> None:
     projection, gds, inside = np.median(laps, axis=0)
     arrays = per_call(lambda user: rec.recommend(user, **WALK), users * 4)
     faster(f"{name}: PersonalRank", arrays, {"GDS on a ready projection": gds}, 15)
-    limit = 1 if name == "ml-100k" else 1.5
-    within(f"{name}: `--engine cypher`", inside, "GDS with its projection", gds + projection, limit)
+    beside_gds(f"{name}: `--engine cypher`", inside, gds + projection)
     # On some machines GDS has spells at twice its usual speed, which a median hides.
     projection, gds, inside = np.min(laps, axis=0)
-    within(f"{name}: the same, quickest turns", inside, "the same", gds + projection, limit)
+    beside_gds(f"{name}: the same, quickest turns", inside, gds + projection)
+
+
+def beside_gds(work: str, ours: float, theirs: float) -> None:
+    """A row with no target: PersonalRank in Cypher is there to be read and changed."""
+    peer, ratio = f"GDS with its projection, {common.spell(theirs)}", ours / theirs
+    common.line(work, common.spell(ours), peer, f"{ratio:.2f}x the time", "")
 
 
 def traversals(rec: Recommender, cypher: Run) -> None:

@@ -62,7 +62,7 @@ class CypherFile(Method):
         return False
 
     @property
-    def key(self) -> str:  # type: ignore[override]
+    def key(self) -> str:
         return repr(self)
 
     def values(self) -> dict[str, Value]:

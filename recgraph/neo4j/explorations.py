@@ -148,9 +148,8 @@ def _list(
     rest = {name: value for name, value in given.items() if name not in own}
     values, notices = _values(examples, rest, server, [*examples, *method.parameter_names()])
     weighting = _weighting(request, server)
-    question = Question(
-        **{name: values[name] for name in examples if name not in ("items", "cart")}
-    )  # type: ignore[arg-type]
+    asked = {name: values[name] for name in examples if name not in ("items", "cart")}
+    question = Question(**asked)  # type: ignore[arg-type]
     if values["items"]:
         question = _with_cart(question, values, weighting, server)
     return Prepared(

@@ -60,7 +60,7 @@ class Outline(Snapshot):
         return cls(store, stamp, LiveGraph(store.database))
 
     @cached_property
-    def log(self) -> Log:  # type: ignore[override]
+    def log(self) -> Log:
         """Every node, from the cache or else from the database."""
         cache = Cache.of(self.store, "nodes")
         log = cache.at(self.stamp).load("log", {}) if cache else None
@@ -111,7 +111,8 @@ class Outline(Snapshot):
             log = _log(live, *({row[side]: None for row in rows if row[side]} for side in (0, 1)))
             events = _events(rows, log.users, log)
             traits = Traits.of(events[np.lexsort((events.item, events.user))])
-            return Sketch(*live.ask("sizes"), traits)
+            users, items, relationships = live.ask("sizes")
+            return Sketch(users, items, relationships, traits)
 
         return live.once("sketch", lambda: live.lately("sketch", _SKETCH_SECONDS, find))
 

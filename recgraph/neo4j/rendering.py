@@ -48,7 +48,7 @@ class Question:
         places = {item: place for place, item in enumerate(cart)}
         entries = zip(*(part.tolist() for part in row(query.history, 0)), strict=True)
         history = [{"item": stored(i), "value": w, "place": places.get(i)} for i, w in entries]
-        hidden = list(map(stored, query.hidden.indices))
+        hidden = list(map(stored, query.hidden.indices.tolist()))
         if layout.mapping.shares_nodes and self.user is not None:
             hidden.append(self.user)
         return replace(self, history=history, hidden=hidden)
