@@ -137,7 +137,7 @@ class _List:
         parts = method.parts if isinstance(method, Hybrid) else ((method, 1.0),)
         scores = [(self._scores(part), weight) for part, weight in parts if weight]
         listable = {name for found, _ in scores for name in found if self._may_list(name)}
-        if getattr(plan.request, "where_cypher", None) and not self.is_cut:
+        if plan.request.where_cypher and not self.is_cut:
             listable = passing(plan, self.asker.user, sorted(listable))
         popular: Mapping[str, float] = {}
         if plan.fills and len(listable) < self._length:
@@ -164,7 +164,7 @@ class _List:
     def _filtered(self, question: Question) -> Question:
         """The question with the plan's filters, as whichever is the shorter list of ids."""
         plan, allowed, layout = self.plan, self.plan.allowed, self.outline.live.layout
-        if source := getattr(plan.request, "where_cypher", None):
+        if source := plan.request.where_cypher:
             question = replace(question, predicate=Predicate.parse(source, plan.of_users).text)
         self._only: set[str] | None = None
         self._excluded: set[str] = set()

@@ -13,7 +13,7 @@ from .plan import Plan
 
 def narrowed(plan: Plan, user: str | None) -> Plan:
     """The default engine's plan, with only those nodes allowed that pass where this user asks."""
-    if getattr(plan.request, "where_cypher", None) is None or plan.request.in_database:
+    if plan.request.where_cypher is None or plan.request.in_database:
         return plan
     ids = passing(plan, user)
     allowed = np.array([name in ids for name in plan.listed.ids.all], bool)
@@ -22,12 +22,12 @@ def narrowed(plan: Plan, user: str | None) -> Plan:
 
 def differs_by_user(plan: Plan) -> bool:
     """Whether the predicate must be asked again for each user's list."""
-    if getattr(plan.request, "where_cypher", None) is None or plan.is_similar:
+    if plan.request.where_cypher is None or plan.is_similar:
         return False
     as_neo4j(plan.snapshot.store, option("where_cypher"))
     from ..neo4j.own_cypher import Predicate
 
-    return Predicate.parse(getattr(plan.request, "where_cypher", None), plan.of_users).uses("user")
+    return Predicate.parse(plan.request.where_cypher, plan.of_users).uses("user")
 
 
 def passing(plan: Plan, user: str | None, among: Sequence[str] | None = None) -> set[str]:
@@ -35,7 +35,7 @@ def passing(plan: Plan, user: str | None, among: Sequence[str] | None = None) ->
     database = as_neo4j(plan.snapshot.store, option("where_cypher")).database
     from ..neo4j.own_cypher import Predicate
 
-    predicate = Predicate.parse(str(getattr(plan.request, "where_cypher", None)), plan.of_users)
+    predicate = Predicate.parse(str(plan.request.where_cypher), plan.of_users)
     statement = predicate.statement(database.layout(), plan.listed.noun, user, among)
     limit = time_limit(plan.request.timeout)
     _, [record], summary = database.connection.query(
