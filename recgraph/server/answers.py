@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..errors import RecgraphError, UsageError
+from ..methods.cypher_file import names_file
 from ..methods.specs import parse_spec
 from ..rows import Rows
 from . import blocks, commands
@@ -26,14 +27,16 @@ class Methods:
     """The methods that the operator allows. What a request says is looked up, and never parsed."""
 
     def __init__(self, specs: Sequence[str]) -> None:
+        if files := list(filter(names_file, specs)):
+            raise UsageError(
+                f"{files[0]} cannot be served: each of its lists would wait for a query in Neo4j."
+            )
         self.named = list(dict.fromkeys(specs))
         self.specs = self.named or list(_UNLESS_NAMED)
         parsed = {spec: parse_spec(spec) for spec in reversed(self.specs)}
         self._by_text = {method.name: spec for spec, method in parsed.items()}
         self._by_text |= {method.spec: spec for spec, method in parsed.items()}
         self._by_text |= {spec: spec for spec in parsed}
-        #: Whether all of them score from arrays by our own code, and so never wait for anything.
-        self.are_built_in = all(method.built_in for method in parsed.values())
 
     def find(self, text: object) -> str:
         """The SPEC that a request means: by the SPEC itself, or by its method's name."""
@@ -88,7 +91,7 @@ class Answers:
         if service.follower.is_behind():
             await self._catch_up()
         views = service.present.views
-        may_wait = keywords.get("reread") or views.main.rereads or not self._methods.are_built_in
+        may_wait = keywords.get("reread") or views.main.rereads
         return await self._workers.run(
             (name, keywords.get("method"), *map(_size_class, keywords.items())),
             None if may_wait else lambda: work(views.main),

@@ -94,12 +94,21 @@ def test_another_programs_write_to_neo4j_shows(neo4j_uri, analyst, serve, fittin
 def test_a_model_is_kept_fresh_once_it_is_in_use_and_saved_defaults_follow(serve):
     rec = loaded([(user, item, 4) for user, item in ROWS])
     server = serve(rec)
-    assert server.rows("/predict", user="u", item="b")
+    server.write("POST", "/events", {"user": "new", "item": "a", "rating": 5})
+    until(lambda: server.rows("/search", q="new"))
+    assert server.rows("/predict", user="new", item="b") == rec.predict("new", "b").to_dicts()
     server.write("POST", "/events", {"user": "x", "item": "b", "rating": 1})
     expected = rec.predict("u", "b").to_dicts()
     until(lambda: server.rows("/predict", user="u", item="b") == expected, seconds=20)
     rec.config(method="user-cf", min_rating=1)
     until(lambda: server.rows("/recommend", user="u") == rec.recommend("u").to_dicts())
+
+
+def test_a_store_with_no_event_yet_can_be_served(serve):
+    server = serve(Recommender())
+    assert server.items(user="u", new_user=True) == [] == server.rows("/search", q="")
+    server.write("POST", "/events", {"user": "v", "item": "a"})
+    until(lambda: server.items(user="u", new_user=True) == ["a"])
 
 
 def test_the_askers_fresh_events_are_weighed_as_stored_ones_are(serve, fitting):

@@ -78,4 +78,5 @@ def test_the_command_refuses_before_it_listens(cli, served, demo):
         "Did you mean 'item-cf'"
         in cli(f"serve --port 0 -m item-cg --db {demo._store.path}", 2).stderr
     )
+    assert "cannot be served" in cli("serve --port 0 -m mine.cypher", 2).stderr
     assert "in use" in cli(f"serve --port {served.url.rpartition(':')[2]}", 1).stderr

@@ -4,8 +4,10 @@ import gc
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
+from ...errors import UnknownIdError
 from ...methods.base import Predictor
 from ...methods.specs import parse_spec
 from ...state import State
@@ -47,12 +49,14 @@ class Refresher:
 
     def answer(self, work: Callable[[View], Answer], views: Views) -> Answer:
         """Work on the newest edition that has what it needs. As a last resort, fit that now."""
-        for view in filter(None, views):
-            try:
-                return work(view)
-            except NotFittedError as missing:
-                self._wanted[missing.args[0]] = work, time.monotonic()
-                self.present.changed.set()
+        try:
+            return work(views.main)
+        except NotFittedError as missing:
+            self._wanted[missing.args[0]] = work, time.monotonic()
+            self.present.changed.set()
+        if views.spare:
+            with suppress(NotFittedError, UnknownIdError):  # An id may be newer than the spare.
+                return work(views.spare)
         return work(views.main.varied(may_fit=True))
 
     def run(self, stopped: threading.Event) -> None:
