@@ -17,6 +17,7 @@ from .layout import SPACES, Layout, csv_reader, find_layout, split
 from .raw import Raw, column_words, numbered
 from .unpack import new_file
 
+_LINES_FOR_LAYOUT = 500
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", SPACES: "spaces"}
 
 
@@ -24,7 +25,7 @@ def read_delimited(connection: Connection, files: Mapping[Path, str], spec: Tabl
     """Read UTF-8 files, which have these labels and all start with the same header, into `raw`."""
     paths, labels = list(files), list(files.values())
     with paths[0].open(encoding="utf-8") as file:
-        layout = find_layout(file.readlines(2**16), spec, labels[0])
+        layout = find_layout(file.readlines(2**16)[:_LINES_FOR_LAYOUT], spec, labels[0])
     if layout.separator == SPACES:
         paths = list(map(_single_spaced, paths))
     quote = '"' if spec.quote is None else spec.quote

@@ -56,9 +56,7 @@ def local_copy(source: Traversable | IO[bytes], label: str, scratch: Path) -> Pa
 
 def as_utf8(path: Path, label: str, encoding: str | None, scratch: Path) -> tuple[Path, str]:
     """A copy in UTF-8 with plain newlines, and the encoding that the file had."""
-    import chardet
-
-    encoding = encoding or chardet.detect(_evidence(path), include_encodings=_ENCODINGS)["encoding"]
+    encoding = encoding or _detected(_evidence(path))
     if encoding is None:
         raise InputError(f"{label} is not text, nor any format that recgraph reads.")
     try:
@@ -91,6 +89,14 @@ def as_utf8(path: Path, label: str, encoding: str | None, scratch: Path) -> tupl
 def new_file(scratch: Path) -> Path:
     """An unused path in the scratch folder."""
     return scratch / secrets.token_hex(8)
+
+
+def _detected(evidence: bytes) -> str | None:
+    if not evidence:  # The file is ASCII, and importing chardet is slow.
+        return "ascii"
+    import chardet
+
+    return chardet.detect(evidence, include_encodings=_ENCODINGS)["encoding"]
 
 
 def _is_table(written: Path, chunk: str) -> bool:
