@@ -50,7 +50,6 @@ def test_every_store_statement_runs_with_its_own_examples(rec, analyst):
         "count-removed": [([1], [1], [1], 2)],
         "count-writers": [(0,)],
         "detach": [(3,)],
-        "facts": [(False, 3, 5, 1, None, None)],
         "delete-nodes": [(2,)],
     }
     for name in names_in("store"):
