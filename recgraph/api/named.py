@@ -10,7 +10,7 @@ from ..support.ids import Id, Ids, as_list
 
 # With any other option, such as `where`, every node and its attributes are read.
 _NEEDING_NO_ATTRIBUTES = (
-    *("method", "n", "offset", "engine", "timeout", "save", "fallback", "include_seen"),
+    *("method", "n", "offset", "engine", "timeout", "save", "save_as", "fallback", "include_seen"),
     *("exclude", "only", "where_cypher", *WEIGHTING),
 )
 

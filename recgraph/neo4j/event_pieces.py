@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from textwrap import indent
 
 from ..graph.weighting import Weighting
@@ -44,7 +45,7 @@ class EventPieces:
 
     def stored(self, name: str) -> str:
         """One of that event's values, in whatever type it is stored."""
-        return getattr(self.mapping.events(), name) or "null"
+        return getattr(_events(self.mapping), name) or "null"
 
     def happened(self) -> str:
         """Whether the `time` of an event is not after `as_of`."""
@@ -135,11 +136,11 @@ class EventPieces:
 
     @property
     def _rule(self) -> Rule:
-        return Rule(self.weighting, self.mapping.events(), self.facts, self.clock)
+        return Rule(self.weighting, _events(self.mapping), self.facts, self.clock)
 
     def _rows(self, user: str, item: str, *bound: str) -> EventRows:
         ends = (item, user) if self.transposed else (user, item)
-        return self.mapping.events(*ends, bound)
+        return _events(self.mapping, *ends, bound)
 
     def _rule_for(self, rows: EventRows, repeats: bool) -> Rule:
         return Rule(self.weighting, rows, replace(self.facts, repeats=repeats), self.clock)
@@ -184,6 +185,14 @@ class EventPieces:
             f"RETURN CASE WHEN repeats THEN folded ELSE singles END AS {name}",
         ]
         return f"{call} {_block(_NEWLINE.join(lines))}"
+
+
+@lru_cache(256)
+def _events(
+    mapping: GraphMapping, user: str = "user", item: str = "item", bound: tuple[str, ...] = ()
+) -> EventRows:
+    """Writing out a pattern takes longer than the rest of composing a statement."""
+    return mapping.events(user, item, bound)
 
 
 def _column(rule: Rule, name: str, transposed: bool) -> str:

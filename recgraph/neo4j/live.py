@@ -40,7 +40,7 @@ class LiveGraph:
         self._made, self._is_surveying, self._lock = time.monotonic(), False, Lock()
         self._found: Memo[tuple[object]] = Memo(16)
         self.metadata = self.layout.metadata
-        if not self.metadata.scale and self.mapping.events().rating:
+        if not self.metadata.scale and self._has("rating"):
             self.metadata = self.layout.metadata_for(self.lately("scale", 60, self._some_ratings))
 
     def run(
@@ -119,7 +119,7 @@ class LiveGraph:
         Only a scan can find them, so on a large graph they serve for a thousandth of a half-life.
         """
         half_life, key = weighting.half_life, f"clock {weighting.half_life} {weighting.as_of}"
-        if not half_life or not self.mapping.events().time:
+        if not half_life or not self._has("time"):
             return None
 
         def find() -> tuple[float, Clock | None]:
@@ -149,6 +149,9 @@ class LiveGraph:
         if self.size > SMALL:
             recent.put(key, (time.monotonic(), value))
         return value
+
+    def _has(self, value: str) -> bool:
+        return any(value in source.values for source in self.mapping.sources)
 
     def _survey_unseen(self) -> None:
         with suppress(Exception):  # Nobody waits for it, and the store may be closed meanwhile.

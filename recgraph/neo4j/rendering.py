@@ -86,8 +86,9 @@ def list_statement(method: Parameterized, question: Question, pieces: Pieces) ->
         owner = f"toString({pieces.user_id('me')}) AS user, "
     if question.history is None:
         hidden = "CASE WHEN weight < 0 THEN item END" if question.include_seen else "item"
-        myself = " + me" if pieces.mapping.shares_nodes else ""
-        history = pieces.part("history", hidden=f"collect({hidden}){myself}")
+        history = pieces.part("history", hidden=f"collect({hidden})")
+        if pieces.mapping.shares_nodes:
+            history += "\nWITH *, hidden + me AS hidden"
     else:
         asker, history = f"OPTIONAL {asker}", pieces.part("cart")
     given = {"asker": asker, "history": history, "cut": _cut(question, pieces), "owner": owner}
