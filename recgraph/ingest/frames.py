@@ -47,6 +47,8 @@ def read_arrow(connection: Connection, table: pa.Table, form: str, label: str) -
     """An Arrow table. The fields of a struct become columns."""
     while any(pa.types.is_struct(column.type) for column in table.schema):
         table = table.flatten()
+    if not table.num_columns:
+        raise InputError(f"There is nothing to load in {label}.")
     check_width(table.num_columns, label)
     columns = [_plain(*each) for each in zip(table.schema, table.columns, strict=True)]
     cells = []
@@ -62,9 +64,7 @@ def read_arrow(connection: Connection, table: pa.Table, form: str, label: str) -
             cell = f"coalesce(try(decode(c{n})), {cell})"
         cells.append(f"{cell} AS c{n}")
     connection.register("cells", pa.table(columns, [f"c{n}" for n in range(len(cells))]))
-    connection.execute(
-        f"CREATE OR REPLACE TABLE raw AS SELECT {', '.join(cells or ['1'])} FROM cells"
-    )
+    connection.execute(f"CREATE OR REPLACE TABLE raw AS SELECT {', '.join(cells)} FROM cells")
     connection.unregister("cells")
     tests = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_temporal
     typed = frozenset(n for n, each in enumerate(columns) if any(t(each.type) for t in tests))

@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import InputError
 from .description import TableSpec
 from .names import is_known, squeezed
 from .raw import check_width
-from .refusal import QuestionError, Remedy
+from .refusal import EmptyFileError, QuestionError, Remedy
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -64,7 +63,7 @@ def find_layout(lines: list[str], spec: TableSpec, label: str) -> Layout:
     records = split(lines, separator, spec.quote)
     filled = [(n, cells) for n, cells in enumerate(records) if any(map(str.strip, cells))]
     if not filled:
-        raise InputError(f"{label} is empty.")
+        raise EmptyFileError(f"{label} is empty.")
     width = len(spec.names) or _usual_width([cells for _, cells in filled])[0]
     named = None if spec.header is False or spec.names else _header_place(filled, spec)
     # With no header to go by, only a lone cell is taken for a title, so that no row is lost.

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from ..data.metadata import Scale
-from ..errors import InputError, UsageError, option, unknown
+from ..errors import InputError
 from . import questions, reshape
 from .advice import lacking_roles
 from .convert import Converter
 from .description import bundled
-from .headerless import roles_by_values
 from .joins import find_lookups, join_lookups
 from .keys import KnownIds
 from .names import is_usual, suggests
-from .refusal import QuestionError
-from .roles import ROLES, guess_holds, has_sure_item, role_named, roles_by_name
+from .refusal import EmptyFileError, QuestionError
+from .roles import guess_holds, has_sure_item
+from .settling import assign_roles, prepare, share_out, suited_columns
 from .sources import Part
 from .staging import Staging
 from .table import Table, Tally
@@ -39,10 +39,10 @@ class Plan:
 
     def run(self, columns: Mapping[str, str | int]) -> None:
         """Stage the events, and then the tables that can be judged against them."""
-        _share_out(columns, self.tables)
+        share_out(columns, self.tables)
         for table in self.tables:
             with self._about(table):
-                _prepare(table)
+                prepare(table)
                 table.holds = table.spec.holds or self._guess(table)
         if len(self.tables) > 1:
             find_lookups(self.tables)
@@ -64,7 +64,14 @@ class Plan:
                 self.left_out.setdefault(table.label, "")
             elif table.holds == "lookup" and table not in self.joined:
                 self.left_out[table.label] = "has broken rows" if table.raw.broken else ""
-        self.left_out |= {part.label: "is no table of events" for part, _ in self.unreadable}
+        suffixes = [PurePath(part.name).suffix for table in known.events for part in table.parts]
+        for part, error in self.unreadable:
+            is_empty = isinstance(error, EmptyFileError)
+            # One of a series of files is data, however broken.
+            if suffixes.count(PurePath(part.name).suffix) > 1 and not is_empty:
+                with self._about(part):
+                    raise error
+            self.left_out[part.label] = "is empty" if is_empty else "could not be read as a table"
 
     @contextmanager
     def _about(self, table: Table | Part) -> Iterator[None]:
@@ -74,9 +81,12 @@ class Plan:
         try:
             yield
         except QuestionError as question:
-            if len(self.tables) + len(self.unreadable) == 1:
+            is_one_file = isinstance(table, Part) or len(table.parts) == 1
+            is_only_table = len(self.tables) + len(self.unreadable) == 1
+            needs_loader = any("loader" in remedy.options for remedy in question.remedies)
+            if is_only_table and not (part.is_found and needs_loader):
                 raise
-            raise question.about_file(part.name, part.path) from None
+            raise question.about_file(part.name, part.path if is_one_file else None) from None
 
     def _guess(self, table: Table) -> str | None:
         others = [each for each in self.tables if each is not table]
@@ -127,7 +137,7 @@ class Plan:
     def _stage_pairs(self, table: Table) -> None:
         if table.holds == "events":
             self._join(table)
-        _assign(table)
+        assign_roles(table)
         if table.holds == "events":
             is_trusted = _is_published(table)
             if not is_trusted:
@@ -164,8 +174,8 @@ class Plan:
             return
         role, is_wary = table.holds[:-1], not _is_published(table)
         table.must_be_unique = is_guess and (not known.events or _may_be_events(table))
-        table.spec = replace(table.spec, columns=_suited(table))
-        _assign(table, needs_all=False)
+        table.spec = replace(table.spec, columns=suited_columns(table))
+        assign_roles(table, needs_all=False)
         is_given = table.spec.columns.keys() & {role, "id"}
         if not is_given and (key := known.best_key(table, role, is_wary)) is not None:
             table.roles = {role: key} | {r: n for r, n in table.roles.items() if r != role}
@@ -179,81 +189,6 @@ class Plan:
     def _join(self, table: Table) -> None:
         used = join_lookups(table, [each for each in self.tables if each.holds == "lookup"])
         self.joined += [each for each in used if each not in self.joined]
-
-
-def _share_out(columns: Mapping[str, str | int], tables: list[Table]) -> None:
-    """Give each table the columns of the options that are for it.
-
-    `FILE:ROLE` is for that file. Among several tables, a name is for those that have it, and a
-    number for those that do not describe users or items.
-    """
-    sides = [t for t in tables if columns and len(tables) > 1 and _describes_nodes(t)]
-    for key, column in columns.items():
-        file, _, role = key.rpartition(":")
-        if file:
-            chosen = [t for t in tables if any(file in (p.name, p.label) for p in t.parts)]
-            if not chosen:
-                raise UsageError(unknown("file", file, (t.parts[0].name for t in tables)))
-        elif str(column).isdigit() or column in ("none", "basket"):
-            chosen = [table for table in tables if table not in sides]
-        else:
-            chosen = [table for table in tables if table.has(column)]
-        for table in chosen or tables:
-            table.spec = replace(table.spec, columns=table.spec.columns | {role: column})
-
-
-def _describes_nodes(table: Table) -> bool:
-    holds = table.spec.holds or (guess_holds(table) if table.raw.has_header else None)
-    return holds in ("items", "users", "lookup")
-
-
-def _suited(table: Table) -> dict[str, str | int]:
-    """Its columns, less those of the options that only a table of events beside it could use."""
-    holds = str(table.holds)
-    return {
-        role: column
-        for role, column in table.spec.columns.items()
-        if role_named(role, holds) or not role_named(role, "events") or not table.parts[0].is_found
-    }
-
-
-def _prepare(table: Table) -> None:
-    """Make the rows and the columns that the description asks for."""
-    spec = table.spec
-    if spec.user is not None and spec.holds in (None, "events"):
-        if "user" in spec.columns or any(is_usual(name, "user") for name in table.raw.names):
-            raise UsageError(
-                f"{option('user')} is for a table with no users, unlike {table.label}."
-            )
-        reshape.add_constant(table, "user", spec.user)
-        table.spec = replace(spec, columns=spec.columns | {"user": len(table.raw.names)})
-    position = table.find(spec.columns["items"]) if "items" in spec.columns else None
-    if position is not None and reshape.expand(table, position):
-        places: dict[str, str | int] = {"item": position + 1, "position": len(table.raw.names)}
-        if "basket" in spec.columns or any(suggests(n, "basket") for n in table.raw.names):
-            places["position"] = "none"  # The items of an order have no order.
-        table.spec = replace(table.spec, columns=places | table.spec.columns)
-    reshape.fill_gaps(table)
-
-
-def _assign(table: Table, needs_all: bool = True) -> None:
-    """Settle a table's roles, or say which are lacking."""
-    holds = str(table.holds)
-    table.roles = roles = (roles_by_name if table.raw.has_header else roles_by_values)(table, holds)
-    if table.raw.layout == "matrix" and not table.spec.columns.keys() & {"rating", "count"}:
-        cells = table.columns[2]
-        is_count = cells.is_within(1, 1) or cells.is_tallies or not cells.is_within(-100, 100)
-        roles["count" if is_count and cells.numbers else "rating"] = 2
-    lacking = [role for role in ROLES[holds][0] if role not in roles]
-    if "basket" in roles and "user" in lacking:  # Every basket is a guest's.
-        lacking.remove("user")
-    if table.spec.columns.get("position") == "basket":
-        if "basket" in roles:
-            roles["position"] = roles["basket"]
-        else:
-            lacking.append("basket")
-    if lacking and needs_all:
-        raise lacking_roles(table, lacking)
 
 
 def _is_published(table: Table) -> bool:

@@ -13,7 +13,7 @@ from ..support.progress import progress
 from .description import TableSpec, bundled
 from .formats import read_raw
 from .names import suggests
-from .refusal import QuestionError
+from .refusal import EmptyFileError, QuestionError
 from .reshape import add_constant
 from .sources import PLAIN, Part
 from .staging import Staging
@@ -42,7 +42,7 @@ class Reader:
                     tables.append(self._table(alike))
             except InputError as error:
                 is_note = PurePath(alike[0].name).suffix in (".txt", ".json")
-                is_doubtful = is_note or isinstance(error, QuestionError) or "empty" in str(error)
+                is_doubtful = is_note or isinstance(error, QuestionError | EmptyFileError)
                 if not (alike[0].is_found and len(alike) == 1 and is_doubtful):
                     raise
                 unreadable.append((alike[0], error))

@@ -12,6 +12,7 @@ from ..support import limits
 from .description import TableSpec
 from .names import is_known, squeezed
 from .raw import Raw, check_width, fill, numbered
+from .refusal import EmptyFileError
 
 # Past this many fields, one that few records have is kept apart, so that memory follows the values.
 _DENSE_FIELDS = 50
@@ -121,7 +122,7 @@ def _read_records(
         if len(columns) + len(late) > limits.COLUMNS:
             raise InputError(f"{label} has over {limits.COLUMNS:,} fields, the limit.")
     if not columns:
-        raise InputError(f"There is nothing to load in {label}.")
+        raise EmptyFileError(f"There is nothing to load in {label}.")
     rare = {}
     for name, values in late.items():
         if 4 * len(values) > len(records) or is_known(name) or squeezed(name) in named:

@@ -1,6 +1,7 @@
 """A refusal to load that knows which options would settle it."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import NamedTuple
 
 from ..errors import InputError, option
@@ -16,6 +17,10 @@ class Remedy(NamedTuple):
     options: Mapping[str, object]
     #: The one file to load, if the options would not suit the others.
     source: str | None = None
+
+
+class EmptyFileError(InputError):
+    """A file holds nothing, which among the files of a folder is no fault."""
 
 
 class QuestionError(InputError):
@@ -47,6 +52,10 @@ class QuestionError(InputError):
 def with_remedy(settings: Mapping[str, object], remedy: Remedy) -> dict[str, object]:
     """The keywords of a load with a remedy's added to them."""
     merged = dict(settings)
+    if remedy.source and isinstance(columns := merged.get("columns"), Mapping):
+        own = f"{PurePath(remedy.source).name}:"
+        kept = (key for key in columns if ":" not in key or key.startswith(own))
+        merged["columns"] = {key: columns[key] for key in kept}
     for name, value in remedy.options.items():
         before = merged.get(name)
         if isinstance(value, Mapping) and isinstance(before, Mapping):

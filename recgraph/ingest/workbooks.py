@@ -11,7 +11,7 @@ from ..data.normalize import cell_text
 from ..errors import InputError, require, unknown
 from .description import TableSpec
 from .raw import check_width
-from .refusal import QuestionError, Remedy
+from .refusal import EmptyFileError, QuestionError, Remedy
 from .unpack import check_unpacked, new_file
 
 _EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
@@ -43,7 +43,7 @@ def sheet_as_csv(path: Path, spec: TableSpec, label: str, scratch: Path) -> Shee
     if spec.sheet and spec.sheet not in book.sheet_names:
         raise InputError(f"{label}: {unknown('sheet', spec.sheet, sheets)}")
     if not sheets:
-        raise InputError(f"{label} is empty.")
+        raise EmptyFileError(f"{label} is empty.")
     if len(sheets) > 1:
         largest = sorted(sheets, key=lambda name: -sheets[name].height)[:5]
         raise QuestionError(

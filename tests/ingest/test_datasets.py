@@ -88,7 +88,7 @@ def test_every_public_dataset_loads_with_the_right_counts(data, name):
     assert set(found) == {(row[0].removesuffix(".0"), row[1]) for row in sound}
 
 
-def test_movielens_has_titles_years_genres_and_demographics(ml100k, data):
+def test_movielens_has_titles_years_genres_and_demographics(ml100k, data, tmp_path):
     graph = ml100k.to_networkx()
     assert graph.nodes["item", "543"] == {
         "title": "Misérables, Les (1995)",
@@ -103,7 +103,9 @@ def test_movielens_has_titles_years_genres_and_demographics(ml100k, data):
         "zip": "15213",
         "bipartite": 0,
     }
-    users = loaded(data("ml-1m-pairs"))._snapshot().log.users
+    for name in ("movies.dat", "users.dat"):
+        shutil.copy(data("ml-1m-pairs") / name, tmp_path)
+    users = loaded(tmp_path)._snapshot().log.users
     assert users.attributes_of(0) == {
         "age": 1,
         "gender": "F",

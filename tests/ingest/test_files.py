@@ -105,10 +105,17 @@ SAME = {
 }
 
 
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    path = tmp_path_factory.mktemp("clean") / "data.csv"
+    path.write_text(CLEAN)
+    return contents(loaded(path))
+
+
 @pytest.mark.parametrize("form", SAME)
-def test_a_resaved_file_gives_the_same_graph(read, form):
+def test_a_resaved_file_gives_the_same_graph(read, clean, form):
     found = read(SAME[form], "data.xlsx" if form == "Excel" else "data.csv")
-    assert found == read(CLEAN)
+    assert found == clean
     assert column(found, "item") == ["007", "a", "7"]
     assert (found["events"][1]["rating"], found["events"][1]["time"]) == (
         4.5,
@@ -117,9 +124,11 @@ def test_a_resaved_file_gives_the_same_graph(read, form):
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8", "utf-16", "utf-8-sig"])
-@pytest.mark.parametrize("padding", [0, 30_000])
+@pytest.mark.parametrize("padding", [0, 400])
 def test_a_title_is_the_same_in_any_encoding(read, encoding, padding):
-    text = "item,title\n" + "".join(f"x{n},Plain\n" for n in range(padding)) + "1,Amélie\n"
+    text = (
+        "item,title\n" + "".join(f"x{n},{'Plain' * 200}\n" for n in range(padding)) + "1,Amélie\n"
+    )
     assert read(text.encode(encoding))["items"][0]["attributes"] == {"title": "Amélie"}
 
 

@@ -280,6 +280,11 @@ DOUBTFUL = {
         "No order_id of lines.csv ('1') is in orders.csv ('A1')",
         ["(guest) 1 a"],
     ),
+    "lists that need a loader": (
+        {"likes.txt": "1 7 8\n2 7\n3 7 8 9"},
+        "likes.txt --loader adjacency",
+        ["1 7", "1 8", "2 7", "3 7", "3 8", "3 9"],
+    ),
     "bad rows in several files": (
         {"1.csv": "user,item\nu,a\n,b", "2.csv": "user,item\n,c\n,d", "3.csv": "item,user\ne,"},
         "all but the 4 bad rows",
@@ -328,6 +333,14 @@ def test_daily_files_are_one_table_whose_rows_keep_their_files(suffix):
     assert f"1 of 26 rows. 09.{suffix}, line {3 if suffix == 'csv' else 2}" in skipped
     found = brief(contents(rec), "rating", "count", "time")
     assert (found[0], found[-1]) == ("u a 3 1 2024-02-01 00:00:00", "v a 4 1 -")
+
+
+def test_a_broken_file_of_a_series_is_not_left_out_as_an_empty_one_is():
+    write_folder({f"{n}.json": records({"user": n, "item": "a"}) for n in (1, 2)} | {"3.json": ""})
+    assert "Left out: 3.json (it is empty)." in Recommender().load("shop").notices
+    write_folder({"4.json": '{"user": 4, "it'})
+    with pytest.raises(InputError, match=r"4\.json, line 1"):
+        loaded("shop")
 
 
 def test_a_partitioned_folder_keeps_its_partitions_columns():

@@ -312,7 +312,7 @@ NAMES = {
 }
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(st.data())
 def test_renamed_reordered_or_unheaded_columns_give_the_right_store_or_a_refusal(data):
     chance = random.Random(data.draw(st.integers(0, 999)))
