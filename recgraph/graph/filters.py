@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from .lookup import find_id, find_some, guests
 from .nodes import Nodes
 
 _ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_LAST_SAVED: WeakKeyDictionary[Nodes, tuple[object, Array]] = WeakKeyDictionary()
 
 
 class Condition(NamedTuple):
@@ -56,12 +58,19 @@ def allowed_nodes(
     if nodes.noun == "user":
         if guests(nodes):
             masks.append(~_mask(nodes, guests(nodes)))
-    else:
-        if saved.get("where"):
-            masks.append(meeting(nodes, parse_conditions(saved["where"]), may_match_none=True))
-        if saved.get("exclude"):
-            masks.append(~_mask(nodes, [find_id(nodes, name) for name in saved["exclude"]]))
+    elif saved.get("where") or saved.get("exclude"):
+        masks.append(_not_hidden(nodes, saved.get("where", ()), saved.get("exclude", ())))
     return np.logical_and.reduce(masks) if masks else None, notices
+
+
+def _not_hidden(items: Nodes, where: Sequence[str], exclude: Sequence[str]) -> Array:
+    """The mask of the saved filters. Every list needs it, so it is kept until they change."""
+    filters, mask = _LAST_SAVED.get(items, (None, np.zeros(0, bool)))
+    if filters != (where, exclude):
+        mask = meeting(items, parse_conditions(where), may_match_none=True)
+        mask &= ~_mask(items, [find_id(items, name) for name in exclude])
+        _LAST_SAVED[items] = (where, exclude), mask
+    return mask
 
 
 def meeting(nodes: Nodes, conditions: list[Condition], may_match_none: bool = False) -> Array:
