@@ -14,8 +14,9 @@ from ..support.parallel import in_threads
 from ..support.progress import Bar, progress
 from ..support.workers import workers_at
 from .cold_start import plans_for_items
-from .lists import as_columns, reasons, save
+from .lists import as_columns, reasons
 from .plan import Plan
+from .saving import save
 from .where_cypher import differs_by_user, narrowed
 
 _ROWS_A_BLOCK = 100_000
@@ -49,13 +50,19 @@ def all_lists(plan: Plan) -> Iterator[Rows]:
             columns = {"source" if plan.is_similar else "user": names} | as_columns(plan, lists)
             for place, other in enumerate(plans[1:], 1):
                 columns["method"][np.repeat(which[block] == place, lengths)] = other.method.spec
-            if request.save:  # Cold starts are saved under their own methods' names.
+            why = (
+                _reasons([plans[p] for p in which[block]], block, lists)
+                if request.explain
+                else None
+            )
+            if why is not None:
+                columns["reason"] = why
+            if request.save:  # A cold start's relationships name its own method.
                 for place, each in enumerate(plans):
                     own = which[block] == place
-                    ids = owners.ids.take(block[own]).tolist()
-                    save(each, owners, ids, Lists(*(part[own] for part in lists)))
-            if request.explain:
-                columns["reason"] = _reasons([plans[p] for p in which[block]], block, lists)
+                    ids, saved = owners.ids.take(block[own]), Lists(*(part[own] for part in lists))
+                    own_reasons = None if why is None else why[np.repeat(own, lengths)]
+                    save(each, owners, ids.tolist(), saved, own_reasons)
             rows = Rows(columns)
             yield rows
     yield Rows(rows[:0].columns, _notices(plan, len(numbers), filled, short))

@@ -6,15 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import option
-from ..graph.nodes import Nodes
 from ..ranking.query import Queries
 from ..ranking.ranker import Lists
 from ..ranking.reasons import explained, reasons_for
 from ..rows import Rows
-from ..stores.opening import as_neo4j
 from ..support.arrays import Array, Sparse
 from .asker import Asker
 from .plan import Plan
+from .saving import save
 from .where_cypher import narrowed
 
 
@@ -46,9 +45,10 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
             list_page(html, f"Recommendations for {who}", who, plan.graph, drawn, shown)
     if request.save:
         if asker.user is None:
-            save(plan, plan.listed, [plan.listed.ids[item] for item in asker.cart], lists)
+            owners, names = plan.listed, [plan.listed.ids[item] for item in asker.cart]
         else:
-            save(plan, plan.snapshot.log.users, [asker.user], lists)
+            owners, names = plan.snapshot.log.users, [asker.user]
+        save(plan, owners, names, lists, rows.columns["reason"] if request.explain else None)
         rows.notices.append(f"Saved {len(rows)} relationships.")
     return rows
 
@@ -72,20 +72,6 @@ def as_columns(plan: Plan, lists: Lists) -> dict[str, Array]:
         "score": lists.scores[present],
         "method": labels[lists.filled[present].astype(int)],
     }
-
-
-def save(plan: Plan, owners: Nodes, names: list[str], lists: Lists) -> None:
-    """Write into Neo4j the lists of the owners with these ids."""
-    store, listed = as_neo4j(plan.snapshot.store, "Saving lists"), plan.listed
-    entries = {
-        name: [
-            [listed.ids[item], place, score, filled]
-            for place, (item, score, filled) in enumerate(zip(*parts, strict=True), 1)
-            if item >= 0
-        ]
-        for name, *parts in zip(names, *(part.tolist() for part in lists), strict=True)
-    }
-    store.save(owners.noun, listed.noun, plan.method.spec, entries)
 
 
 def _notices(plan: Plan, lists: Lists, hidden: Sparse | None, barred: Sparse | None) -> list[str]:
