@@ -200,6 +200,7 @@ def test_what_cannot_apply_is_refused(store, tmp_path):
         (lambda: store.recommend("u1", hide_kind="purchse"), RecgraphError, "'purchase'"),
         (lambda: store.recommend("u1", only_file=[("x",)]), UnknownIdError, "none of the items"),
         (lambda: store.recommend("u1", only_file=[{"user": "u1"}]), InputError, "like the item"),
+        (lambda: store.recommend_all(users_file=[]), InputError, "has no ids"),
         (lambda: store.recommend("u1", only_file=tmp_path / "no.csv"), InputError, "no file"),
     ]:
         with pytest.raises(error, match=words):

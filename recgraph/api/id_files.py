@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from ..errors import UnknownIdError, option
+from ..errors import InputError, UnknownIdError, option
 from ..graph.log import Log
 from ..graph.lookup import find_some, listed_briefly
 from ..graph.nodes import Nodes
@@ -84,6 +84,8 @@ class IdFile:
             columns["item"] = columns["item"].by_title(log.items)
         for noun in ["user"] if name == "users_file" else columns:
             texts, numbers, _ = columns[noun]
+            if not texts and name != "exclude_file":  # A failed export must not empty every list.
+                raise InputError(f"{option(name)} would leave nothing: {table.label} has no ids.")
             absent = [texts[place] for place in np.flatnonzero(numbers < 0).tolist()]
             if absent and len(absent) == len(texts) and name != "exclude_file":
                 raise UnknownIdError(

@@ -15,7 +15,7 @@ from ..support.arrays import Array, Sparse, row_numbers
 from ..support.parallel import blocks
 from .caps import CappedLists, Caps
 from .personal import PersonalRules, either
-from .query import Queries, Scores, dense
+from .query import Queries, Scores
 from .rerank import MOST_RERANKED, pool_size, rerank
 from .top_k import Best, best
 
@@ -63,7 +63,7 @@ class Ranker:
         """Lists from their first place on, by default to the end of the page that is asked for."""
         length, varied = length or self.offset + self.n, self.diversity or self.novelty
         if self.caps:
-            return self._capped(self.caps, dense(scores, hidden.shape[0]), hidden, length)
+            return self._capped(self.caps, scores, hidden, length)
         size = pool_size(self.n) if varied else length
         found = best(scores, size, hidden, self.allowed, self.model.min_score)
         if varied:
@@ -82,12 +82,14 @@ class Ranker:
     def blocks(self, owners: Array) -> list[Array]:
         """Blocks of the size that the model scores best, and whose lists stay small."""
         length = min(self.offset + self.n, len(self.graph.items) + 1)
-        if self.caps or (self.personal and self.personal.only):  # These hold a cell for every item.
+        if self.caps or (
+            self.personal and self.personal.only
+        ):  # These may hold a cell for every item.
             length = len(self.graph.items) + 1
         size = min(self.model.block_size, max(1, CELLS_A_BLOCK // length))
         return [owners[block] for block in blocks(len(owners), size)]
 
-    def _capped(self, caps: Caps, scores: Array, hidden: Sparse, length: int) -> Lists:
+    def _capped(self, caps: Caps, scores: Scores, hidden: Sparse, length: int) -> Lists:
         length = min(length, hidden.shape[1])
         lists, pool, reorder = CappedLists(caps, length, hidden, self.allowed), 5 * length, None
         if self.diversity or self.novelty:
@@ -98,7 +100,7 @@ class Ranker:
         lists.extend(scores, self.model.min_score, pool, reorder)
         filled = np.arange(length) >= lists.lengths[:, None]
         if self.fallback is not None:
-            lists.extend(np.broadcast_to(self.fallback, hidden.shape), 0.0, pool, None)
+            lists.extend(self.fallback, 0.0, pool, None)
         return Lists(*lists.found, filled)
 
 
