@@ -4,7 +4,7 @@ MATCH {{ item(item) }}
 CALL (item) {
   {{ seen_by(item, user, rating) }}
   RETURN count(user) AS people, count(CASE WHEN weight > 0 THEN 1 END) AS likes,
-    avg(rating) AS mean_rating
+    round(avg(rating), 9) AS mean_rating
 }
 WITH item, people, likes, mean_rating WHERE $min_people <= people <= $max_people
 // One more like and one more dislike are counted, so that 5 of 5 does not beat 39 of 40.
