@@ -186,6 +186,7 @@ def storing(name: str, db: Any, duration: float) -> None:
             added += len(rec.add(USERS[added], ITEMS[added]))
         alone = added / (time.monotonic() - start)
     with Process(db, "item-cf") as server:
+        server.write("POST", "/events", [{"user": user, "item": ITEMS[0]} for user in USERS[:32]])
         load = wrk(server.url, ADDING, 2 * duration, connections=32)
     assert not load.failed
     header("Events a second", "32 clients", "`add` in a loop", "Ratio", "Target")
