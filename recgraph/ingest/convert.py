@@ -160,7 +160,7 @@ class Converter:
     def _spelled(self, role: str) -> str:
         """SQL for an id, a basket, a kind or a text."""
         stored = self.staging.older_ids[_SIDES[role]] if role in _SIDES else ()
-        found = spelled(self.sql, role, f"c{self.roles[role]}", stored, self.raw.is_digits)
+        found = spelled(self.sql, role, f"c{self.roles[role]}", stored, self.raw.is_bare)
         if found.join:
             self.joins.append(found.join)
             self.problems.append(f"{found.problem} AS {role}_problem")

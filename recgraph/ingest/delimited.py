@@ -45,6 +45,7 @@ def read_delimited(connection: Connection, files: Mapping[Path, str], spec: Tabl
 
     names = spec.names or layout.header or numbered(layout.width)
     words = _SEPARATOR_NAMES.get(layout.separator, repr(layout.separator))
+    tab = "\t" if layout.separator == "\t" else ""
     raw = Raw(
         list(names),
         place,
@@ -55,6 +56,7 @@ def read_delimited(connection: Connection, files: Mapping[Path, str], spec: Tabl
         separator=layout.separator,
         notices=[f"{labels[0]}: passed over {t[:60]!r}, above the table." for t in layout.above],
         has_parts=len(paths) > 1,
+        is_bare=not spec.quote and all(_is_bare(path, tab) for path in paths),
     )
     if broken:
         raw.broken = broken.rows
@@ -80,14 +82,18 @@ def read_adjacency(connection: Connection, path: Path, label: str) -> Raw:
         lambda rowid: f"{label}, pair {rowid + 1}",
         "as adjacency lists",
         layout="adjacency",
-        is_digits=_has_only_digits(path),
+        is_bare=_is_bare(path, " \t"),
     )
 
 
-def _has_only_digits(path: Path) -> bool:
+def _is_bare(path: Path, separators: str) -> bool:
+    """Whether a file is printable ASCII with no space, quote or plus sign but its separators."""
+    bare = (
+        bytes(range(ord("!"), ord("~") + 1)).translate(None, b"\"'+") + f"\n{separators}".encode()
+    )
     with path.open("rb") as file:
-        chunks = iter(lambda: file.read(2**22), b"")
-        return not any(chunk.translate(None, b"0123456789 \t\n,") for chunk in chunks)
+        chunks = iter(lambda: file.read(2**20), b"")
+        return not any(chunk.translate(None, bare) for chunk in chunks)
 
 
 class _Broken:

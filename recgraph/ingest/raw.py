@@ -34,8 +34,8 @@ class Raw:
     options: tuple[str, ...] = ()
     #: The layout that its rows were made from, if it was no table.
     layout: str | None = None
-    #: Whether every cell is known to be digits alone, so that no id needs a closer look.
-    is_digits: bool = False
+    #: Whether its text has no space, quote or plus sign, so that few ids need a closer look.
+    is_bare: bool = False
     #: Its name in SQL, which is another while it waits for its turn.
     table: str = "raw"
     #: Whether it joins several files. Then a last column, `part`, numbers each row's file.

@@ -97,7 +97,7 @@ class Reader:
             table=name,
             place=place,
             has_parts=True,
-            is_digits=all(raw.is_digits for raw in raws),
+            is_bare=all(raw.is_bare for raw in raws),
             broken=sum(raw.broken for raw in raws),
             first_broken=next((raw.first_broken for raw in raws if raw.broken), ""),
             notices=[notice for raw in raws for notice in raw.notices],

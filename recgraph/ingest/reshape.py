@@ -31,7 +31,7 @@ def rewrite(table: Table, added: list[str], names: list[str], joined: str = "") 
     cells = ", ".join([*kept, *added, *(["own.part"] if raw.has_parts else [])])
     source = f"{raw.table} AS own {joined} ORDER BY own.rowid" if joined else f"{raw.table} AS own"
     table.connection.execute(f"CREATE OR REPLACE TABLE {raw.table} AS SELECT {cells} FROM {source}")
-    raw.names = [*raw.names, *names]
+    raw.names, raw.is_bare = [*raw.names, *names], False
     table.changed()
 
 
@@ -91,6 +91,7 @@ def replace_values(table: Table) -> None:
         for code, meaning in table.spec.values.get(role, {}).items():
             cases.append(f"WHEN {raw.cell(n)} = {literal(code)} THEN {literal(meaning)}")
         if cases:
+            raw.is_bare = False
             value = f"CASE {' '.join(cases)} ELSE c{n} END"
             table.connection.execute(
                 f"UPDATE {raw.table} SET c{n} = {value} WHERE {value} IS DISTINCT FROM c{n}"

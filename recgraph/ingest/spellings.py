@@ -27,12 +27,12 @@ def spelled(
     role: str,
     column: str,
     stored: Container[str] = (),
-    is_digits: bool = False,
+    is_bare: bool = False,
 ) -> Spelled:
     """How to read a column of `raw`. A value that is among `stored` stays as it is written."""
     read, odd = _reader(role)
-    if is_digits and role in ("user", "item"):
-        odd = f"strlen(cell) > {limits.ID_BYTES}"
+    if is_bare and role in ("user", "item"):
+        odd = f"suffix(cell, '.0') OR strlen(cell) > {limits.ID_BYTES}"
     query = f"SELECT DISTINCT cell FROM (SELECT {column} AS cell FROM raw) WHERE {odd}"
     changed: dict[str, str | None] = {}
     problems: dict[str, str] = {}
