@@ -38,6 +38,8 @@ def default_kind_weight(kind: str) -> float:
     >>> [default_kind_weight(kind) for kind in ("Order Refunded", "ad_impression", "purchase")]
     [-1.0, 0.0, 1.0]
     """
+    if kind in ("rated", "interacted"):  # Most stores have no other, and need compile no pattern.
+        return 1.0
     if _is_one_of(_AGAINST, kind):
         return -1.0
     return 0.0 if _is_one_of(_SHOWN, kind) else 1.0

@@ -115,7 +115,17 @@ class Description:
 @cache
 def bundled() -> dict[str, Description]:
     """The shipped descriptions, by the names of their files."""
-    return {path.stem: _read(path) for path in sorted(folder("loaders").glob("*.toml"))}
+    return shipped(by_content=False) | shipped(by_content=True)
+
+
+@cache
+def shipped(by_content: bool) -> dict[str, Description]:
+    """Those that go by a table's content, or the others. Most loads need to parse only one sort."""
+    return {
+        path.stem: _read(path)
+        for path in sorted(folder("loaders").glob("*.toml"))
+        if bool(re.search(r"\n(has|starts) = ", path.read_text("utf-8"))) == by_content
+    }
 
 
 def find_description(loader: str | Path) -> Description:
@@ -129,7 +139,7 @@ def find_description(loader: str | Path) -> Description:
 
 def recognize(place: Traversable) -> Description | None:
     """The shipped description that fits a folder. One with a name goes before a general one."""
-    fitting = [each for each in bundled().values() if each.fits(place)]
+    fitting = [each for each in shipped(by_content=False).values() if each.fits(place)]
     return max(fitting, key=lambda each: each.name is not None, default=None)
 
 

@@ -10,7 +10,7 @@ from ..errors import InputError
 from . import questions, reshape
 from .advice import lacking_roles
 from .convert import Converter
-from .description import bundled
+from .description import shipped
 from .joins import find_lookups, join_lookups
 from .keys import KnownIds
 from .names import is_usual, suggests
@@ -195,7 +195,7 @@ def _is_published(table: Table) -> bool:
     """Whether it is a file of a shipped dataset, whose values need no judging."""
     if table.is_recognized or not (table.description.name or table.description.recognize):
         return False
-    return any(table.description is each for each in bundled().values())
+    return any(table.description is each for each in shipped(by_content=False).values())
 
 
 def _is_one_a_row(table: Table) -> bool:

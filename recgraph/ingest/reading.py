@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..support.progress import progress
-from .description import TableSpec, bundled
+from .description import TableSpec, shipped
 from .formats import read_raw
 from .names import suggests
 from .refusal import EmptyFileError, QuestionError
@@ -115,7 +115,7 @@ def _recognize(table: Table) -> None:
     first_row = None
     if not table.raw.has_header:
         first_row = [cell for column in table.columns for cell in column.cells[:1]]
-    for description in [table.description] if is_chosen else bundled().values():
+    for description in [table.description] if is_chosen else shipped(by_content=True).values():
         for spec in description.tables:
             is_wanted = table.spec.holds in (None, spec.holds)
             if is_wanted and spec.matches(table.raw.names, first_row):

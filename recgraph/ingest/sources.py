@@ -139,7 +139,7 @@ def _is(name: PurePath, spec: TableSpec) -> bool:
 
 def _locate(source: str, loader: Description | None) -> tuple[Path, Description | None]:
     path = Path(source).expanduser()
-    named = None if path.is_file() else bundled().get(source)
+    named = None if path.is_file() or os.sep in source else bundled().get(source)
     if named and named.name and not (path.is_dir() and named.fits(path)):
         if (folder("loaders") / named.name).is_dir():
             return folder("loaders") / named.name, named
