@@ -204,7 +204,7 @@ def test_the_time_limit_stops_a_walk_between_its_rounds(neo4j_uri, shape):
 
 def test_the_engines_agree_on_similar_users_and_on_everyone(neo4j_uri):
     with loaded(mixed_events(2), neo4j_uri) as rec:
-        for spec in QUICK:
+        for spec in ["personal-rank:tol=1e-13", *QUICK[1:]]:
             both = (rec.similar(user="u1", method=spec, engine=e) for e in ("arrays", "cypher"))
             same_scores(*both, key="user")
         both = (rec.recommend_all(3, "user-cf", engine=e) for e in ("arrays", "cypher"))
