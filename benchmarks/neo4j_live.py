@@ -15,6 +15,7 @@ from .common import DATA, SCRATCH, per_call, seconds, within
 from .server import running
 
 SECONDS_A_ROW = 5
+METHODS = (None, "personal-rank", "item-cf")
 NEWEST_EVENT = """MATCH (user:User {id: $user}), (item:Item {id: $item})
 CREATE (user)-[:INTERACTED {count: 1}]->(item)"""
 
@@ -50,7 +51,7 @@ def laps(ask: Callable[[str], object], users: Sequence[str]) -> list[float]:
 
 def under_max_age(rec: Recommender, driver: Driver, users: Sequence[str]) -> None:
     """The default engine with an older graph. No user asks twice, so no history is remembered."""
-    for method in (None, "personal-rank", "item-cf"):
+    for method in METHODS:
 
         def ask(user: str, method: str | None = method) -> list[str]:
             return [row.item for row in rec.recommend(user, method=method, max_age="1h")]

@@ -246,5 +246,8 @@ def test_the_compose_file_is_valid_and_listens_on_loopback_alone(request):
     command = [compose, "-f", request.config.rootpath / "docker-compose.yml", "config"]
     assert subprocess.run(command, capture_output=True, env={}).returncode != 0
     config = subprocess.check_output(command, text=True, env={"NEO4J_PASSWORD": "made-up-password"})
-    assert re.findall(r"127\.0\.0\.1|0\.0\.0\.0", config) == ["127.0.0.1"] * 2
+    # Compose 1 prints a port as one line, and Compose 2 as a table.
+    hosts = re.findall(r"(?:- |host_ip: )([\d.]+)(?=:\d+:|\s+target)", config)
+    assert len(hosts) == len(re.findall(r"/tcp|protocol: tcp", config)) >= 2
+    assert set(hosts) == {"127.0.0.1"}
     assert "neo4j/made-up-password" in config
