@@ -43,13 +43,9 @@ class Timeline:
         """
         like = places_in(likes, events.user, events.item)
         kept = np.flatnonzero((like >= 0) & in_favor(events, weighting, kinds))
-        position = np.nan_to_num(events.position[kept], nan=-np.inf)
-        row, time = events.user[kept], events.time[kept]
-        keys = [key for key in (position, time) if (key != key[:1]).any()]
-        order = np.lexsort([*keys, row])
-        kept = kept[order]
-        moment = run_numbers(row, *(key[order] for key in keys))
-        return cls(row, events.item[kept], like[kept], moment, time[order], events.basket[kept])
+        kept, moment = by_moment(events, kept)
+        row, item = events.user[kept], events.item[kept]
+        return cls(row, item, like[kept], moment, events.time[kept], events.basket[kept])
 
     @classmethod
     def at_once(cls, likes: Sparse) -> Self:
@@ -107,6 +103,14 @@ class Timeline:
         moment = run_numbers(self.moment[which])
         row, item, like = self.row[which], self.item[which], self.like[which]
         return Timeline(row, item, like, moment, self.time[which], self.basket[which])
+
+
+def by_moment(events: Events, which: Array) -> tuple[Array, Array]:
+    """The numbers of some sorted events, by user and then from the oldest on, and their moments."""
+    user, position = events.user[which], np.nan_to_num(events.position[which], nan=-np.inf)
+    keys = [key for key in (position, events.time[which]) if (key != key[:1]).any()]
+    order = np.lexsort([*keys, user])
+    return which[order], run_numbers(user, *(key[order] for key in keys))
 
 
 def in_favor(events: Events, weighting: Weighting, kinds: tuple[str, ...]) -> Array:

@@ -52,28 +52,27 @@ class Windows:
         inside = (others >= self.bounds[owners, None]) & (others < self.bounds[owners + 1, None])
         return others[inside], np.outer(values, kernel)[inside]
 
-    def spread(
-        self, starts: Sparse, per_user: Sparse, kernel: Array, scale: Array
-    ) -> Product | Array:
+    def sums(self, starts: Sparse, per_user: Sparse, kernel: Array) -> Sparse:
         """`starts @ enters`, times `per_user` of each moment's owner, near by `kernel`, `@ holds`.
 
-        Each item's sum is multiplied by its `scale`. The cost is that of the windows that are
-        entered, whatever the number of moments.
+        The cost is that of the windows that are entered, whatever the number of moments.
         """
         count = starts.shape[0]
+        if not count:
+            return starts
         if _Allowance.left > 0:
             indptr, items = self.enters.indptr, starts.indices
             entered = int((indptr[items + 1] - indptr[items]).sum())
             _Allowance.left -= entered * len(kernel) + count * _ROW_COST
             if count < KERNEL_ROWS or _Allowance.left > 0:
-                rows = [self._spread_row(starts, per_user, n, kernel) for n in range(count)]
-                return self._scores(rows[0] if count == 1 else vstack(rows, format="csr"), scale)
+                rows = [self._sums_of_row(starts, per_user, n, kernel) for n in range(count)]
+                return rows[0] if count == 1 else vstack(rows, format="csr")
         from .compiled.windows import spread
 
         index = self.holds, self.enters, self.owner, self.bounds, self.ones
-        return self._scores(spread(*index, starts, per_user, kernel), scale)
+        return spread(*index, starts, per_user, kernel)
 
-    def _spread_row(self, starts: Sparse, per_user: Sparse, number: int, kernel: Array) -> Sparse:
+    def _sums_of_row(self, starts: Sparse, per_user: Sparse, number: int, kernel: Array) -> Sparse:
         items, weights = row(starts, number)
         entered = take_rows(self.enters, items)
         moments, places = np.unique(entered.indices, return_inverse=True)
@@ -83,8 +82,8 @@ class Windows:
         parts = arrivals, reached, np.array([0, len(reached)], reached.dtype)
         return csr_array(parts, shape=(1, len(self.owner))) @ self.holds
 
-    def _scores(self, sums: Sparse, scale: Array) -> Product | Array:
-        """A product lets the cut skip the items that no window holds."""
+    def as_scores(self, sums: Sparse, scale: Array) -> Product | Array:
+        """Sums times each item's `scale`. A product lets the cut skip the other items."""
         if sums.shape[0] < KERNEL_ROWS:
             scores: Array = sums.toarray() * scale
             return scores

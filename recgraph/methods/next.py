@@ -159,7 +159,7 @@ class NextModel(Model):
     def score(self, queries: Queries) -> Scores:
         starts, shares = self._starts(queries)
         peers = self._peers(queries, shares, self.fans)
-        return self.windows.spread(starts, peers, self.kernel, self.discount)
+        return self.windows.as_scores(self.windows.sums(starts, peers, self.kernel), self.discount)
 
     def confidence(self, queries: Queries) -> Array:
         """A cart has no time, and is fresh."""

@@ -1,4 +1,4 @@
-"""`Windows.spread`, for a block of rows."""
+"""`Windows.sums`, for a block of rows."""
 
 import numpy as np
 from numba import uint32
