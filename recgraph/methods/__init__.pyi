@@ -10,6 +10,7 @@ from .friends import Friends as Friends
 from .hybrid import Hybrid as Hybrid
 from .interests import Interests as Interests
 from .item_cf import ItemCF as ItemCF
+from .learned import Learned as Learned
 from .links import Links as Links
 from .low_degree import LowDegree as LowDegree
 from .next import Next as Next

@@ -203,7 +203,7 @@ class NextModel(Model):
     def _starts(self, queries: Queries) -> tuple[Sparse, Sparse]:
         """What a path from each of the latest items starts with, and what it adds to sim(v)."""
         history = queries.history
-        later, tied = queries.timeline.ranks(history)
+        later, tied = queries.ranks
         is_recent = later < self.recent
         latest, ranks = keeping(history, is_recent), (later + (tied + 1) / 2)[is_recent]
         weights = latest.data * ranks**-self.recency * self.per_item[latest.indices]

@@ -59,6 +59,11 @@ class Queries:
         """The events behind `history`, oldest first. A cart comes after the user's own."""
         return self.in_order() if self.in_order else Timeline.at_once(self.history)
 
+    @own_property
+    def ranks(self) -> tuple[Array, Array]:
+        """For each entry of `history`, how many of its row's came later, and how many with it."""
+        return self.timeline.ranks(self.history)
+
     def renumbered(self, numbers: Array, width: int) -> "Queries":
         """The same queries with each item under another number, or left out where that is -1."""
         moves = one_each(numbers, width)

@@ -30,6 +30,7 @@ VARIANTS = [
     "content:vectors=vector",
     "hybrid:content=1,item-cf=2,item-cf.neighbors=all,friends=0.5",
     "item-cf:trend=0.5",
+    "learned:order=false",
     "hybrid:next=1,next.trend=1,next.trend_floor=0,next.fade=1y",
 ]
 PREDICTING += ["hybrid:user-knn=1,biased-factors=2"]
@@ -108,7 +109,7 @@ def test_a_score_follows_the_history_that_the_query_holds(films, spec):
     assert not np.allclose(changed, scored(own))
     if not any(word in spec for word in ("friend", "occupation")):
         unseen = np.setdiff1d(np.arange(len(changed)), other.seen.indices)
-        leaves_out_the_asker = spec == "user-cf" or "next" in spec
+        leaves_out_the_asker = spec in ("user-cf", "learned") or "next" in spec
         assert leaves_out_the_asker or changed[unseen] == pytest.approx(newcomer[unseen])
 
 
