@@ -1,6 +1,6 @@
 """The search for the blend of some methods, and of the trend, that does best on a holdout."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
@@ -68,12 +68,16 @@ class Judge:
         """For each task, each query's NDCG."""
         return [pool.ndcg(self._scores(pool, mix)) for pool in self.pools]
 
-    def best(self, start: Mix, others: Iterator[Mix]) -> Mix:
+    def each_alone(self) -> list[Mix]:
+        """A mix for each method that was scored."""
+        return [Mix(tuple(weights)) for weights in np.eye(len(self.pools[0].scores)).tolist()]
+
+    def best(self, start: Mix, others: Iterable[Mix], least_gain: float = _LEAST_GAIN) -> Mix:
         """The best of the other mixes, if it is clearly better than the one to start from."""
         before, best, lead = self.measure(start), start, 0.0
         for mix in others:
             gain, error = relative_gain(before, self.measure(mix))
-            least = _LEAST_GAIN_OF_A_METHOD if mix.size > start.size else _LEAST_GAIN
+            least = _LEAST_GAIN_OF_A_METHOD if mix.size > start.size else least_gain
             if gain > max(error, least, lead):
                 best, lead = mix, gain
         return best
@@ -117,12 +121,12 @@ def judge_of(holdout: Holdout, methods: Sequence[Method], include_seen: bool) ->
 
 
 def best_mix(judge: Judge, count: int, blends: bool) -> Mix:
-    """Start from the best of `count` methods, of which the first wins a near tie, and improve.
+    """Start from the best of the first `count` methods, the very first if it is close, and improve.
 
     Without `blends` there is one method, and no item gets a score from the trend alone.
     """
-    alone = [Mix(tuple(weights)) for weights in np.eye(count).tolist()]
-    mix = judge.best(alone[0], iter(alone[1:]))
+    alone = judge.each_alone()[:count]
+    mix = judge.best(alone[0], alone[1:])
     for _ in range(2):
         start = mix
         mix = judge.best(mix, _with_trends(mix, list(judge.trends), _FLOORS if blends else (0.0,)))

@@ -45,9 +45,10 @@ def choice_for(snapshot: Snapshot, weighting: Weighting) -> Choice:
 
     def validated(with_repeats: bool) -> Method:
         def find() -> str:
-            return validate(snapshot.graph(weighting), facts, with_repeats).spec
+            method = validate(snapshot.graph(weighting), facts, with_repeats)
+            return json.dumps([method.spec, vars(method).get("weights")])
 
-        return ranking_method(_kept(snapshot, f"{weighting.key} {with_repeats}", find))
+        return _method(_kept(snapshot, f"{weighting.key} {with_repeats}", find))
 
     # A load of attributes or baskets changes the facts without adding events.
     log = snapshot.log
@@ -80,6 +81,17 @@ def _present_finding(snapshot: Snapshot, name: str, find: Callable[[], str]) -> 
         memory.discard(key)
         finding = memory.get(key, recall_or_find)
     return finding.text
+
+
+@lru_cache(64)
+def _method(text: str) -> Method:
+    """`learned` keeps its weights, so that a write does not mean training it again."""
+    spec, weights = json.loads(text)
+    if weights is None:
+        return ranking_method(spec)
+    from ..methods.learned import Learned
+
+    return Learned(weights=weights)
 
 
 @lru_cache(64)

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..graph.bipartite import Graph
 from ..methods.base import Method
+from ..methods.learned import Learned
 from ..methods.specs import ranking_method
 from ..support.progress import progress
 from .blending import best_mix, judge_of
@@ -13,6 +14,9 @@ from .holdout import Holdout, hold_out
 # EASE is fitted again after each write, and for this many items that takes about half a second.
 _EASE_ITEMS = 2500
 _LEAST_SHARE_FOR_EASE = 0.4
+_MOST_EVENTS_FOR_FACTORS = 150_000
+# Training takes up to a minute, and each answer costs several methods, so it must be worth that.
+_EVENTS_FOR_LEARNED, _LEAST_GAIN_OF_LEARNED = (100_000, 2_000_000), 0.02
 
 
 def best_method(graph: Graph, facts: Facts, with_repeats: bool) -> Method | None:
@@ -22,10 +26,20 @@ def best_method(graph: Graph, facts: Facts, with_repeats: bool) -> Method | None
     with progress("Choosing a method"):
         holdout = hold_out(graph)
         methods = [ranking_method(spec) for spec in candidates(holdout, facts, with_repeats)]
-        judge = judge_of(holdout, methods, with_repeats)
+        rivals = [Learned().trained(holdout.graph)] if _suits_learned(facts) else []
+        judge = judge_of(holdout, [*methods, *rivals], with_repeats)
         if judge is None:
             return None
-        return best_mix(judge, len(methods), blends=not facts.is_large).method(methods)
+        mix = best_mix(judge, len(methods), blends=not facts.is_large)
+        alone = judge.each_alone()[len(methods) :]
+        return judge.best(mix, alone, _LEAST_GAIN_OF_LEARNED).method([*methods, *rivals])
+
+
+def _suits_learned(facts: Facts) -> bool:
+    """It gains most where order is all that there is, and it knows nothing of the trend."""
+    fewest, most = _EVENTS_FOR_LEARNED
+    is_only_ordered = facts.has_order and not facts.has_times
+    return is_only_ordered and not facts.is_large and fewest <= facts.events <= most
 
 
 def candidates(holdout: Holdout, facts: Facts, with_repeats: bool) -> list[str]:
@@ -36,8 +50,13 @@ def candidates(holdout: Holdout, facts: Facts, with_repeats: bool) -> list[str]:
     else:
         specs = ["paths", "low-degree", "user-cf"]
         degrees = np.sort(holdout.graph.item_degree[holdout.graph.item_degree > 0])
-        if degrees[-_EASE_ITEMS:].sum() >= _LEAST_SHARE_FOR_EASE * degrees.sum():
-            specs.append("ease" if len(degrees) <= _EASE_ITEMS else f"ease:items={_EASE_ITEMS}")
+        if len(degrees) <= _EASE_ITEMS:
+            specs.append("ease")
+        elif degrees[-_EASE_ITEMS:].sum() < _LEAST_SHARE_FOR_EASE * degrees.sum():
+            specs.append("filtered-walk")
+        else:
+            specs.append(f"ease:items={_EASE_ITEMS}")
+            specs += ["factors"] if facts.events <= _MOST_EVENTS_FOR_FACTORS else []
     if facts.has_order:
         # With no cut to show how long an order lasts, it is trusted only within a session.
         fades = facts.has_times and not holdout.follows_the_clock
