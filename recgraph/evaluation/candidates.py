@@ -1,6 +1,5 @@
 """Which methods suit some events, for when the caller names none."""
 
-from ..methods import REGISTRY
 from .setup import Setup
 
 _TRAVERSALS = ("personal-rank:alpha=0.5,beta=0.5", "paths", "low-degree", "user-cf", "item-cf")
@@ -10,7 +9,7 @@ _ITEMS_FOR_QUICK_EASE, _ITEMS_FOR_EASE = 4000, 6000
 
 def baselines(setup: Setup) -> list[str]:
     """What any method must beat."""
-    return _known(["popular", "trending"] if setup.traits.has_times else ["popular"])
+    return ["popular", "trending"] if setup.traits.has_times else ["popular"]
 
 
 def to_compare(setup: Setup) -> list[str]:
@@ -31,7 +30,7 @@ def to_tune(setup: Setup) -> list[str]:
     specs += ["factors", "filtered-walk", "learned", *baselines(setup)]
     extras = {"content": log.items.attribute_names, "friends": log.friends.nnz}
     extras |= {"links": log.links.nnz}
-    return _known([*specs, *(name for name, amount in extras.items() if amount)])
+    return [*specs, *(name for name, amount in extras.items() if amount)]
 
 
 def _for_traits(setup: Setup) -> list[str]:
@@ -41,7 +40,7 @@ def _for_traits(setup: Setup) -> list[str]:
         "repeat": traits.repeat_share > 0 and setup.request.include_seen,
         "together": traits.has_baskets,
     }
-    return _known([name for name, suited in suits.items() if suited])
+    return [name for name, suited in suits.items() if suited]
 
 
 def _for_cold_starts(setup: Setup) -> list[str]:
@@ -51,7 +50,3 @@ def _for_cold_starts(setup: Setup) -> list[str]:
     else:
         has_data = {"content": 1, "links": log.links.nnz}
     return [name for name, amount in has_data.items() if amount]
-
-
-def _known(specs: list[str]) -> list[str]:
-    return [spec for spec in specs if spec.partition(":")[0] in REGISTRY]

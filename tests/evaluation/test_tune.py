@@ -84,7 +84,7 @@ def test_with_no_method_all_that_suit_the_data_meet_the_default():
     rows = rec.tune(trials=2, save=True, split="random")
     names = {spec.partition(":")[0] for spec in rows.columns["method"]}
     assert names >= {"ease", "factors", "together", "content", "friends", "hybrid", "item-cf"}
-    assert names >= {"next", "trending", "personal-rank"}
+    assert names >= {"next", "trending", "personal-rank", "learned"}
     [default] = [row for row in rows if row.default]
     assert default.method == "item-cf:neighbors=1" and rows[0].ndcg > default.ndcg
     assert "auto" in names and contents(rec)["metadata"].defaults["method"] == rows[0].method
