@@ -128,7 +128,9 @@ def test_an_explanation_adds_up_to_the_score(films, spec):
     for row in films.recommend(USER, n=3, method=spec, explain=True, fallback=False, **weighting):
         parts = films.explain(USER, row.item, spec, **weighting)
         assert sum(part.contribution for part in parts) == pytest.approx(row.score, rel=1e-5)
-        assert parts[0].path == row.reason != ""
+        # Popularity may be the largest part of a learned score, but it sets no item apart.
+        main = [part.path for part in parts if spec != "learned" or "because you" in part.path]
+        assert main[0] == row.reason != ""
         assert f"is {row.rank} of" in parts.notices[0]
 
 
