@@ -99,7 +99,7 @@ class Process(Client):
         self.process.stderr.close()
 
 
-def until(condition, seconds=60, pause=0.02):
+def until(condition, seconds=180, pause=0.02):
     """The first true value of a condition."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -42,8 +42,10 @@ class Refresher:
         self.seconds = 0.0
         #: For what the main edition has lacked, work that needs it, and when it was last used.
         self._wanted: dict[str, tuple[Callable[[View], object], float]] = {}
+        start = time.monotonic()
         first = Edition(state.snapshot(), 0, next(iter(self._usual), None))
         rehearse_usual(first, self._usual, strict=True)
+        self._first_seconds = time.monotonic() - start
         self.present = Present(first)
         self._refresh_spare()
 
@@ -61,9 +63,12 @@ class Refresher:
 
     def run(self, stopped: threading.Event) -> None:
         """Refresh the main edition after each change, until stopped."""
+        took = self._first_seconds
         while self.present.changed.wait() and not stopped.is_set():
             self.present.changed.clear()
-            stopped.wait(max(_LEAST_REST, _REST * self._timed("Refreshing", self._refresh)))
+            before, took = took, self._timed("Refreshing", self._refresh)
+            # One long refresh may only have waited, as for someone's load, and earns no long rest.
+            stopped.wait(max(_LEAST_REST, _REST * min(took, 2 * before)))
 
     def run_spare(self, stopped: threading.Event) -> None:
         """Refresh the spare edition now and then, until stopped."""
