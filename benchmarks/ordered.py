@@ -2,6 +2,7 @@
 
 import sys
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -110,9 +111,9 @@ def beside_paths(title: str, rec: Recommender, count: int) -> None:
     graph = snapshot.graph(snapshot.weighting({}))
     users = common.sample(graph.users.ids.all, min(count, len(graph.users)))
     fit = seconds(lambda: ranking_method("next").fit(graph))
-    bulk = common.race(
-        {s: lambda s=s: rec.recommend_all(method=s, users=users) for s in ("next", "paths")}, 3
-    )
+    chosen, specs = SCRATCH / "users.csv", ("next", "paths")
+    pyarrow.csv.write_csv(pa.table({"user": users}), chosen)
+    bulk = common.race({s: partial(rec.recommend_all, 10, s, users_file=chosen) for s in specs}, 3)
     one = {s: per_call(lambda user, s=s: rec.recommend(user, method=s), users[:50]) for s in bulk}
     common.within(f"{title}: one user", one["next"], "paths", one["paths"], 2)
     common.within(f"{title}: {len(users):,} users", bulk["next"], "paths", bulk["paths"], 2)
