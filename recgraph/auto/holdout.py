@@ -16,7 +16,9 @@ from ..support.clock import NO_TIME
 
 _MOST_EVENTS = 2_000_000  # A larger graph is judged by an even sample of its users.
 _SCORES_AN_EVENT = 120  # what a task may ask of each method, so that the cost follows the data
-_FEWEST_QUERIES, _MOST_QUERIES = 600, 3000
+# A query in order, or over a large catalogue, costs several times as much as another.
+_ITEMS_FOR_MANY_QUERIES = 50_000
+_FEWEST_QUERIES, _FEWEST_DEAR_QUERIES, _MOST_QUERIES = 2000, 600, 3000
 _LATEST_SHARE = 0.1
 _USERS_AFTER_A_CUT = 300
 _RANDOM_SHARE = 0.15
@@ -65,7 +67,10 @@ def hold_out(graph: Graph) -> Holdout:
         step = -(-len(events) // _MOST_EVENTS)
         events = events[in_ranges(*events.ranges(np.arange(0, len(graph.users), step)))]
     affordable = min(_SCORES_AN_EVENT * len(events) // len(graph.items), len(graph.users) // 2)
-    count = int(np.clip(affordable, _FEWEST_QUERIES, _MOST_QUERIES))
+    is_dear = graph.traits.has_order or len(graph.items) > _ITEMS_FOR_MANY_QUERIES
+    count = int(
+        np.clip(affordable, _FEWEST_DEAR_QUERIES if is_dear else _FEWEST_QUERIES, _MOST_QUERIES)
+    )
     found = _after_a_cut(graph, events, count, chance) if is_mostly_timed(events) else None
     held, tasks = found or _within_users(graph, events, count, chance)
     trained = Graph.of(replace(graph.log, events=events[~held]), graph.weighting)

@@ -17,6 +17,7 @@ _LEAST_SHARE_FOR_EASE = 0.4
 _MOST_EVENTS_FOR_FACTORS = 150_000
 # Training takes up to a minute, and each answer costs several methods, so it must be worth that.
 _EVENTS_FOR_LEARNED, _LEAST_GAIN_OF_LEARNED = (100_000, 2_000_000), 0.02
+_USERS_FOR_LEARNED = 8000
 
 
 def best_method(graph: Graph, facts: Facts, with_repeats: bool) -> Method | None:
@@ -26,7 +27,10 @@ def best_method(graph: Graph, facts: Facts, with_repeats: bool) -> Method | None
     with progress("Choosing a method"):
         holdout = hold_out(graph)
         methods = [ranking_method(spec) for spec in candidates(holdout, facts, with_repeats)]
-        rivals = [Learned().trained(holdout.graph)] if _suits_learned(facts) else []
+        rivals = []
+        if _suits_learned(facts):
+            trained = Learned(sample=_USERS_FOR_LEARNED).trained(holdout.graph)
+            rivals.append(Learned(weights=trained.weights))
         judge = judge_of(holdout, [*methods, *rivals], with_repeats)
         if judge is None:
             return None
