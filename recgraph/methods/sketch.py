@@ -45,8 +45,9 @@ def through_moments(windows: Windows, rounds: list[int]) -> list[Array]:
 def _sketches(step: Callable[[Array], Array], degree: Array, rounds: list[int]) -> list[Array]:
     """What all walks share, the pull of popular items, is taken out after each step."""
     shared = np.sqrt(degree * inverse(degree.sum())).astype(np.float32)
-    vectors = np.random.default_rng(0).standard_normal((len(degree), _SIZE), np.float32)
-    vectors[degree == 0] = 0
+    # Only items with an edge draw a vector, so that one without changes no other's.
+    joined, vectors = np.flatnonzero(degree), np.zeros((len(degree), _SIZE), np.float32)
+    vectors[joined] = np.random.default_rng(0).standard_normal((len(joined), _SIZE), np.float32)
     found = []
     for done in range(1, max(rounds) + 1):
         vectors = step(vectors)
