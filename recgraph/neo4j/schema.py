@@ -90,7 +90,7 @@ class _Table:
         names = value if isinstance(value, list) else [value]
         if not names or not all(isinstance(name, str) and is_name(name) for name in names):
             raise self.error(f"{self.prefix}{key} must be a name.")
-        return tuple(dict.fromkeys(names))
+        return tuple(dict.fromkeys(map(str, names)))
 
     def name(self, key: str, default: str) -> str:
         if isinstance(self.values.get(key), list):
