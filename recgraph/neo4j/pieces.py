@@ -87,8 +87,8 @@ class Pieces(EventPieces):
             return self.part("chains-of-patterns")
         rule = self._rule_for(self.mapping.events(), repeats=True).weight()
         given = {"types": "|".join(map(escaped, source.types)), "rule": rule}
-        labels = f"user:{self._users.label} AND item:{self._items.label}"
-        return self.part("chains-of-relationships", are_user_and_item=labels, **given)
+        labels = f"{self._users.label}|{self._items.label}"
+        return self.part("chains-of-relationships", labels=labels, **given)
 
     def hidden(self) -> str:
         """What a user's list must not hold, unless the statement says otherwise."""
