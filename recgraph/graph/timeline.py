@@ -145,7 +145,8 @@ def run_numbers(*keys: Array) -> Array:
     >>> run_numbers(np.array([7, 7, 7, 2]), np.array([1, 1, 3, 3])).tolist()
     [0, 0, 1, 2]
     """
-    return _starts_run(keys).cumsum(dtype=np.int32) - 1
+    numbers: Array = _starts_run(keys).cumsum(dtype=np.int32) - 1
+    return numbers
 
 
 def _starts_run(keys: tuple[Array, ...]) -> Array:

@@ -80,7 +80,8 @@ class Windows:
         flow = flow * dense_row(per_user, number)[self.owner[moments]]
         reached, arrivals = self.near(moments, flow, kernel)
         parts = arrivals, reached, np.array([0, len(reached)], reached.dtype)
-        return csr_array(parts, shape=(1, len(self.owner))) @ self.holds
+        sums: Sparse = csr_array(parts, shape=(1, len(self.owner))) @ self.holds
+        return sums
 
     def as_scores(self, sums: Sparse, scale: Array) -> Product | Array:
         """Sums times each item's `scale`. A product lets the cut skip the other items."""

@@ -36,7 +36,7 @@ def through_moments(windows: Windows, rounds: list[int]) -> list[Array]:
         joined = (owner[apart:] == owner[:-apart]) & is_small[apart:] & is_small[:-apart]
         earlier = np.flatnonzero(joined)
         pairs += take_rows(holds, earlier).T.tocsr() @ take_rows(holds, earlier + apart) / apart
-    pairs += pairs.T
+    pairs += pairs.T.tocsr()
     degree = row_sums(pairs)
     edges = scaled(pairs, inverse(degree, 0.5), inverse(degree, 0.5)).astype(np.float32)
     return _sketches(lambda vectors: edges @ vectors + vectors / 2, degree, rounds)

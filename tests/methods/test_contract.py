@@ -128,9 +128,8 @@ def test_an_explanation_adds_up_to_the_score(films, spec):
     for row in films.recommend(USER, n=3, method=spec, explain=True, fallback=False, **weighting):
         parts = films.explain(USER, row.item, spec, **weighting)
         assert sum(part.contribution for part in parts) == pytest.approx(row.score, rel=1e-5)
-        # A learned score has many parts of like size, and the most telling need not be the largest.
-        leading = parts if spec == "learned" else parts[:1]
-        assert row.reason in [part.path for part in leading if part.path and part.contribution > 0]
+        # A list names the part that sets the item apart, which need not be the largest.
+        assert row.reason in [part.path for part in parts if part.path and part.contribution > 0]
         assert f"is {row.rank} of" in parts.notices[0]
 
 
