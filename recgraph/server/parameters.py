@@ -18,7 +18,9 @@ MOST_CONDITIONS = 100
 _MOST_CHARACTERS = 2000
 
 # These would start a fit, write, or choose what the server keeps fresh and where it runs.
-_OPERATORS = frozenset({*WEIGHTING, "max_age", "reuse_model", "engine", "timeout", "save"})
+_OPERATORS = frozenset(
+    {*WEIGHTING, "max_age", "reuse_model", "engine", "timeout", "save", "save_as"}
+)
 # A text is let through only if it is of a kind that is matched against the data, and no more. So
 # an option that names a file, an address or Cypher stays out without being listed.
 _PLAIN_TEXTS = frozenset({"ID", "K=V", "KIND", "ATTRIBUTE", "ATTRIBUTE=N", "SPEC"})

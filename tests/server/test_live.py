@@ -1,5 +1,6 @@
 """What counts at once, what follows in the background, and what a write stores."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -154,7 +155,7 @@ def test_events_mean_what_they_do_in_add_and_are_safe_to_send_twice(rec, serve):
     assert kinds() == ["view", "buy", "view"]
 
 
-def test_a_group_shares_a_commit_and_a_refusal_is_only_its_senders(serve):
+def test_a_group_shares_a_commit_and_a_refusal_is_only_its_senders(serve, monkeypatch):
     rec = loaded([("u", "a", 4)])
     server = serve(rec, "popular")
 
@@ -162,17 +163,25 @@ def test_a_group_shares_a_commit_and_a_refusal_is_only_its_senders(serve):
         event = {"user": f"n{number}", "item": "a", "rating": 9 if number == 5 else 4}
         return server.send("POST", "/events", [event, event | {"item": "b", "rating": 3}])
 
-    with ThreadPoolExecutor(17) as pool, rec._store._lock:
+    def held_up(change):
+        begun.set()
+        assert allowed.wait(180)
+        return apply(change)
+
+    begun, allowed, apply = threading.Event(), threading.Event(), rec._store.apply
+    monkeypatch.setattr(rec._store, "apply", held_up)
+    with ThreadPoolExecutor(17) as pool:
         sent = [pool.submit(send, 0)]
-        until(lambda: server.metric("recgraph_waiting_writes") == 0)
+        assert begun.wait(180)
         sent += [pool.submit(send, number) for number in range(1, 17)]
-        until(lambda: server.metric("recgraph_waiting_writes") >= 14)
+        until(lambda: server.metric("recgraph_waiting_writes") == 16)
         assert not any(each.done() for each in sent)
+        allowed.set()
     replies = [each.result() for each in sent]
     assert [n for n, reply in enumerate(replies) if reply.status != 200] == [5]
     assert replies[5].status == 400 and "outside the scale" in replies[5].text
     assert len(contents(rec)["events"]) == 1 + 2 * 16
-    assert server.metric("recgraph_commits_total") <= 8
+    assert server.metric("recgraph_commits_total") == 5  # the first, and then 8, 4, 2 and 1
 
 
 @pytest.mark.parametrize(
