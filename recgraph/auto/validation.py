@@ -14,7 +14,7 @@ from .holdout import Holdout, hold_out
 # EASE is fitted again after each write, and for this many items that takes about half a second.
 _EASE_ITEMS = 2500
 _LEAST_SHARE_FOR_EASE = 0.4
-_MOST_EVENTS_FOR_FACTORS = 150_000
+_MOST_EVENTS_FOR_FACTORS, _MOST_WALK_STEPS = 150_000, 5e10
 # Training takes up to a minute, and each answer costs several methods, so it must be worth that.
 _EVENTS_FOR_LEARNED, _LEAST_GAIN_OF_LEARNED = (100_000, 2_000_000), 0.02
 _USERS_FOR_LEARNED = 8000
@@ -57,7 +57,9 @@ def candidates(holdout: Holdout, facts: Facts, with_repeats: bool) -> list[str]:
         if len(degrees) <= _EASE_ITEMS:
             specs.append("ease")
         elif degrees[-_EASE_ITEMS:].sum() < _LEAST_SHARE_FOR_EASE * degrees.sum():
-            specs.append("filtered-walk")
+            # Where tastes are local, long walks are the safest choice, if everyone can have one.
+            if len(holdout.graph.users) * facts.events <= _MOST_WALK_STEPS:
+                specs.insert(0, "filtered-walk")
         else:
             specs.append(f"ease:items={_EASE_ITEMS}")
             specs += ["factors"] if facts.events <= _MOST_EVENTS_FOR_FACTORS else []
