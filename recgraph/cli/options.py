@@ -21,7 +21,7 @@ Handler: TypeAlias = Callable[..., Answer]
 Decorator: TypeAlias = Callable[[Handler], Handler]
 _SERVER = r"neo4j$|[\w+]+://"
 _FLAGS = {"method": ("-m", "--method"), "n": ("-n",), "columns": ("--column",)}
-_TYPES: dict[type, click.ParamType] = {Path: click.Path()}
+_TYPES: dict[type, click.Path] = {Path: click.Path()}
 
 
 class _Command(click.Command):

@@ -31,12 +31,14 @@ def through_users(graph: Graph, rounds: list[int]) -> list[Array]:
 def through_moments(windows: Windows, rounds: list[int]) -> list[Array]:
     """The same for walks between items that one user had a few moments apart."""
     holds, owner = windows.holds, windows.owner
-    is_small, pairs = np.diff(holds.indptr) <= _LARGEST_MOMENT, csr_array((holds.shape[1],) * 2)
+    is_small = np.diff(holds.indptr) <= _LARGEST_MOMENT
+    pairs: Sparse = csr_array((holds.shape[1],) * 2)
     for apart in range(1, _MOMENTS_APART + 1):
         joined = (owner[apart:] == owner[:-apart]) & is_small[apart:] & is_small[:-apart]
         earlier = np.flatnonzero(joined)
-        pairs += take_rows(holds, earlier).T.tocsr() @ take_rows(holds, earlier + apart) / apart
-    pairs += pairs.T.tocsr()
+        counts = take_rows(holds, earlier).T.tocsr() @ take_rows(holds, earlier + apart)
+        pairs = pairs + counts / apart
+    pairs = pairs + pairs.T.tocsr()
     degree = row_sums(pairs)
     edges = scaled(pairs, inverse(degree, 0.5), inverse(degree, 0.5)).astype(np.float32)
     return _sketches(lambda vectors: edges @ vectors + vectors / 2, degree, rounds)
