@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from recgraph import Recommender
+from recgraph import Recommender, UsageError
 from recgraph.auto import facts, validation
 
 from .graphs import DAY, items, loaded, same_list
@@ -139,6 +139,29 @@ def test_a_large_graph_gets_one_pruned_method(monkeypatch):
     rec = loaded(in_tastes())
     assert rec.recommend("u1")[0].method in ("paths:neighbors=100", "item-cf")
     assert rec.similar("i1")[0].method == "cosine:neighbors=200"
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_users_with_one_event_each_leave_nothing_to_validate(monkeypatch, is_large):
+    if is_large:
+        monkeypatch.setattr(facts, "_MOST_SCORES", 100)
+    rec = loaded([{"user": n, "item": n % 30, "time": 1_700_000_000 + n} for n in range(1200)])
+    spec = "paths:neighbors=100" if is_large else "personal-rank:alpha=0.5,beta=0.5"
+    assert f"For a user, auto runs {spec}" in rec.config().notices
+    assert len(rec.recommend(1)) == 10
+
+
+def test_events_that_were_stamped_with_the_day_of_their_import_have_no_cut():
+    rows = in_tastes(400)
+    rec = loaded([row | {"time": "2024-01-01" if n % 3 else None} for n, row in enumerate(rows)])
+    rec.add("u2", "i1", time="2024-02-01")
+    assert {int(item[1:]) // 10 for item in items(rec.recommend("u1", n=3))} == {1}
+
+
+@pytest.mark.parametrize("spec", ["auto:trend=0.5", "hybrid:auto=1,content=1"])
+def test_it_is_no_part_of_another_method(spec):
+    with pytest.raises(UsageError, match="chooses its own blend"):
+        loaded([("u", "a")]).recommend("u", method=spec)
 
 
 def test_a_cart_leads_a_long_history():

@@ -15,7 +15,6 @@ from ..methods import DEFAULT_METHOD, ranking_method
 from ..methods.base import Method, Model
 from ..methods.cypher_file import names_file
 from ..methods.popular import for_everyone
-from ..methods.with_trend import WithTrend
 from ..ranking.ranker import Ranker
 from ..request import Request
 from ..snapshots.snapshot import Snapshot
@@ -98,7 +97,7 @@ class Plan:
     @own_property
     def choice(self) -> Choice | None:
         """What `auto` chooses by, if it was asked for."""
-        if self.asked.name != DEFAULT_METHOD or isinstance(self.asked, WithTrend):
+        if self.asked.name != DEFAULT_METHOD:
             return None
         if self.request.in_database:
             from ..neo4j.outline import Outline

@@ -10,7 +10,7 @@ from ..graph.traits import Traits
 from ..methods.base import Method
 from ..methods.specs import ranking_method
 from ..methods.with_trend import WithTrend
-from .facts import Facts
+from .facts import FOR_LARGE_GRAPHS, Facts
 
 #: It reaches furthest, which is what a graph with few paths needs.
 FOR_SMALL_GRAPHS = "personal-rank:alpha=0.5,beta=0.5"
@@ -83,4 +83,5 @@ def validate(graph: Graph, facts: Facts, with_repeats: bool) -> Method:
     """The best method on a holdout. What that takes is imported only if it comes to it."""
     from .validation import best_method
 
-    return best_method(graph, facts, with_repeats) or ranking_method(FOR_SMALL_GRAPHS)
+    unjudged = FOR_LARGE_GRAPHS if facts.is_large else FOR_SMALL_GRAPHS
+    return best_method(graph, facts, with_repeats) or ranking_method(unjudged)

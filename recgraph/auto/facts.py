@@ -9,6 +9,7 @@ from ..graph.bipartite import Graph
 
 #: With fewer events, nothing can be learned from setting some aside.
 FEWEST_EVENTS = 1000
+FOR_LARGE_GRAPHS = "paths:neighbors=100"
 # Lists for all users may cost this many scores, and this many steps of unpruned paths.
 _MOST_SCORES, _MOST_STEPS = 4e9, 5e10
 _MOST_DESCRIBED_ITEMS = 50_000

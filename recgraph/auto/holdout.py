@@ -85,7 +85,7 @@ def _after_a_cut(
     held = events.time >= cut
     active = np.unique(events.user[held])
     known = np.intersect1d(active, events.user[~held])
-    if len(known) < _USERS_AFTER_A_CUT:
+    if len(known) < _USERS_AFTER_A_CUT or not is_mostly_timed(events[~held]):
         return None
     users, own, _ = _sample(events, known, count, chance)
     later = Task(users, own[own.time < cut], own[own.time >= cut])
@@ -106,6 +106,8 @@ def _within_users(
     traits = graph.traits
     sizes = np.bincount(events.user)
     users, own, places = _sample(events, np.flatnonzero(sizes > 1), count, chance)
+    if not len(users):
+        return np.zeros(len(events), bool), []
     wanted = {}
     if traits.has_order:
         moment = moment_numbers(own)

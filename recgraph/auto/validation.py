@@ -1,5 +1,7 @@
 """Trying the methods that suit a graph on some of its own events."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..graph.bipartite import Graph
@@ -8,11 +10,12 @@ from ..methods.learned import Learned
 from ..methods.specs import ranking_method
 from ..support.progress import progress
 from .blending import best_mix, judge_of
-from .facts import Facts
+from .facts import FOR_LARGE_GRAPHS, Facts
 from .holdout import Holdout, hold_out
 
 # EASE is fitted again after each write, and for this many items that takes about half a second.
 _EASE_ITEMS = 2500
+_CAPPED_EASE = f"ease:items={_EASE_ITEMS}"
 _LEAST_SHARE_FOR_EASE = 0.4
 _MOST_EVENTS_FOR_FACTORS, _MOST_WALK_STEPS = 150_000, 5e10
 # Training takes up to a minute, and each answer costs several methods, so it must be worth that.
@@ -35,6 +38,9 @@ def best_method(graph: Graph, facts: Facts, with_repeats: bool) -> Method | None
         if judge is None:
             return None
         mix = best_mix(judge, len(methods), blends=not facts.is_large)
+        if replace(mix, prior=None).method([*methods, *rivals]).spec == _CAPPED_EASE:
+            # Alone, it has nothing for a history or a cart of rare items.
+            mix = replace(mix, weights=(max(mix.weights) / 10, *mix.weights[1:]))
         alone = judge.each_alone()[len(methods) :]
         return judge.best(mix, alone, _LEAST_GAIN_OF_LEARNED).method([*methods, *rivals])
 
@@ -49,7 +55,7 @@ def _suits_learned(facts: Facts) -> bool:
 def candidates(holdout: Holdout, facts: Facts, with_repeats: bool) -> list[str]:
     """The methods that suit a graph. The first stays unless another is clearly better."""
     if facts.is_large:
-        specs = ["paths:neighbors=100", "item-cf"]
+        specs = [FOR_LARGE_GRAPHS, "item-cf"]
         specs += ["trending"] if facts.has_times else []
     else:
         specs = ["paths", "low-degree", "user-cf"]
@@ -61,7 +67,7 @@ def candidates(holdout: Holdout, facts: Facts, with_repeats: bool) -> list[str]:
             if len(holdout.graph.users) * facts.events <= _MOST_WALK_STEPS:
                 specs.insert(0, "filtered-walk")
         else:
-            specs.append(f"ease:items={_EASE_ITEMS}")
+            specs.append(_CAPPED_EASE)
             specs += ["factors"] if facts.events <= _MOST_EVENTS_FOR_FACTORS else []
     if facts.has_order:
         # With no cut to show how long an order lasts, it is trusted only within a session.

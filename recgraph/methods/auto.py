@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..auto.choice import Choice
+from ..errors import UsageError
 from ..graph.bipartite import Graph
 from .base import Method, Model
 from .specs import ranking_method
@@ -16,8 +17,8 @@ class Auto(Method):
     and of the trend, that best finds them again. For a cart, `similar`, `audience` and a new user
     it goes by rules. A list's `method` names what ran, and `config` shows each choice.
 
-    Choosing costs about a second for each 100,000 events, up to two million. A store keeps the
-    choice until its events have grown or shrunk by a tenth.
+    Choosing costs a fit of each candidate, and up to 6,000 queries. A store keeps the choice
+    until its events have grown or shrunk by a tenth.
 
     >>> toy.recommend("B", n=1, method=Auto())[0].method
     'personal-rank:alpha=0.5,beta=0.5'
@@ -27,6 +28,12 @@ class Auto(Method):
 
     def fit(self, graph: Graph) -> Model:
         return Choice.of(graph).for_user().fit(graph)
+
+    def check_as_part(self) -> None:
+        raise UsageError(
+            "auto chooses its own blend and trend, so it cannot be given others. "
+            "Start from the SPEC that config shows."
+        )
 
     def for_users(self) -> Method:
         return ranking_method("user-cf").for_users()

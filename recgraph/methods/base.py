@@ -157,6 +157,9 @@ class Method(Parameterized, ABC):
         """Whether its lists hold what the user has had already, even without `include_seen`."""
         return False
 
+    def check_as_part(self) -> None:
+        """Refuse to be a part of a hybrid, or to take the trend as a prior."""
+
     @abstractmethod
     def fit(self, graph: Graph) -> Model:
         """Do the work that is the same for every query."""

@@ -41,6 +41,8 @@ class Blend(Parameterized):
         for each in given.items() if isinstance(given, Mapping) else given:
             spec, weight = each if isinstance(each, tuple) else (each, 1)
             method = parse_spec(spec)
+            if isinstance(method, Method):
+                method.check_as_part()
             checked.append((method, checked_weight(f"hybrid: the weight of {method.name}", weight)))
         predicting = {isinstance(method, Predictor) for method, _ in checked}
         if len(predicting) != 1 or any(isinstance(method, Blend) for method, _ in checked):

@@ -46,6 +46,7 @@ class WithTrend(Method):
     def __post_init__(self) -> None:
         if not isinstance(self.method, Method) or isinstance(self.method, WithTrend):
             raise UsageError("The trend is a prior for one method that ranks, such as ItemCF().")
+        self.method.check_as_part()
         vars(self)["name"] = self.method.name
         super().__post_init__()
         half_life_seconds(f"{self.name}: trend_half_life", self.trend_half_life)
