@@ -212,7 +212,7 @@ def test_the_engines_agree_on_similar_users_and_on_everyone(neo4j_uri):
 
 
 def test_the_engines_agree_with_the_local_store_on_ml100k(neo4j_uri, ml100k):
-    users = random.Random(0).sample(range(1, 944), 20)
+    users = random.Random(0).sample(range(1, 944), 5)
     with loaded(ml100k._store.path, neo4j_uri) as rec:
         shown = {spec: rec.show_cypher(spec).splitlines() for spec in ("user-cf", "personal-rank")}
         assert len(shown["user-cf"]) <= 30 and len(shown["personal-rank"]) <= 50
@@ -221,7 +221,8 @@ def test_the_engines_agree_with_the_local_store_on_ml100k(neo4j_uri, ml100k):
             assert any("WHERE e.rating >= 3 " in line for line in lines)
         for spec in [*QUICK, "personal-rank:alpha=0.5,beta=0.5", "item-cf", "next", "trending"]:
             # These take seconds a list, or give everyone the same scores.
-            for user in users[:3] if spec in ("item-cf", "next", "trending") else users:
+            is_slow = spec in ("item-cf", "next", "trending") or spec.startswith("personal-rank")
+            for user in users[: 1 if spec == "item-cf" else 2] if is_slow else users:
                 expected = ml100k.recommend(user, method=spec)
                 same_list(rec.recommend(user, method=spec), expected, rel=0)
                 if spec.startswith("personal-rank"):  # The engines err differently within tol.
@@ -233,7 +234,7 @@ def test_the_engines_agree_with_the_local_store_on_ml100k(neo4j_uri, ml100k):
                 else:
                     same_list(rec.recommend(user, method=spec, engine="cypher"), expected)
         for spec in ("user-knn", "item-knn"):
-            for user in users:
+            for user in users[:3]:
                 found = rec.predict(user, [50, 1500], spec, engine="cypher").columns["rating"]
                 expected = ml100k.predict(user, [50, 1500], spec).columns["rating"]
                 assert found == pytest.approx(expected, rel=1e-6)

@@ -31,7 +31,7 @@ CALLS = {
     "paths": [f"{USER} 7"],
     "factors": ["-m factors:factors=4,regularization=1,iterations=2"],
     "evaluate": ["-m paths", "-m paths --train train.csv --test test.csv"],
-    "tune": ["-m paths -m path-count --trials 2 --split random"],
+    "tune": ["-m paths -m path-count --trials 2 --split random --wide"],
     "methods": [""],
     "schema": [""],
     "serve": [],  # It runs until it is stopped. tests/server/ tries its options.

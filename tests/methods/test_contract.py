@@ -14,8 +14,9 @@ from recgraph.ranking.query import Queries, UserProfile, dense
 
 from ..graphs import contents, items, loaded, pairs, same_list, scores
 
-RANKING = [name for name, kind in REGISTRY.items() if issubclass(kind, Method)]
-PREDICTING = [name for name in REGISTRY if name not in RANKING]
+PREDICTING = [name for name, kind in REGISTRY.items() if not issubclass(kind, Method)]
+# `auto` is another method for each kind of question, so only a part of the contract applies to it.
+RANKING = [name for name in REGISTRY if name not in (*PREDICTING, "auto")]
 VARIANTS = [
     "personal-rank:steps=5",
     "paths:neighbors=5,length=5",
@@ -31,7 +32,7 @@ VARIANTS = [
     "hybrid:content=1,item-cf=2,item-cf.neighbors=all,friends=0.5",
     "item-cf:trend=0.5",
     "learned:order=false",
-    "hybrid:next=1,next.trend=1,next.trend_floor=0,next.fade=1y",
+    "hybrid:next=1,next.fade=1y,next.trend=1,next.trend_floor=0",
 ]
 PREDICTING += ["hybrid:user-knn=1,biased-factors=2"]
 NEEDS_A_USER = ("friends", "demographic")
@@ -39,6 +40,7 @@ FOLLOW_THE_TREND = ("trending", "repeat", "item-cf:trend=0.5")
 IGNORE_THE_HISTORY = (*NEEDS_A_USER, "popular", "random", "trending")
 NEEDS_RELATIONS = [spec for spec in VARIANTS if "director" in spec or "occupation" in spec]
 ranking = pytest.mark.parametrize("spec", RANKING + VARIANTS)
+ranking_or_auto = pytest.mark.parametrize("spec", ["auto", *RANKING, *VARIANTS])
 USER = "crime-fan-2"
 
 
@@ -113,7 +115,7 @@ def test_a_score_follows_the_history_that_the_query_holds(films, spec):
         assert leaves_out_the_asker or changed[unseen] == pytest.approx(newcomer[unseen])
 
 
-@ranking
+@ranking_or_auto
 def test_a_batch_equals_single_calls(films, spec):
     everyone = films.recommend_all(n=5, method=spec, where="year>1970")
     assert len(everyone) == 120 * 5
@@ -122,7 +124,7 @@ def test_a_batch_equals_single_calls(films, spec):
         same_list([row for row in everyone if row.user == user], single, rel=1e-3)
 
 
-@ranking
+@ranking_or_auto
 def test_an_explanation_adds_up_to_the_score(films, spec):
     weighting = {"weight_by": "log-count"}
     for row in films.recommend(USER, n=3, method=spec, explain=True, fallback=False, **weighting):
@@ -142,12 +144,12 @@ def test_an_audience_has_the_scores_that_its_users_get(films, spec):
         assert (own.score, own.method) == (pytest.approx(row.score, rel=1e-3), spec)
 
 
-@ranking
+@ranking_or_auto
 def test_the_order_of_rows_does_not_matter(films, shuffled, spec):
     same_list(shuffled.recommend(USER, method=spec), films.recommend(USER, method=spec))
 
 
-@ranking
+@ranking_or_auto
 def test_a_cached_model_answers_as_a_fresh_one_does(films, spec):
     fresh = films.recommend(USER, method=spec, min_rating=4)
     assert Recommender(films._store.path).recommend(USER, method=spec, min_rating=4) == fresh
@@ -165,7 +167,7 @@ def test_the_next_answer_reflects_an_added_event(films, spec):
     same_list(after, loaded(rec._store.read()[0]).recommend(USER, method=spec, n=70), rel=1e-6)
 
 
-@ranking
+@ranking_or_auto
 def test_a_graph_with_no_likes_gives_no_scores(spec):
     rec = loaded(pairs("u1-a:1 u2-a:2 u2-b:1"))
     if spec not in ("random", "content:vectors=vector", *NEEDS_RELATIONS) and "trend=" not in spec:
