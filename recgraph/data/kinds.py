@@ -40,7 +40,7 @@ def default_kind_weight(kind: str) -> float:
     """
     if kind in ("rated", "interacted"):  # Most stores have no other, and need compile no pattern.
         return 1.0
-    if _is_one_of(_AGAINST, kind):
+    if kind == "down" or _is_one_of(_AGAINST, kind):  # A vote, unlike `page_down`.
         return -1.0
     return 0.0 if _is_one_of(_SHOWN, kind) else 1.0
 

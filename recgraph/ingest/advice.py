@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from .headerless import likely_readings
+from .matrices import TICKS, is_blank
 from .names import is_known, is_other_number, is_usual, squeezed
 from .questions import doubtful_columns, namings
 from .refusal import QuestionError, Remedy
@@ -90,9 +91,13 @@ def _is_matrix(table: Table) -> bool:
         or 2 * sum(is_known(c.name) for c in cells) > len(cells)
     ):
         return False
-    sizes = (column.numbers[-1] < 1e5 if column.numbers else not column.counts for column in cells)
-    has_gaps = any(not cell.strip("0.") for column in cells for cell in column.cells)
+    sizes = (c.numbers[-1] < 1e5 if c.numbers else _is_ticked(c) for c in cells)
+    has_gaps = any(is_blank(cell) for column in cells for cell in column.cells)
     return all(sizes) and (has_gaps or len(cells) > 3)
+
+
+def _is_ticked(column: Column) -> bool:
+    return all(is_blank(value) or value.lower() in TICKS for value in column.counts)
 
 
 def _spare_ids(table: Table) -> list[Column]:

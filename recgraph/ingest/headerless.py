@@ -34,7 +34,9 @@ def roles_by_values(table: Table, holds: str) -> dict[str, int]:
     if "items" in table.spec.columns:  # What else a row has cannot be true of each of its items.
         free = [role for role in free if role not in ("rating", "count")]
     found = _other_roles(table, others, free)
-    left = [column for column in others if column.position not in found.values() and column.counts]
+    unwanted = [role for role, column in table.spec.columns.items() if column == "none"]
+    explained = _other_roles(table, others, free + unwanted).values()
+    left = [column for column in others if column.position not in explained and column.counts]
     roles |= {role: column.position for role, column in zip(assumed, ids, strict=True)} | found
     if assumed and (doubt := _doubt(table, roles, ids, left)):
         raise QuestionError(
@@ -77,7 +79,14 @@ def likely_readings(table: Table) -> list[Remedy]:
     columns |= {role: n + 1 for role, n in _other_roles(table, others, free).items()}
     if "rating" in free and any(c.is_within(-100, 100) and any(c.numbers) for c in others):
         columns.setdefault("rating", "none")
-    return [Remedy(f"If {holding}", {"columns": columns})]
+    remedies = [Remedy(f"If {holding}", {"columns": columns})]
+    first = spare[:2]
+    has_long_ids = any(column.is_times and column not in ids for column in first)
+    if len(ids) == 2 and has_long_ids and all(column.could_be_ids for column in first):
+        as_they_come = {"user": first[0].position + 1, "item": first[1].position + 1}
+        condition = f"If {first[0]} holds the users and {first[1]} the items"
+        remedies.append(Remedy(condition, {"columns": as_they_come}))
+    return remedies
 
 
 def _other_roles(table: Table, columns: list[Column], free: list[str]) -> dict[str, int]:
@@ -94,7 +103,7 @@ def _other_roles(table: Table, columns: list[Column], free: list[str]) -> dict[s
             continue
         elif table.raw.by_hand and column.is_tallies:
             role = "count"
-        elif column.is_stars or (column.is_within(-100, 100) and _is_mark(column, are_next)):
+        elif column.is_stars or _is_mark(column, are_next):
             role = "rating"
         else:
             continue
@@ -113,9 +122,10 @@ def _doubt(table: Table, roles: dict[str, int], ids: list[Column], left: list[Co
     """Why the first columns may not be the user and the item, if there is a reason."""
     by_hand, has_others = table.raw.by_hand, len(table.columns) > len(ids)
     has_time = "time" in roles and table.columns[roles["time"]].is_times
+    has_spare_ids = any(c.could_be_ids and not c.is_stars for c in table.columns if c not in ids)
     for column in ids:
-        # Long numbers are as often ids as times, unless nothing else is the time.
-        may_be_time = by_hand and has_others and not has_time and len(column.counts) > 1
+        # Long numbers such as ISBNs are ids, unless a time is lacking and there are other ids.
+        may_be_time = by_hand and has_spare_ids and not has_time and len(column.counts) > 1
         if column.is_dates or (column.is_times and may_be_time):
             return f"{column} looks like times"
     if not by_hand:  # A program's tuples are in the documented order.
@@ -154,8 +164,10 @@ def _may_trade_places(ids: list[Column], ratings: Column) -> bool:
 
 
 def _is_mark(column: Column, after_ids: bool) -> bool:
-    """Whether numbers up to 100 may be ratings. In an odd layout, decimals are measurements."""
-    return any(column.numbers) and (column.is_whole or after_ids)
+    """Whether verdicts or numbers to 100 are ratings. In odd layouts, decimals are measurements."""
+    if column.is_verdicts:
+        return column.position == 2
+    return column.is_within(-100, 100) and any(column.numbers) and (column.is_whole or after_ids)
 
 
 def _pairs(one: Column, other: Column) -> int:

@@ -62,7 +62,8 @@ class KnownIds:
             columns = columns or [c for c in table.columns if _is_telling(c)]
             columns = columns[:_CANDIDATES]
             if any(self.matches(table, role, column) for column in columns):
-                found[f"{role}s"] = any(column.is_unique for column in columns)
+                is_meant = table.holds == f"{role}s" or is_usual(table.subject, role)
+                found[f"{role}s"] = any(column.is_unique for column in columns), is_meant
         return max(found, key=found.__getitem__, default=None)
 
     def best_key(self, table: Table, role: str, is_wary: bool) -> int | None:

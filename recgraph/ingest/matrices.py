@@ -26,7 +26,13 @@ from .unpack import check_unpacked
 _FORM = "as users by items"
 _STARTS = (b"%%MatrixMarket", b"\x93NUMPY")
 _ROLES_OF_A_ROW = 4  # a user, an item, a rating and a time
-_TICKS = ("true", "x", "yes")
+#: The words that a cell may have in place of 1.
+TICKS = ("true", "x", "yes")
+
+
+def is_blank(cell: str) -> bool:
+    """Whether a cell of a matrix is no event."""
+    return not cell.strip("0.,") or cell.lower() in (*MISSING, "false", "no")
 
 
 def is_matrix_file(path: Path) -> bool:
@@ -149,9 +155,9 @@ def _read_cells(
     for name, *values in rows:
         for n, value in enumerate(values):
             text = (cell_text(value) or "").strip()
-            if text.strip("0.,") and text.lower() not in (*MISSING, "false"):
+            if not is_blank(text):
                 other = across[n] if n < len(across) else None
-                cells.append((cell_text(name), other, "1" if text.lower() in _TICKS else text))
+                cells.append((cell_text(name), other, "1" if text.lower() in TICKS else text))
     fill(connection, list(zip(*cells, strict=True)) or [[], [], []])
     names = ["item", "user"] if suggests(corner, "item") or suggests(corner, "title") else []
     return Raw(

@@ -3,6 +3,8 @@
 import re
 from functools import cache, lru_cache
 
+from ..data.kinds import default_kind_weight
+
 # The usual names, best first. `id`, `no`, `code` and the like may follow an id's name.
 _NAMES = {
     "user": "user customer reviewer visitor member client account buyer shopper viewer listener "
@@ -39,6 +41,18 @@ _ALSO = {
 }
 # With no ending, these as often say where an event took place, or something else about it.
 _DOUBTFUL_ITEMS = "stock business place venue location content video post news app show"
+# Each of these may stand for several users or items, as an artist does for their tracks.
+_GROUPS = "account client artist business place venue location app show"
+_LINE_OF_AN_ORDER = re.compile(
+    r"\b(order|line|invoice|cart|basket|sales?) item (id|no|number|key)$"
+)
+_VERDICT = re.compile(
+    r"(is |has |would )?(label|target|liked?|click(ed)?|recommend(ed)?|response|y"
+    r"|(up ?)?voted?( up)?|thumbs?( up)?|satisfied|enjoyed|feedback)"
+)
+_OPINION = re.compile(
+    r"\b(satisfaction|csat|nps|feedback|review|opinion|evaluation)( score)?$|满意度"
+)
 # Patterns for a name's words, joined by spaces, that suggest a role less surely than a usual name.
 _NEAR = {
     "user": r"(.* )?(e ?mail( address)?|邮箱"
@@ -65,7 +79,7 @@ _OTHER_NUMBERS = re.compile(
     r"month|week|weekday|day|days|dow|hour|minute|quarter|season|episodes?|size|store|shop|channel|"
     r"device|platform|category|genre|gender|sex|region|country|zip|phone|page|version|fold|split|"
     r"line|level|tier|group|segment|cluster|duration|lat|lon|lng|latitude|longitude|helpful|"
-    r"unnamed 0)\b|id$|编号|价|金额|年龄|性别|序号"
+    r"rate|unnamed 0)\b|id$|编号|价|金额|年龄|性别|序号"
 )
 
 
@@ -130,7 +144,7 @@ def is_near(name: str, role: str) -> bool:
     (False, False)
     """
     text = words(name)
-    if _NOT_OF_AN_EVENT.search(text):
+    if _NOT_OF_AN_EVENT.search(text) or _LINE_OF_AN_ORDER.search(text):
         return False
     field = name.rpartition(".")[2]
     if role in _IDS and field != name and is_usual(field, role) and not is_doubtful_item(field):
@@ -156,6 +170,31 @@ def is_of_an_event(name: str) -> bool:
 def is_other_number(name: str) -> bool:
     """Whether a name says that its numbers are neither ratings nor counts nor times."""
     return bool(_OTHER_NUMBERS.search(words(name)))
+
+
+def may_be_group(name: str) -> bool:
+    """Whether a name such as `artist_id` may stand for several users or items."""
+    return subject(name) in _GROUPS.split()
+
+
+def is_verdict(name: str) -> bool:
+    """Whether a yes or a no under this name would say if the user liked the item."""
+    return bool(_VERDICT.fullmatch(words(name)))
+
+
+def is_opinion(name: str) -> bool:
+    """Whether a name such as `satisfaction` is about what the user thought."""
+    return bool(_OPINION.search(words(name)))
+
+
+def flagged_kind(name: str) -> str | None:
+    """The kind of dislike that a yes under this name would mean, if any.
+
+    >>> flagged_kind("is_returned"), flagged_kind("is_gift")
+    ('returned', None)
+    """
+    kind = re.sub(r"^(is|was|has) | flag$", "", words(name))
+    return kind if default_kind_weight(kind) < 0 else None
 
 
 def is_opaque(name: str) -> bool:

@@ -13,7 +13,7 @@ from .convert import Converter
 from .description import shipped
 from .joins import find_lookups, join_lookups
 from .keys import KnownIds
-from .names import is_usual, suggests
+from .names import is_usual, is_verdict, squeezed, suggests, words
 from .refusal import EmptyFileError, QuestionError
 from .roles import guess_holds, has_sure_item
 from .settling import assign_roles, prepare, share_out, suited_columns
@@ -47,6 +47,7 @@ class Plan:
         if len(self.tables) > 1:
             find_lookups(self.tables)
             self._drop_other_versions()
+            self._drop_what_nobody_did()
         if not any(table.holds == "events" for table in self.tables):
             self._insist_on_events()
         known = KnownIds(self.staging)
@@ -134,6 +135,19 @@ class Plan:
                     table.holds = "unused"
                     self.left_out[table.label] = f"is another version of {other.label}"
 
+    def _drop_what_nobody_did(self) -> None:
+        """Beside real events, leave out a model's output and the pairs that it is to rate."""
+        events = [table for table in self.tables if table.holds == "events"]
+        real = [table for table in events if not _is_model_output(table)]
+        for table in events:
+            if table.spec.holds or not table.parts[0].is_found:
+                continue
+            if real and table not in real:
+                table.holds, self.left_out[table.label] = "unused", "looks like a model's output"
+            elif _is_unrated_test(table) and (rated := next(filter(_is_rated, real), None)):
+                table.holds = "unused"
+                self.left_out[table.label] = f"lacks the ratings that {rated.label} has"
+
     def _stage_pairs(self, table: Table) -> None:
         if table.holds == "events":
             self._join(table)
@@ -202,6 +216,23 @@ def _is_one_a_row(table: Table) -> bool:
     """Whether a table has one row for each user or each order."""
     keys = [c for c in table.columns if any(suggests(c.name, r) for r in ("user", "basket"))]
     return any(column.is_unique for column in keys)
+
+
+def _is_model_output(table: Table) -> bool:
+    keys = set(map(squeezed, table.raw.names))
+    is_named = bool({"recommendation", "rec", "prediction"} & set(table.subject.split()))
+    return keys >= {"rank", "score"} or (is_named and bool(keys & {"rank", "score", "prediction"}))
+
+
+def _is_unrated_test(table: Table) -> bool:
+    return all("test" in words(part.name).split() for part in table.parts) and not _is_rated(table)
+
+
+def _is_rated(table: Table) -> bool:
+    if not table.raw.has_header:
+        return any(column.is_stars for column in table.columns[2:3])
+    named = (c for c in table.columns if suggests(c.name, "rating") or is_verdict(c.name))
+    return any(column.numbers or column.is_verdicts for column in named)
 
 
 def _may_be_events(table: Table) -> bool:

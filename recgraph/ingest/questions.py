@@ -3,7 +3,7 @@
 What an option or a description has said is never asked about.
 """
 
-import re
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,7 +12,18 @@ from statistics import median
 from ..data.kinds import default_kind_weight
 from ..data.metadata import like_threshold, scale_in_words, usual_scale
 from ..data.normalize import MISSING
-from .names import is_doubtful_item, is_of_an_event, is_opaque, is_other_number, words
+from .names import (
+    flagged_kind,
+    is_doubtful_item,
+    is_of_an_event,
+    is_opaque,
+    is_opinion,
+    is_other_number,
+    is_verdict,
+    may_be_group,
+    subject,
+    suggests,
+)
 from .refusal import QuestionError, Remedy
 from .reshape import missing_values
 from .sample import ENOUGH, Column
@@ -30,7 +41,6 @@ _NOBODY = (
     "游客",
 )
 _NOBODYS_NUMBERS = ("0", "-1", "0.0", "-1.0")
-_VERDICT = re.compile(r"(is |has )?(label|target|liked?|click(ed)?|recommend(ed)?|response|y)")
 
 
 def find_nobody(table: Table, may_ask: bool) -> None:
@@ -81,6 +91,8 @@ def check_ids(table: Table) -> None:
             remedies.append(Remedy("If each is a list of items, oldest first", named))
         elif role == "item" and is_doubtful_item(column.name) and spare and len(column.counts) < 10:
             problem = "has few values"
+        elif spare := _rivals(table, role):
+            problem = f"{spare[0]} is too, and has more values"
         else:
             continue
         for other in spare[:1]:
@@ -114,7 +126,9 @@ def doubtful_columns(table: Table) -> list[tuple[Column, list[str]]]:
     ids = [table.column(role) for role in ("user", "item") if role in table.roles]
     settled, doubts = {*table.roles, *table.spec.columns}, []
     for column in table.unused:
-        if len(column.counts) < 2 or not is_of_an_event(column.name) or not column.name.strip():
+        if len(column.counts) < 2 or not column.name.strip():
+            continue
+        if not is_of_an_event(column.name) and not _flags_dislikes(column):
             continue
         roles = [role for role in _possible_roles(table, column) if role not in settled]
         if roles and (is_opaque(column.name) or not any(column.describes(key) for key in ids)):
@@ -162,7 +176,9 @@ def check_ratings(table: Table) -> None:
         return
     scale = usual_scale((values[0], values[-1]), len(values))
     liked = sum(value >= like_threshold(scale) for value in values) / len(values)
-    is_skewed = scale != (0, 1) and liked < 0.1 and values[len(values) // 3] == values[0]
+    # With no name to call them ratings, less is enough to doubt it.
+    few = 0.3 if table.raw.by_hand and not table.raw.has_header and values[0] == 1 else 0.1
+    is_skewed = scale != (0, 1) and liked < few and values[len(values) // 3] == values[0]
     remedies = [
         Remedy("If they are ratings", _naming(table, "rating", column)),
         Remedy("To leave them out", {"columns": {"rating": "none"}}),
@@ -180,6 +196,37 @@ def check_ratings(table: Table) -> None:
     else:
         return
     raise QuestionError(f"{where}: ratings such as {column.examples()} {problem}.", *remedies)
+
+
+def _rivals(table: Table, role: str) -> list[Column]:
+    """The unused columns that may be the real users or items, those with the most values first.
+
+    The chosen one may only group them, as an artist does tracks, or number the lines of an order.
+    A product beside its finer `sku` does neither.
+    """
+    chosen, found = table.column(role), []
+    about = subject(chosen.name)
+    may_number_lines = about == "item" and "basket" in table.roles and chosen.is_within(0, 1000)
+    for other in table.unused:
+        is_named = suggests(other.name, role) and subject(other.name) != about
+        if not is_named or not other.could_be_ids or len(other.counts) < 1.5 * len(chosen.counts):
+            continue
+        agreement = chosen.agreement(other)
+        if may_be_group(chosen.name):
+            is_rival = math.isnan(agreement) or agreement > 0.8
+        else:
+            is_rival = may_number_lines and not may_be_group(other.name) and not agreement > 0.8
+        if is_rival:
+            found.append(other)
+    # One count for each user and artist is a total, whatever track stands beside it.
+    is_counted = table.roles.keys() >= {"user", "item", "count"} and "basket" not in table.roles
+    if found and is_counted and table.is_key(table.column("user"), table.column("item")):
+        return []
+    return sorted(found, key=lambda column: -len(column.counts))
+
+
+def _flags_dislikes(column: Column) -> bool:
+    return column.is_flags and flagged_kind(column.name) is not None
 
 
 def _code_for_unrated(table: Table) -> float | None:
@@ -205,6 +252,12 @@ def _possible_roles(table: Table, column: Column) -> list[str]:
     """The roles that an unused column's values would fit."""
     if column.is_dates:
         return ["time"]
+    is_rated = "rating" in table.roles or "rating" in table.spec.columns
+    if _flags_dislikes(column):
+        return [] if is_rated or table.spec.kind else ["kind"]
+    if column.is_verdicts or column.is_within(0, 1):
+        is_vote = "down" in map(str.lower, column.counts)
+        return ["rating"] if is_vote or is_verdict(column.name) or is_opaque(column.name) else []
     if not column.numbers:
         means_no = len(column.counts) <= 30 and min(map(default_kind_weight, column.counts)) < 0
         return ["kind"] if means_no and not table.spec.kind else []
@@ -212,12 +265,8 @@ def _possible_roles(table: Table, column: Column) -> list[str]:
         return []
     if column.is_times:
         return ["time"]
-    has_number = table.roles.keys() & {"rating", "count"} or "rating" in table.spec.columns
-    if has_number and not is_opaque(column.name):
-        return []
-    if column.is_within(0, 1):
-        is_verdict = _VERDICT.fullmatch(words(column.name)) or is_opaque(column.name)
-        return ["rating"] if is_verdict else []
+    if (is_rated or "count" in table.roles) and not is_opaque(column.name):
+        return ["rating"] if is_opinion(column.name) and column.is_stars else []
     if column.is_tallies:
         return ["count"]
     if column.is_stars:

@@ -9,9 +9,10 @@ import pyarrow as pa
 from ..data.normalize import cell_text
 from ..data.sql import literal
 from ..errors import UsageError, option, unknown
-from .names import is_usual
+from .names import flagged_kind, is_usual
 from .raw import check_width
 from .roles import ROLES
+from .sample import NO, YES
 from .table import Table
 
 _IDS = ("user", "item", "friend", "related", "basket", "position", "key")
@@ -90,6 +91,8 @@ def replace_values(table: Table) -> None:
             cases.append(f"WHEN {same} THEN NULL")
         for code, meaning in table.spec.values.get(role, {}).items():
             cases.append(f"WHEN {raw.cell(n)} = {literal(code)} THEN {literal(meaning)}")
+        if role in ("rating", "kind") and role not in table.spec.values:
+            cases += _verdict_cases(table, role)
         if cases:
             raw.is_bare = False
             value = f"CASE {' '.join(cases)} ELSE c{n} END"
@@ -97,6 +100,22 @@ def replace_values(table: Table) -> None:
                 f"UPDATE {raw.table} SET c{n} = {value} WHERE {value} IS DISTINCT FROM c{n}"
             )
             table.changed()
+
+
+def _verdict_cases(table: Table, role: str) -> list[str]:
+    """SQL that makes a yes and a no ratings of 1 and 0, or a yes under `returned` that kind."""
+    column = table.column(role)
+    if role == "rating" and column.is_verdicts:
+        meanings = "'1'", "'0'"
+    elif role == "kind" and column.is_flags and (kind := flagged_kind(column.name)):
+        meanings = literal(kind), "NULL"
+    else:
+        return []
+    cell = f"lower({table.raw.key(column.position)})"
+    return [
+        f"WHEN {cell} IN ({', '.join(map(literal, spellings))}) THEN {meaning}"
+        for spellings, meaning in zip([(*YES, "1"), (*NO, "0")], meanings, strict=True)
+    ]
 
 
 def join_clock(table: Table) -> None:

@@ -95,6 +95,14 @@ def guess_holds(table: Table) -> str | None:
 
     keys = set(map(squeezed, names))
     has_user = has("user") or has("session") or table.spec.user is not None
+    # Half an event table must not pass for a table of attributes.
+    is_of_events = any(has(role) for role in ("rating", "count", "time")) or (
+        has("kind") and any(column.is_kinds for column in table.columns)
+    )
+    # A user's `favorite_movie_id` is one of their attributes.
+    may_describe = not (is_of_events or has("item") or has("basket") or has("friend"))
+    if may_describe and "items" not in given and may_have("item") and _is_keyed(table, "user"):
+        return "users" if keys & _OF_PEOPLE else None
     if has_user and keys & _OF_PEOPLE and not has_sure_item(table) and not has("rating"):
         users = [column for column in table.columns if is_usual(column.name, "user")]
         if not has("item") or any(column.is_unique for column in users):
@@ -105,16 +113,9 @@ def guess_holds(table: Table) -> str | None:
         return "friends"
     if has("item") and has("related"):
         return "links"
-    # A table of items may well say in which order they are shown, or how to order them.
-    orders = [name for name in names if squeezed(name) not in ("order", "orderidx", "ordercode")]
-    has_basket = "basket" in given or any(suggests(name, "basket") for name in orders)
-    if (has_user or has_basket) and (may_have("item") or "items" in given):
+    if (has_user or _has_basket(table, is_of_events)) and (may_have("item") or "items" in given):
         return "events"
     is_named = has("title") or has("genres") or any(is_near(name, "title") for name in names)
-    # Half an event table must not pass for a table of attributes.
-    is_of_events = any(has(role) for role in ("rating", "count", "time")) or (
-        has("kind") and any(column.is_kinds for column in table.columns)
-    )
     if not has_user and (has("item") or "id" in keys) and is_named:
         is_personal = any(re.match(r"(my|your) ", words(name)) for name in names)
         is_catalog = has("genres") and not may_have("user")
@@ -130,6 +131,21 @@ def has_sure_item(table: Table) -> bool:
     """Whether some column's name says that it holds items, as `Location` does not."""
     named = any(suggests(n, "item") and not is_doubtful_item(n) for n in table.raw.names)
     return named or bool(table.spec.columns.keys() & {"item", "items"})
+
+
+def _has_basket(table: Table, is_of_events: bool) -> bool:
+    """A table of items may well say in which order they are shown, or which order had them last."""
+    names = [n for n in table.raw.names if squeezed(n) not in ("order", "orderidx", "ordercode")]
+    if "basket" in table.spec.columns or any(is_usual(name, "basket") for name in names):
+        return True
+    is_named = any(is_near(name, "basket") for name in names)
+    return is_named and (is_of_events or not _is_keyed(table, "item"))
+
+
+def _is_keyed(table: Table, role: str) -> bool:
+    """Whether there is one row for each user or each item, under a usual name."""
+    named = (column for column in table.columns if is_usual(column.name, role))
+    return any(column.is_unique and table.is_key(column) for column in named)
 
 
 def _usual(table: Table, holds: str, role: str, roles: dict[str, int]) -> list[int]:
@@ -167,10 +183,30 @@ def _near(table: Table, holds: str, role: str, roles: dict[str, int]) -> Iterato
                 # An item's average or its first day on sale is the same in all its rows.
                 if role in ("rating", "time") and "item" in roles:
                     is_sure &= not table.columns[n].describes(table.columns[roles["item"]])
+                if role == "item" and holds == "events":
+                    is_sure &= not _numbers_lines(table, table.columns[n], roles)
                 if is_sure:
                     yield n
     if role in ("user", "basket"):  # A session is the user where there is no other.
         yield from (n for n, name in enumerate(table.raw.names) if suggests(name, "session"))
+
+
+def _numbers_lines(table: Table, ids: Column, roles: dict[str, int]) -> bool:
+    """Whether each row has an id of its own, although the titles repeat."""
+    if "title" not in roles or not ids.is_unique:
+        return False
+    titles = table.columns[roles["title"]].counts
+    return 2 * len(titles) <= titles.total() and len(titles) > 1 and table.is_key(ids)
+
+
+def _is_price(table: Table, roles: dict[str, int]) -> bool:
+    """Whether the column that was taken for the rating is the `Rate` of an invoice."""
+    rates, keys = table.columns[roles["rating"]], set(map(squeezed, table.raw.names))
+    if squeezed(rates.name) != "rate" or not rates.numbers:
+        return False
+    is_of_sales = "basket" in roles or bool(keys & {"qty", "quantity", "amount"})
+    is_fixed = "item" in roles and rates.describes(table.columns[roles["item"]])
+    return (is_of_sales and is_fixed) or ((is_of_sales or is_fixed) and not rates.is_stars)
 
 
 def _fits(column: Column, role: str) -> bool:
@@ -209,6 +245,8 @@ def _check_by_values(table: Table, roles: dict[str, int], free: list[str]) -> No
         places = table.columns[roles["position"]]
         if places.counts and not places.numbers:
             del roles["position"]
+    if "rating" in free and "rating" in roles and _is_price(table, roles):
+        del roles["rating"]
     if "title" in free and roles.keys() >= {"title", "item"}:
         # The title of a review, or the name of a user, changes from row to row of one item.
         titles, items = table.columns[roles["title"]], table.columns[roles["item"]]

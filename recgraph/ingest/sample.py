@@ -16,6 +16,9 @@ from .raw import Raw
 _ROWS, _CELLS = 500, 30_000
 #: With fewer values than this, how often each comes says nothing.
 ENOUGH = 20
+#: The words for a verdict, in lower case.
+YES = ("true", "yes", "y", "up", "recommended", "是")
+NO = ("false", "no", "n", "down", "not recommended", "否")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     r"(?i)(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4}"
@@ -103,6 +106,16 @@ class Column:
         return len(self.counts) <= 30 and not self.numbers and self.share(is_usual_kind) > 0.5
 
     @property
+    def is_verdicts(self) -> bool:
+        """Whether all values are words such as `true` and `false`, or `up` and `down`."""
+        return bool(self.counts) and all(value.lower() in YES + NO for value in self.counts)
+
+    @property
+    def is_flags(self) -> bool:
+        """Whether the values are verdicts, or 0 and 1."""
+        return self.is_verdicts or (self.is_whole and self.is_within(0, 1))
+
+    @property
     def is_lists(self) -> bool:
         """Whether the cells hold several ids each."""
         return not self.numbers and not self.is_dates and self.share(_LIST.fullmatch) > 0.5
@@ -123,6 +136,8 @@ class Column:
     def could_be_ids(self) -> bool:
         """Whether the values could name users or items."""
         if not self.counts or self.is_dates or self.is_kinds:
+            return False
+        if self.is_verdicts and len(self.counts) > 1:
             return False
         return self.is_whole or not self.is_within(-1000, 1000)
 

@@ -68,6 +68,12 @@ class Table:
         """The column that has a role."""
         return self.columns[self.roles[role]]
 
+    def is_key(self, *columns: Column) -> bool:
+        """Whether no two rows agree in these columns. A sample cannot show that."""
+        cells = ", ".join(f"c{column.position}" for column in columns)
+        repeated = f"SELECT 1 FROM {self.raw.table} GROUP BY {cells} HAVING count(*) > 1 LIMIT 1"
+        return not self.connection.execute(repeated).fetchall()
+
     def changed(self) -> None:
         """Forget the sample, since the cells are no longer the same."""
         vars(self).pop("columns", None)

@@ -77,6 +77,30 @@ FOLDERS = {
         ["u a interacted", "u b return"],
         {},
     ),
+    "a model's output": (
+        {"sales.csv": "user,item\nu,a", "top.csv": "user,item,rank,score\nu,b,1,0.3"},
+        [],
+        ["u a"],
+        {},
+    ),
+    "pairs to rate": (
+        {"train.csv": RATINGS, "test.csv": "user_id,book_id\n1,2"},
+        [],
+        ["1 1", "2 2"],
+        {},
+    ),
+    "a test set with ratings": (
+        {"train.csv": RATINGS, "test.csv": "book_id,user_id,rating\n2,1,3"},
+        [],
+        ["1 1", "1 2", "2 2"],
+        {},
+    ),
+    "the users' favourites": (
+        {"ratings.csv": RATINGS, "users.csv": "user_id,town,favorite_book_id\n1,Ely,2\n2,Rye,1"},
+        [],
+        ["1 1", "2 2"],
+        {},
+    ),
     "shopify": (
         {
             "orders_export.csv": """Name,Email,Financial Status,Created at,Lineitem quantity,\

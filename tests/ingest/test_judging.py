@@ -12,7 +12,7 @@ from recgraph.errors import InputError
 from recgraph.ingest import read_sources
 
 from ..graphs import contents, loaded
-from .advice import attempt, brief, commands, write
+from .advice import attempt, attributes, brief, commands, write
 
 pytestmark = pytest.mark.usefixtures("cli")
 
@@ -86,6 +86,44 @@ CLEAR = {
         ["rating", "count"],
         ["u a 4.5 1", "v a 5 1200"],
     ),
+    "a line's id is no item": (
+        "order_item_id,order_id,customer_id,product_name\n1,7,u,Mug\n2,7,u,Jug",
+        [],
+        ["u Jug", "u Mug"],
+    ),
+    "nor is an id that no two rows share": (
+        "sold_item_id,customer_id,product_name\n1,u,Mug\n2,u,Jug\n3,v,Mug\n4,v,Jug",
+        [],
+        ["u Jug", "u Mug", "v Jug", "v Mug"],
+    ),
+    "no header, with ISBNs that could be times": (
+        "31,1400000105,2\n32,1400000111,5",
+        ["rating"],
+        ["31 1400000105 2", "32 1400000111 5"],
+    ),
+    "ratings in words": ("user,item,rating\nu,a,Up\nv,a,down", ["rating"], ["u a 1", "v a 0"]),
+    "no header, with verdicts": ("u1,i1,true\nu2,i1,false", ["rating"], ["u1 i1 1", "u2 i1 0"]),
+    "a flag that is no verdict": (
+        "user,item,gift\nu,a,yes\nv,a,no",
+        ["rating"],
+        ["u a -", "v a -"],
+    ),
+    "a product beside its finer sku": (
+        "order,user,product_id,sku\n1,u,5,5-S\n2,v,5,5-M\n3,v,6,6-S\n4,u,6,6-M",
+        [],
+        ["u 5", "u 6", "v 5", "v 6"],
+    ),
+    "plays of an artist beside a track": (
+        "user,artist,top_track_id,plays\nu,A,1,9\nv,A,2,8\nu,B,3,7\nv,B,4,6",
+        ["count"],
+        ["u A 9", "u B 7", "v A 8", "v B 6"],
+    ),
+    "the rate of an invoice": (
+        "InvoiceNo,Customer,Item,Qty,Rate,Amount\n1,u,a,2,30,60\n2,v,b,1,4,4",
+        ["rating", "count"],
+        ["u a - 2", "v b - 1"],
+    ),
+    "stars called a rate": ("user,item,qty,rate\nu,a,2,4", ["rating", "count"], ["u a 4 2"]),
 }
 
 
@@ -94,6 +132,25 @@ def test_what_is_clear_is_used(tmp_path, case):
     text, fields, expected = CLEAR[case]
     write({"log.csv": text})
     assert brief(contents(loaded("log.csv")), *fields) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "side"),
+    [
+        ("user_id,age,gender,favorite_movie_id\n1,30,F,7\n2,41,M,8", "users"),
+        ("product_id,name,last_order_id\n1,Mug,7\n2,Jug,8", "items"),
+        ("product_id,name,sort_order_id\n1,Mug,0\n2,Jug,0", "items"),
+    ],
+)
+def test_an_attribute_that_is_named_like_an_id_makes_no_events(text, side):
+    write({"table.csv": text})
+    store = contents(loaded("table.csv"))
+    assert (brief(store), sorted(attributes(store, side))) == ([], ["1", "2"])
+
+
+def test_a_vote_down_is_a_dislike_as_a_kind_too():
+    write({"log.csv": "user,item,vote\nu,a,up\nv,a,Down"})
+    assert "down=-1" in attempt("load log.csv --column kind=vote")[1]
 
 
 # A file, words of its refusal, some fields, and the first events that the first advice gives.
@@ -135,6 +192,67 @@ DOUBTFUL = {
         ["u a 1", "v a 5"],
     ),
     "a label": ("user,item,label\nu,a,0\nv,a,1", "could be the rating", ["rating"], ["u a 0"]),
+    "true and false, beside a count": (
+        "user,item,plays,is_recommended\nu,a,3,False\nv,a,1,True",
+        "could be the rating",
+        ["rating", "count"],
+        ["u a 0 3", "v a 1 1"],
+    ),
+    "up and down": ("user,item,how\nu,a,down\nv,a,up", "be the rating", ["rating"], ["u a 0"]),
+    "a flag for returns": (
+        "user,item,is_returned\nu,a,0\nv,a,1",
+        "could be the kind",
+        ["kind", "rating"],
+        ["u a interacted -", "v a returned -"],
+    ),
+    "a rating beside a quantity": (
+        "user,item,quantity,satisfaction\nu,a,3,2\nv,a,1,5",
+        "could be the rating",
+        ["rating", "count"],
+        ["u a 2 3"],
+    ),
+    "no header, with small counts": (
+        rows(lambda n: f"u{n},i{n % 5},{(1, 1, 1, 2, 2, 7)[n % 6]}"),
+        "17% of the events likes",
+        ["rating", "count"],
+        ["u0 i0 - 1"],
+    ),
+    "no header, with times or ISBNs before other ids": (
+        "31,1400000105,77\n32,1400000111,95",
+        "--column user=1 --column item=2",
+        [],
+        ["31 77"],
+    ),
+    "hotels in a location": (
+        "user,hotel_id,location_id\n" + rows(lambda n: f"u{n % 5},h{n % 6},{n % 2}"),
+        "'hotel_id' is too",
+        [],
+        ["u0 h0", "u0 h2"],
+    ),
+    "students of an account": (
+        "student_id,account_id,course_id\n" + rows(lambda n: f"s{n % 6},{n % 2},c{n % 5}"),
+        "'student_id' is too",
+        [],
+        ["s0 c0"],
+    ),
+    "tracks of an artist": (
+        "user,artist_id,track_id,plays\n" + rows(lambda n: f"u{n % 5},{n % 2},t{n % 6},2"),
+        "'track_id' is too",
+        [],
+        ["u0 t0", "u0 t2"],
+    ),
+    "the numbers of an order's lines": (
+        "order,item_no,user,product_id\n" + rows(lambda n: f"{n // 2},{1 + n % 2},u,p{n % 7}"),
+        "'product_id' is too",
+        [],
+        ["u p0"],
+    ),
+    "baskets of true and false": (
+        "TransactionID,milk,tea\n0,True,False\n1,True,True",
+        "--loader matrix",
+        ["rating"],
+        ["0 milk -", "1 milk -", "1 tea -"],
+    ),
     "a status": (
         "user,item,status\nu,a,cancelled\nv,a,done\nw,a,done",
         "could be the kind",
