@@ -1,7 +1,7 @@
 """This checkout beside another, such as the last release, taking turns at the same work.
 
 Figures from two machines, or from two days, cannot show a change of a tenth. These can:
-`python -m benchmarks.against OTHER_CHECKOUT ml-100k gowalla films-2.5 neo4j`.
+`python -m benchmarks.against OTHER_CHECKOUT ml-100k gowalla films-2.5 neo4j first-ml-100k`.
 """
 
 import os
@@ -29,6 +29,8 @@ for text in sys.stdin:
     exec(code)
     print(time.perf_counter() - start, flush=True)
 """
+# The default differs between releases, so most rows name a method that every release has.
+WALK = "personal-rank:alpha=0.5,beta=0.5"
 METHODS = ("personal-rank", "paths", "filtered-walk", "user-cf", "item-cf", "factors")
 
 
@@ -93,44 +95,63 @@ class Pair:
             each.worker.communicate()
 
 
+def source_of(name: str) -> Path:
+    """Public data, or a made-up log such as `films-25`, with that many million events."""
+    if name in ("ml-100k", "gowalla"):
+        return DATA / name
+    shape, millions = name.split("-")
+    return write_log(SCRATCH / "log.csv", shape, int(float(millions) * 1e6), 1)
+
+
+def first_answer(pair: Pair, name: str) -> None:
+    """A load and then a list with no option, whatever each checkout's default is."""
+    source = source_of(name)
+
+    def work(each: Checkout) -> float:
+        each.forget()
+        times = each.command(f"load {source}"), each.command("recommend 196")
+        print(f"{each.folder.name}: {spell(times[0])} and {spell(times[1])}", file=sys.stderr)
+        return sum(times)
+
+    pair.row("load and the first default answer", work, 1 if name.endswith("-25") else 3)
+    pair.command("recommend 196", 3)
+
+
 def local(pair: Pair, name: str) -> None:
     """The features of a file store."""
-    large = name.endswith("-25")
-    if name in ("ml-100k", "gowalla"):
-        source = DATA / name
-    else:
-        shape, millions = name.split("-")
-        source = write_log(SCRATCH / "log.csv", shape, int(float(millions) * 1e6), 1)
+    large, source = name.endswith("-25"), source_of(name)
     few, many = (1, 3) if large else (4, 40)
     firsts: dict[Checkout, list[float]] = {each: [] for each in pair.both}
 
     def load(each: Checkout) -> float:
         each.forget()
         time = each.command(f"load {source}")
-        firsts[each].append(each.command("recommend --new-user"))
+        firsts[each].append(each.command(f"recommend --new-user -m {WALK}"))
         return time
 
     pair.row("load", load, few)
     pair.row("first query", lambda each: min(firsts[each]), 1)
-    pair.prepare("rec = Recommender('recgraph.duckdb'); item = rec.recommend(196)[0].item")
+    pair.prepare(f"rec = Recommender('recgraph.duckdb'); walk = {WALK!r}")
+    pair.prepare("item = rec.recommend(196, method=walk)[0].item")
     for spec in METHODS[:5]:
         pair.python(f"rec.recommend(196, method={spec!r})", many)
-    pair.command("recommend 196", few + 2)
+    pair.command(f"recommend 196 -m {WALK}", few + 2)
     if not large:
         for spec in ("personal-rank", "user-cf", "item-cf"):
             pair.python(f"fit({spec!r})", few)
-        for call in ("similar(item)", "explain(196, item)", "paths(196, item)", "stats()"):
+        walks = "similar(item, method=walk)", "explain(196, item, walk)"
+        for call in (*walks, "paths(196, item)", "stats()"):
             pair.python(f"rec.{call}", 2 * few)
-        pair.python("rec.recommend(196, explain=True)", few)
+        pair.python("rec.recommend(196, method=walk, explain=True)", few)
         pair.python("rec.recommend_all(method='item-cf')", few)
-        pair.python("rec.evaluate('user-cf', sample=1000)", few)
+        pair.python("rec.evaluate('item-cf', split='random', sample=1000)", few)
     if name == "ml-100k":
         pair.python("rec.recommend(196, method='factors')", many)
         pair.python("rec.recommend_all(method='personal-rank')", few)
         pair.python("rec.predict(196, item)", many)
         for spec in ("factors", "item-knn", "biased-factors"):
             pair.python(f"fit({spec!r})", few)
-        for words in ("--help", "evaluate", "paths 196 50", "stats"):
+        for words in ("--help", "paths 196 50", "stats"):
             pair.command(words, few)
     pair.python("rec.stats()", 2) if large else pair.python("rec.export('out', 'parquet')", few)
     if not large:
@@ -150,8 +171,8 @@ def in_neo4j(pair: Pair, uri: str) -> None:
 
     pair.row("load", load, 5)
     pair.python("rec._store.read()", 8)
-    pair.python("rec.recommend(196)", 40)
-    pair.command(f"recommend 196 --db {uri}", 5)
+    pair.python(f"rec.recommend(196, method={WALK!r})", 40)
+    pair.command(f"recommend 196 -m {WALK} --db {uri}", 5)
     for spec in ("personal-rank", "path-count", "paths", "user-cf"):
         pair.python(f"rec.recommend(1, method={spec!r}, engine='cypher', min_rating=0)", 12)
     weighted = "weight_by='rating', half_life='90d'"
@@ -167,5 +188,6 @@ if __name__ == "__main__":
                 checkouts.close()
         else:
             checkouts = Pair(Path(sys.argv[1]), chosen)
-            local(checkouts, chosen)
+            name = chosen.removeprefix("first-")
+            (local if name == chosen else first_answer)(checkouts, name)
             checkouts.close()

@@ -18,10 +18,11 @@ from .common import DATA, SCRATCH, header, line, sample
 
 _UNORDERED = ["paths", "low-degree", "filtered-walk", "user-cf", "item-cf", "factors", "learned"]
 _TIMED = ["trending", "next"]
+_TIMED_SOURCES = ("movietweetings-100k", "amazon-beauty/events-timed.csv.gz", "ml-100k")
 _ORDERED = ["paths", "user-cf", "next", "learned"]
 # For each data set: its files, how it is split, and the methods that could be the best.
 CASES = {
-    "ML-100k": ("ml-100k", "random", [*_UNORDERED, "ease", *_TIMED]),
+    "ML-100k": ("ml-100k", "random", [*_UNORDERED, "ease", "learned:order=false", *_TIMED]),
     "ml-latest-small": ("ml-latest-small", "random", [*_UNORDERED, "ease", *_TIMED]),
     "Last.fm": ("lastfm-2k", "random", [*_UNORDERED, "ease"]),
     "Gowalla": ("gowalla", None, _UNORDERED),
@@ -74,12 +75,13 @@ def accuracy(*names: str) -> None:
         print({row.method: round(row.ndcg, 4) for row in rows}, rows.notices, file=sys.stderr)
 
 
-def next_event() -> None:
+def next_event(*sources: str) -> None:
     """NDCG@10 for each event after a cut at 80%."""
     header("Data", "`auto`", "`trending`")
-    for source in ("movietweetings-100k", "amazon-beauty/events-timed.csv.gz", "ml-100k"):
+    for source in sources or _TIMED_SOURCES:
         rows = {row.method: row for row in loaded(source).evaluate("auto", split="next")}
         line(source, with_interval(rows["auto"]), with_interval(rows["trending"]))
+        print(rows["auto"].ndcg, rows["trending"].ndcg, file=sys.stderr)
 
 
 def thin() -> None:

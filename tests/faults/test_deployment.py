@@ -20,7 +20,7 @@ from recgraph import Recommender
 rec = Recommender()
 rec.load([(u, (u + k * k) % 2000) for u in range(64) for k in range(2000)]
          + [(u, u + k) for u in range(64, 128) for k in range(700)])
-print(len(rec.recommend_all(n=1)))
+print(len(rec.recommend_all(n=1, method="personal-rank")))
 """
 
 

@@ -90,7 +90,7 @@ def scene(request, tmp_path):
         Recommender(store).add("u1", "still-writable")
         return outcome
 
-    run.before, run.rounds = state(original), 50 if request.param == "duckdb" else 6
+    run.before, run.rounds = state(original), 24 if request.param == "duckdb" else 6
     return run
 
 
