@@ -19,7 +19,7 @@ from .common import DATA, SCRATCH, header, line, sample
 _UNORDERED = ["paths", "low-degree", "filtered-walk", "user-cf", "item-cf", "factors", "learned"]
 _TIMED = ["trending", "next"]
 _TIMED_SOURCES = ("movietweetings-100k", "amazon-beauty/events-timed.csv.gz", "ml-100k")
-_ORDERED = ["paths", "user-cf", "next", "learned"]
+_ORDERED = ["user-cf", "next", "learned"]
 # For each data set: its files, how it is split, and the methods that could be the best.
 CASES = {
     "ML-100k": ("ml-100k", "random", [*_UNORDERED, "ease", "learned:order=false", *_TIMED]),
@@ -55,12 +55,13 @@ def with_interval(row: Row) -> str:
 
 
 def accuracy(*names: str) -> None:
-    """NDCG@10 for up to 5,000 users."""
+    """NDCG@10 for up to 5,000 users, or under `strict` for all, as in the papers."""
     header("Data", "Split", "`auto`", "The best other", "Share")
     for name in names or CASES:
         source, split, others = CASES[name]
+        most = None if split == "strict" else 5000
         if split:
-            rows = loaded(source).evaluate(["auto", *others], split=split, sample=5000)
+            rows = loaded(source).evaluate(["auto", *others], split=split, sample=most)
         else:
             files = {side: DATA / source / f"{side}.txt" for side in ("train", "test")}
             rows = Recommender().evaluate(
@@ -72,7 +73,10 @@ def accuracy(*names: str) -> None:
         )
         figures = with_interval(auto), f"`{best.method}` {with_interval(best)}"
         line(name, split or "standard", *figures, f"{auto.ndcg / best.ndcg:.0%}")
-        print({row.method: round(row.ndcg, 4) for row in rows}, rows.notices, file=sys.stderr)
+        for row in rows:
+            seconds = row.fit_seconds + row.query_ms * row.users / 1000
+            print(f"{row.method}: {row.ndcg:.4f} in {seconds:.0f} s", file=sys.stderr)
+        print(*rows.notices, file=sys.stderr)
 
 
 def next_event(*sources: str) -> None:

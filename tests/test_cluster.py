@@ -44,13 +44,16 @@ def test_a_cluster_evaluates_and_tunes_as_one_machine_does(client, demo):
 def test_a_worker_killed_midway_loses_no_rows(client, ml100k, monkeypatch):
     monkeypatch.setattr("recgraph.api.bulk._ROWS_A_BLOCK", 300)
     monkeypatch.setattr("recgraph.support.workers._MOST_JOBS_A_TASK", 1)
+    walk = {"method": "personal-rank"}
     victim, rows = next(iter(client.run(os.getpid).values())), []
-    for number, block in enumerate(ml100k.recommend_blocks(cluster=client.scheduler.address)):
+    for number, block in enumerate(
+        ml100k.recommend_blocks(cluster=client.scheduler.address, **walk)
+    ):
         if number == 2:
             os.kill(victim, signal.SIGKILL)
         rows += block.to_dicts()
     assert number > 20
-    assert rows == ml100k.recommend_all().to_dicts()
+    assert rows == ml100k.recommend_all(**walk).to_dicts()
 
 
 def test_a_missing_scheduler_is_named(demo):

@@ -20,7 +20,8 @@ from .graphs import TOY, loaded
 def test_a_failure_has_its_type(call, kind):
     with pytest.raises(RecgraphError) as caught:
         call(loaded(TOY))
-    assert type(caught.value) is kind
+    kinds = InputError, UnknownIdError, UsageError
+    assert [each for each in kinds if isinstance(caught.value, each)] == [kind]
 
 
 def test_a_message_names_a_keyword_in_python_and_a_flag_in_the_shell(cli):

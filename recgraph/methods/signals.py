@@ -66,6 +66,7 @@ class Signals:
                 Signal("next", onward, 70),
                 Signal("close", replace(onward, similarity=3.0, recency=0.6)),
                 Signal("paths", paths, 10),
+                Signal("ease", Ease(items=3500).fit(graph), 10),
                 Signal("sketch", SketchModel(sequence.sketches["far"]), 20),
             ]
         else:
