@@ -57,7 +57,9 @@ def test_a_short_list_says_why(route):
     rec.load(pairs("u1-a u1-b u2-b u2-c"))
     rows = rec.recommend("u1", **engine)
     assert items(rows) == ["c"]
-    assert "Only 1 of the 10 asked for: 3 items in all, 2 " in rows.notices[0]
+    # The Cypher engine reads only the items that it lists, and so cannot count the others.
+    why = "the other items are" if engine else "3 items in all, 2 "
+    assert f"Only 1 of the 10 asked for: {why}" in rows.notices[0]
     assert "seen" in rows.notices[0]
 
 

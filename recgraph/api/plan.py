@@ -14,7 +14,7 @@ from ..graph.weighting import Weighting
 from ..methods import DEFAULT_METHOD, ranking_method
 from ..methods.base import Method, Model
 from ..methods.cypher_file import names_file
-from ..methods.popular import for_everyone
+from ..methods.popular import PopularModel, for_everyone
 from ..ranking.ranker import Ranker
 from ..request import Request
 from ..snapshots.snapshot import Snapshot
@@ -125,7 +125,7 @@ class Plan:
     def filler_model(self) -> Model:
         """The fitted filler, which has one score an item for everyone."""
         if self.filler.name == "popular":
-            return self.filler.fit(self.graph)
+            return PopularModel(self.graph)
         return self.snapshot.model(self.weighting, self.filler)
 
     def using(self, method: Method) -> Self:

@@ -24,8 +24,8 @@ class Learned(Method):
     """A linear ranker over the best candidates of other methods, trained on your data.
 
     With order, about 100 candidates come from `next`, `paths`, `ease` and a sketch of longer walks,
-    and it learns to predict each user's last moment. Without, they come from `filtered-walk`, `ease`,
-    `factors` and `paths`, and it learns to find a hidden fifth of each user's likes. Where
+    and it learns to predict each user's last moment. Without, they come from `filtered-walk`,
+    `ease`, `factors` and `paths`, and it learns to find a hidden fifth of each user's likes. Where
     users repeat themselves, `repeat` adds their own items, for `include_seen`.
 
     The features are those methods' scores, the item's degree, and how often it followed the latest

@@ -30,9 +30,10 @@ def names(mapping: GraphMapping, relation: Relation | str | None, item: str) -> 
     if isinstance(relation, str):
         return f"([] + coalesce({item}.{escaped(relation)}, []))"
     rows = mapping.related(relation, item, "value", [item])
+    # Asked of the node itself, IS NOT NULL invites a scan of its index for each item.
     return (
-        f"COLLECT {{ MATCH {rows.pattern} WHERE {rows.value} IS NOT NULL\n"
-        f"  RETURN DISTINCT {rows.value} AS called ORDER BY called }}"
+        f"COLLECT {{ MATCH {rows.pattern} WITH DISTINCT {rows.value} AS called\n"
+        "  WHERE called IS NOT NULL RETURN called ORDER BY called }"
     )
 
 
