@@ -36,8 +36,7 @@ CASES = {
     "Beauty in order": ("amazon-beauty/events.csv.gz", "strict", _ORDERED),
     # No choice in auto was made by looking at these.
     "ML-1M pairs": ("ml-1m-pairs", "random", [*_UNORDERED, "ease"]),
-    "Ta-Feng": ("tafeng/baskets.csv.gz", "random", [*_UNORDERED, "ease:items=6000"]),
-    "Diginetica": ("diginetica/train.csv.gz", "last", _ORDERED),
+    "Ta-Feng": ("tafeng/baskets.csv.gz", "random", [*_UNORDERED, "ease:items=4000"]),
 }
 
 

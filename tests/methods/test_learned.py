@@ -103,10 +103,12 @@ def test_items_past_the_candidates_follow_them_in_the_order_of_next():
     model, query = Learned().fit(graph), Queries.of_users(graph, np.array([0]))
     candidates = set(graph.items.ids.take(model.signals.candidates(query).items[0]))
     rows = rec.recommend("u0", method="learned", n=300, fallback=False)
-    assert set(items(rows)[:100]) == candidates
-    assert sum(row.score for row in rows[:100]) == pytest.approx(1)
+    assert set(items(rows)[: len(candidates)]) == candidates
+    assert sum(row.score for row in rows[: len(candidates)]) == pytest.approx(1)
     by_next = items(rec.recommend("u0", method="next", n=300, fallback=False))
-    assert items(rows)[100:] == [item for item in by_next if item not in candidates] != []
+    assert (
+        items(rows)[len(candidates) :] == [item for item in by_next if item not in candidates] != []
+    )
     parts = rec.explain("u0", rows[-1].item, "learned")
     assert sum(part.contribution for part in parts) == pytest.approx(rows[-1].score)
 
