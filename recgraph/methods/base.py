@@ -31,7 +31,7 @@ class Reason(NamedTuple):
 
 LIKED = Reason("because you liked {source}, and {both}", "item")
 LEARNED = Reason(
-    "because you liked {source}, which speaks for it, and {both}",
+    LIKED.words,
     "item",
     against="because you liked {source}, which speaks against it, and {both}",
 )

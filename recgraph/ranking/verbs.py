@@ -1,13 +1,13 @@
 """The verbs of a reason: whether people liked an item, bought it or only viewed it."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from ..data.kinds import is_glance
 from ..graph.bipartite import Graph
-from ..support.arrays import Array
 
 LIKED = "liked"
 # Where a user did several things with an item, the reason has the first of these.
@@ -28,6 +28,8 @@ def reworded(words: str, graph: Graph, user: int, source: int | None) -> str:
     `source` is the item of "you liked", if there is one, and `user` is -1 for a cart alone.
     """
     common = common_verb(graph)
+    if common == LIKED and len(graph.log.kinds) == 1:
+        return words
     # An item in a cart has been chosen, and not yet bought.
     own = _own_verb(graph, user, source) or (LIKED if common == LIKED else "chose")
     return re.sub(r"\b(you )?liked\b", lambda found: f"you {own}" if found[1] else common, words)
@@ -35,7 +37,7 @@ def reworded(words: str, graph: Graph, user: int, source: int | None) -> str:
 
 def common_verb(graph: Graph) -> str:
     """One verb for all the likes of a graph."""
-    verbs = _verbs(graph, np.arange(len(graph.log.kinds)))
+    verbs = _verbs(graph, graph.log.kinds)
     if not verbs or LIKED in verbs:
         return LIKED
     return verbs.pop() if len(verbs) == 1 else "chose"
@@ -46,14 +48,14 @@ def _own_verb(graph: Graph, user: int, item: int | None) -> str | None:
         return None
     events = graph.log.events
     [start], [stop] = events.ranges(np.array([user]))
-    verbs = _verbs(graph, np.unique(events.kind[start:stop][events.item[start:stop] == item]))
+    numbers = set(events.kind[start:stop][events.item[start:stop] == item].tolist())
+    verbs = _verbs(graph, [graph.log.kinds[number] for number in numbers])
     return min(verbs, key=_BY_STRENGTH.index, default=None)
 
 
-def _verbs(graph: Graph, numbers: Array) -> set[str]:
+def _verbs(graph: Graph, kinds: Iterable[str]) -> set[str]:
     """The verbs of those among some kinds that make a like."""
     log = graph.log
-    kinds = [log.kinds[number] for number in numbers.tolist()]
     # Lines of baskets with quantities are sales, even where no column says so.
     has_quantities = len(log.baskets) > 0 and log.events.count.strides != (0,)
     return {
