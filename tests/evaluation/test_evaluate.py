@@ -143,7 +143,9 @@ def test_the_test_events_cannot_change_the_fitted_model(training_graphs, name):
             )
         else:
             answers.append(model.predict(np.full(70, user), some)[0])
-    assert answers[0] == pytest.approx(answers[1], rel=1e-6, abs=1e-12)
+    # learned trains in float32, whose rounding depends on how many items there are.
+    rounding = 1e-4 if name == "learned" else 1e-6
+    assert answers[0] == pytest.approx(answers[1], rel=rounding, abs=1e-12)
 
 
 def test_our_own_lists_score_the_same_as_a_peers(demo, tmp_path):
