@@ -27,6 +27,7 @@ from tests.server.harness import BROKEN, Client, Process, arriving, posting, unt
 
 from . import common
 from .common import DATA, SCRATCH, faster, header, line, seconds, spell
+from .neo4j_store import PAGE_RANK, PROJECT
 from .server import running
 
 USERS, ITEMS = (list(map(str, range(count))) for count in (29_858, 40_981))
@@ -49,14 +50,6 @@ end
 """
 OUTSIDE = """MERGE (user:User {id: $user}) MERGE (item:Item {id: $item})
 CREATE (user)-[:INTERACTED {count: 1, time: datetime()}]->(item)"""
-PROJECT = 'CALL gds.graph.project("g", ["User", "Item"], {%s: {orientation: "UNDIRECTED"}})'
-# 62 iterations reach our L1 error of 1e-6 at alpha 0.8.
-PAGE_RANK = """MATCH (me:User {id: $user})
-CALL gds.pageRank.stream("g", {sourceNodes: [me], dampingFactor: 0.8, maxIterations: 62,
-  tolerance: 1e-12}) YIELD nodeId, score
-WITH me, gds.util.asNode(nodeId) AS item, score ORDER BY score DESC
-WHERE item:Item AND NOT EXISTS { (me)-->(item) }
-RETURN item.id, score LIMIT 10"""
 LOAD_CSV = """LOAD CSV WITH HEADERS FROM $url + '/recommend?format=csv&user=' + $user AS row
 MATCH (item:Item {id: row.item})
 RETURN item.id, toFloat(row.score) AS score ORDER BY score DESC"""
