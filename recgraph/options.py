@@ -2,14 +2,19 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import Field, dataclass, field, fields
 from functools import cache
+from operator import attrgetter
 from typing import Self, TypeVar, cast
 
 from .errors import UsageError, option, unknown
 
 Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., object])
+_PLAIN = frozenset({type(None), bool, int, float, str})
+_MOST_RECENT, _LONGEST_LIST = 256, 100
+_RECENT: dict[tuple[type, str, str], object] = {}
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,31 @@ def declare(
 
 def rereadable(value: Value) -> Value:
     """A generator as a list, since a request may be answered again from a newer graph."""
-    return cast(Value, list(value)) if isinstance(value, Iterator) else value
+    if value is not None and isinstance(value, Iterator):
+        return cast(Value, list(value))
+    return value
+
+
+def _as_text(given: Mapping[str, object]) -> str | None:
+    """A text that only equal keywords share, or None if one of them is too large or may change."""
+    if _PLAIN.issuperset(map(type, given.values())):
+        return repr(given)
+    texts = {}
+    for name, value in given.items():
+        if isinstance(value, list | tuple | dict):
+            if len(value) > _LONGEST_LIST or type(value) not in (list, tuple, dict):
+                return None
+            parts = [*value, *value.values()] if isinstance(value, dict) else value
+            if not _PLAIN.issuperset(map(type, parts)):
+                return None
+            texts[name] = type(value), repr(value)
+        elif name == "method" and getattr(value, "built_in", False):
+            texts[name] = type(value), attrgetter("key", "spec")(value)
+        elif type(value) in _PLAIN:
+            texts[name] = type(value), repr(value)
+        else:
+            return None
+    return repr(texts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +97,20 @@ class Options:
     @classmethod
     def of(cls, command: str, given: Mapping[str, object]) -> Self:
         """A caller's keywords, of which None means not given. One that cannot apply is refused."""
+        text = _as_text(given)
+        if text is None:
+            return cls._checked(command, given)
+        # Options are frozen, so calls with the same values can share them.
+        options = _RECENT.get((cls, command, text))
+        if not isinstance(options, cls):
+            options = cls._checked(command, {name: copy(value) for name, value in given.items()})
+            if len(_RECENT) >= _MOST_RECENT:
+                _RECENT.clear()
+            _RECENT[cls, command, text] = options
+        return options
+
+    @classmethod
+    def _checked(cls, command: str, given: Mapping[str, object]) -> Self:
         values, declared = {}, cls.declared()
         for name, value in given.items():
             if name not in declared:

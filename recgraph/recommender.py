@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from . import api
 from .evaluation.request import TrialRequest
 from .options import rereadable
 from .request import Request, Where
@@ -243,12 +244,10 @@ class Recommender:
         interests: A new user's genres or tags.
         friends: A new user's friends.
         html: Also write a page with pictures to this file."""
-        from .api.recommend import recommend
-
         if html:
             options["explain"] = True
         request = Request.of("recommend", {"n": n, "method": method, **options})
-        return recommend(
+        return api.recommend.recommend(
             self._state, request, user, items, new_user, profile, interests, friends, html
         )
 
@@ -296,10 +295,8 @@ class Recommender:
         **options: object,
     ) -> Rows:
         """The items most like an `item`, or the users most like a `user`. It is never filled."""
-        from .api.similar import similar
-
         request = Request.of("similar", {"n": n, "method": method, **_never_filled(options)})
-        return similar(self._state, request, item, user)
+        return api.similar.similar(self._state, request, item, user)
 
     @Request.keywords_of("similar_all")
     def similar_blocks(

@@ -34,6 +34,7 @@ _CHOOSING_USERS = ("recommend_all", "similar", "audience")
 # A predictor reads ratings, and not edges, so only the options that leave events out reach it.
 _ON_EDGES = (*_RANKED, *TRIALS, "factors", "paths", "stats", "cypher", "to_networkx")
 _ON_EVENTS = (*_ON_EDGES, "predict")
+_READING_ELSEWHERE = ("exclude_file", "only_file", "users_file", "where_cypher", "engine")
 _ARRAYS_ONLY = (
     *("explain", "diversity", "novelty", "max_per", "hide_kind"),
     *("max_age", "reuse_model", "cluster"),
@@ -211,6 +212,11 @@ class Request(Options):
     def in_database(self) -> bool:
         """Whether Neo4j does the scoring."""
         return self.engine == "cypher"
+
+    @property
+    def is_self_contained(self) -> bool:
+        """Whether its answers need nothing but the graph: no file, and no query in Neo4j."""
+        return not any(map(self.is_given, _READING_ELSEWHERE))
 
     @property
     def allowed_age(self) -> float | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
@@ -35,6 +35,7 @@ class State:
     """
 
     _snapshot: Snapshot | None
+    _plans: tuple[Snapshot | None, dict[Hashable, object]] = None, {}
     _editing: Snapshot | None
     _backlog: Backlog | None
 
@@ -75,6 +76,14 @@ class State:
         with suppress(TooOldError):
             return work(self._aged(max_age, for_everyone=True))
         return work(self._current())
+
+    def plans_for(self, snapshot: Snapshot) -> dict[Hashable, object]:
+        """Where resolved requests are kept, for as long as their snapshot is the current one.
+
+        They refer to the snapshot, so in its own keeping they would delay freeing it.
+        """
+        owner, plans = self._plans
+        return plans if owner is snapshot else {}
 
     def for_editing(self) -> Snapshot:
         """The present users, items and metadata. An edit is not worth reading the events for."""
@@ -123,7 +132,12 @@ class State:
         self._journal = Journal(self.store)
         self._kept: Memo[KeptModel] = Memo(_MODELS_KEPT)
         self._outlines: Memo[Outline] = Memo(1)
-        self._snapshot = self._editing = self._backlog = None
+        self._editing = self._backlog = None
+        self._hold(None)
+
+    def _hold(self, snapshot: Snapshot | None) -> None:
+        self._plans = snapshot, {}
+        self._snapshot = snapshot
 
     def _revision(self) -> str:
         return self.store.revision() or unknown_revision()
@@ -158,7 +172,7 @@ class State:
             snapshot = self._catch_up(stamp)
             if self._missed_erasure(stamp, snapshot.stamp.revision):
                 snapshot.stamp.revision = unknown_revision()  # So the next call catches up again.
-            self._snapshot = snapshot
+            self._hold(snapshot)
             self._finished, self._editing, self._backlog = self._started, None, None
             return snapshot
 
@@ -183,7 +197,7 @@ class State:
         again = bool(older or earlier)
         del earlier
         if not self._kept.held():
-            self._snapshot = None  # Nobody accepts an older graph, so memory need not hold two.
+            self._hold(None)  # Nobody accepts an older graph, so memory need not hold two.
         found = read_whole(self.store, stamp, cache, self._kept)
         for notice in self.store.notices():
             found.notify(notice)

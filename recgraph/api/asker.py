@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from numbers import Real
-from typing import TypeAlias
+from types import MappingProxyType
+from typing import NamedTuple, TypeAlias
 
 from ..errors import UsageError
 from ..graph.filters import parse_conditions
 from ..graph.history import History
 from ..graph.lookup import find_id, find_some, find_user, unknown_user
 from ..graph.nodes import Nodes
-from ..ranking.query import Queries, UserProfile
+from ..ranking.query import NO_PROFILE, Queries, UserProfile
 from ..request import Where
 from ..snapshots.snapshot import Snapshot
 from ..support.ids import Id, Ids, as_list, id_text
@@ -22,8 +22,7 @@ Cart: TypeAlias = Mapping[Id, float] | Ids
 _CART_LEAD = 4  # A cart weighs at least this many times as much as the whole history.
 
 
-@dataclass(frozen=True, eq=False)
-class Asker:
+class Asker(NamedTuple):
     """A known user, a cart, what a new user says of themselves, or several of these.
 
     `history` is None where there is no known user, and where Neo4j does the scoring.
@@ -31,8 +30,8 @@ class Asker:
 
     user: str | None = None
     history: History | None = None
-    cart: dict[int, float] = field(default_factory=dict)
-    profile: UserProfile = field(default_factory=UserProfile)
+    cart: Mapping[int, float] = MappingProxyType({})
+    profile: UserProfile = NO_PROFILE
 
     def query(self, plan: Plan) -> Queries:
         """What a model is asked. Under `auto` a cart leads, however long the history is."""
@@ -67,6 +66,8 @@ def known_user(plan: Plan, user: Id, may_be_new: bool = False) -> Asker:
 
 def cart_of(snapshot: Snapshot, given: Cart) -> tuple[dict[int, float], list[str]]:
     """Each known item's weight, and a notice of the unknown ones."""
+    if given is None:
+        return {}, []
     names = as_list(given)
     weights = list(given.values()) if isinstance(given, Mapping) else [1.0] * len(names)
     for name, weight in zip(names, weights, strict=True):
@@ -86,6 +87,8 @@ def profile_of(
     snapshot: Snapshot, attributes: Where, interests: Ids, friends: Ids
 ) -> tuple[UserProfile, list[str]]:
     """What a caller says of a new user, and a notice of any unknown friends."""
+    if attributes is None and interests is None and friends is None:
+        return NO_PROFILE, []
     conditions = parse_conditions(attributes)
     if any(sign != "=" for _, sign, _ in conditions):
         raise UsageError("A profile is given as ATTRIBUTE=VALUE, as in age=25.")

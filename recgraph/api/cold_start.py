@@ -9,6 +9,7 @@ from ..errors import UsageError, option
 from ..graph.bipartite import Graph
 from ..methods import ranking_method
 from ..methods.base import Method
+from ..ranking.query import NO_PROFILE, UserProfile
 from ..support.arrays import Array, row
 from .asker import Asker
 from .plan import Plan
@@ -16,19 +17,13 @@ from .plan import Plan
 
 def plan_for(plan: Plan, asker: Asker, new_user: bool = False) -> Plan:
     """The plan, with a method that can use what is known of the asker. A chosen method stands."""
-    profile = asker.profile
-    stated = {
-        "profile": ("demographic", profile.attributes),
-        "interests": ("interests", profile.interests),
-        "friends": ("friends", profile.friends),
-    }
-    needed = {name: spec for name, (spec, values) in stated.items() if values}
+    needed = {} if asker.profile is NO_PROFILE else _needed_for(asker.profile)
     if plan.request.in_database or _is_named(plan):
         _check_uses(plan, needed)
         return _for_cart(plan, asker)
     graph, history, cart = plan.graph, asker.history, list(asker.cart)
     methods = [ranking_method(spec) for spec in needed.values()]
-    if graph.item_degree[cart].any() or (history and history.likes.nnz):
+    if (history and len(history.likes.data)) or any(graph.item_degree[item] for item in cart):
         plan = _for_cart(plan, asker)
         if methods:
             methods = [without_trend(plan.method), *methods]
@@ -41,7 +36,7 @@ def plan_for(plan: Plan, asker: Asker, new_user: bool = False) -> Plan:
             methods = [ranking_method("demographic")]
     elif plan.choice and plan.fills and not history and not methods:
         methods = [plan.filler]
-        plan.notices.append(f"auto has nothing to go on, so these come from {plan.filler.name}.")
+        plan = plan.noting(f"auto has nothing to go on, so these come from {plan.filler.name}.")
     return plan.using(_evenly_blended(methods)) if methods else plan
 
 
@@ -59,6 +54,16 @@ def plans_for_items(plan: Plan) -> tuple[list[Plan], Array]:
             plans.append(plan.using(ranking_method(spec)))
         which[item] = places[spec]
     return plans, which
+
+
+def _needed_for(profile: UserProfile) -> dict[str, str]:
+    """For each option that describes a new user, the method that uses it."""
+    stated = {
+        "profile": ("demographic", profile.attributes),
+        "interests": ("interests", profile.interests),
+        "friends": ("friends", profile.friends),
+    }
+    return {name: spec for name, (spec, values) in stated.items() if values}
 
 
 def _is_named(plan: Plan) -> bool:

@@ -185,7 +185,7 @@ class _List:
         if asker.user is not None and asker.history is None:
             if not asker.cart and not outline.is_whole:
                 outline = outline.naming([asker.user], [], asker.user)
-            asker = replace(asker, history=outline.history(plan.weighting, asker.user))
+            asker = asker._replace(history=outline.history(plan.weighting, asker.user))
         plan = replace(plan, snapshot=outline)
         query, nodes, layout = asker.query(plan), plan.listed, outline.live.layout
         self.question = self.question.with_history(query, list(asker.cart), nodes, layout)

@@ -62,15 +62,14 @@ def reasons(plan: Plan, query: Queries, items: Array, filled: Array) -> Array:
 def as_columns(plan: Plan, lists: Lists) -> dict[str, Array]:
     """Lists with external ids and titles."""
     nodes, present = plan.listed, lists.items >= 0
-    numbers = lists.items[present]
-    labels = np.array([plan.method.spec, plan.filler.spec], object)
+    numbers = lists.items[present].astype(np.intp, copy=False)
     return {
-        "rank": np.nonzero(present)[1] + 1 + plan.request.offset,
+        "rank": present.nonzero()[1] + (1 + plan.request.offset),
         nodes.noun: nodes.ids.take(numbers),
         "title": nodes.titles_of(numbers),
         **plan.rules.columns(numbers),
         "score": lists.scores[present],
-        "method": labels[lists.filled[present].astype(int)],
+        "method": plan.labels.take(lists.filled[present]),
     }
 
 
@@ -79,6 +78,8 @@ def _notices(plan: Plan, lists: Lists, hidden: Sparse | None, barred: Sparse | N
 
     `hidden` is None where only the database knows what the user has seen.
     """
+    if lists.items.shape[1] == plan.request.n and not np.count_nonzero(lists.filled):
+        return []
     present, name, notices = lists.items >= 0, plan.method.name, []
     found, filled = int(present.sum()), int((lists.filled & present).sum())
     if filled and filled < found:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
+import numpy as np
+
 from ..auto.choice import Choice
 from ..auto.keeping import choice_for
 from ..errors import option
@@ -27,6 +29,7 @@ from .own_cypher import with_queries
 from .rules import Rules
 
 Answer = TypeVar("Answer")
+_PLANS_KEPT = 8
 
 
 def snapshot_for(
@@ -35,9 +38,24 @@ def snapshot_for(
     """What a request reads: the arrays, or under the Cypher engine only the nodes that it needs."""
     if request.in_database:
         return outline_for(state, request, named)
-    if request.where_cypher is None and not names_file(str(request.method)):
+    if request.timeout and request.where_cypher is None and not names_file(str(request.method)):
         request.refuse(["timeout"], f"limits Cypher, so it needs {option('engine', 'cypher')}.")
     return state.snapshot(request.allowed_age, for_everyone)
+
+
+def plan_of(
+    state: State, snapshot: Snapshot, request: Request, of_users: bool, is_similar: bool
+) -> "Plan":
+    """The plan for one list. A request that comes again, while the store is the same, shares it."""
+    key, plans = (request, of_users, is_similar), state.plans_for(snapshot)
+    plan = plans.get(key)
+    if not isinstance(plan, Plan):
+        plan = Plan.of(snapshot, request, of_users, is_similar)
+        if plan.is_reusable:
+            if len(plans) >= _PLANS_KEPT:
+                plans.clear()
+            plans[key] = plan
+    return plan
 
 
 def answer_from(
@@ -130,9 +148,28 @@ class Plan:
 
     def using(self, method: Method) -> Self:
         """The same plan with another method."""
-        return replace(self, instead=method)
+        key = method.key, method.spec
+        return self._others.get(key) or self._others.setdefault(key, replace(self, instead=method))
+
+    def noting(self, *notices: str) -> Self:
+        """The same plan with more notices."""
+        return replace(self, notices=[*self.notices, *notices]) if notices else self
 
     @property
+    def is_reusable(self) -> bool:
+        """Whether it rests on nothing but its snapshot, and has no notice to give only once."""
+        return self.request.is_self_contained and self.asked.built_in and not self.notices
+
+    @own_property
+    def _others(self) -> dict[tuple[str, str], Self]:
+        return {}
+
+    @own_property
+    def labels(self) -> Array:
+        """What a row says of where it came from: the method, and then the filler."""
+        return np.array([self.method.spec, self.filler.spec], object)
+
+    @own_property
     def listed(self) -> Nodes:
         """The nodes that a list is drawn from."""
         return self.snapshot.log.users if self.of_users else self.snapshot.log.items
@@ -142,7 +179,7 @@ class Plan:
         """Whether a short list is filled. What is merely popular is not similar."""
         return self.request.fallback and not self.is_similar
 
-    @property
+    @own_property
     def shows_seen(self) -> bool:
         """Whether a list may hold what its user has had already."""
         return self.request.include_seen or self.hides_by_kind or self.method.lists_seen

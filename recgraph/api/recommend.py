@@ -1,12 +1,11 @@
 """The `recommend` command."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from ..errors import UsageError, option
 from ..options import rereadable
-from ..ranking.query import UserProfile
+from ..ranking.query import NO_PROFILE
 from ..request import Request, Where
 from ..rows import Rows
 from ..snapshots.snapshot import Snapshot
@@ -16,7 +15,7 @@ from .asker import Asker, Cart, cart_of, known_user, profile_of
 from .cold_start import plan_for
 from .lists import one_list
 from .named import Named
-from .plan import Plan, answer_from, snapshot_for
+from .plan import Plan, answer_from, plan_of, snapshot_for
 
 
 def recommend(
@@ -39,18 +38,18 @@ def recommend(
     interests, friends = rereadable(interests), rereadable(friends)
 
     def answer(snapshot: Snapshot) -> Rows:
-        plan = Plan.of(snapshot, request)
+        plan = plan_of(state, snapshot, request, of_users=False, is_similar=False)
         cart, unknown_items = cart_of(snapshot, items)
         profile, unknown_friends = profile_of(snapshot, attributes, interests, friends)
-        plan.notices.extend(unknown_items + unknown_friends)
-        if user is None and not cart and not new_user and profile == UserProfile():
+        plan = plan.noting(*unknown_items, *unknown_friends)
+        if user is None and not cart and not new_user and profile == NO_PROFILE:
             raise UsageError(
                 f"Say who this is for: a user, {option('items')} or {option('new_user', True)}."
             )
         if request.save and (user is None or cart or new_user):
             raise UsageError(f"{option('save')} needs a known user and no cart.")
         asker = Asker() if user is None else known_user(plan, user, new_user)
-        asker = replace(asker, cart=cart, profile=profile)
+        asker = Asker(asker.user, asker.history, cart, profile)
         return one_list(plan_for(plan, asker, new_user), asker, html)
 
     return answer_from(state, request, answer, Named(user, items, new_user))

@@ -1,7 +1,5 @@
 """`recommend --show`: the Cypher of a list, in the place of the list."""
 
-from dataclasses import replace
-
 from ..errors import UsageError, option
 from ..request import Request
 from ..state import State
@@ -25,5 +23,5 @@ def show_recommend(
     if everyone:
         return shown(plan, None)
     asker = Asker() if user is None else known_user(plan, user)
-    asker = replace(asker, cart=cart_of(plan.snapshot, items)[0])
+    asker = asker._replace(cart=cart_of(plan.snapshot, items)[0])
     return shown(plan_for(plan, asker), asker)

@@ -14,7 +14,7 @@ from .asker import Asker
 from .cold_start import plan_for
 from .lists import one_list
 from .named import Named
-from .plan import Plan, answer_from, snapshot_for
+from .plan import Plan, answer_from, plan_of, snapshot_for
 
 
 def similar(state: State, request: Request, item: Id | None, user: Id | None) -> Rows:
@@ -22,16 +22,16 @@ def similar(state: State, request: Request, item: Id | None, user: Id | None) ->
     source = item if user is None else user
     if source is None or (item is not None and user is not None):
         raise UsageError("Give either an item or a user.")
-    if user is not None:
+    if user is not None and request.allowed_age is not None:
         # A user's own events must be current, and on the transposed graph they are edges.
         request = replace(request, max_age=None, reuse_model=False)
 
     def answer(snapshot: Snapshot) -> Rows:
-        plan = Plan.of(snapshot, request, of_users=user is not None, is_similar=True)
+        plan = plan_of(state, snapshot, request, of_users=user is not None, is_similar=True)
         asker = Asker(cart={find(plan.listed, source): 1.0})
         plan = plan_for(plan, asker)
-        if plan.method.settings() and plan.scoring_method != plan.method:
-            plan.notices.append(f"Between users, that method is {plan.scoring_method.spec}.")
+        if plan.of_users and plan.method.settings() and plan.scoring_method != plan.method:
+            plan = plan.noting(f"Between users, that method is {plan.scoring_method.spec}.")
         return one_list(plan, asker)
 
     return answer_from(state, request, answer, Named(user, item, lists_users=user is not None))

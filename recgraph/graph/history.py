@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..support.arrays import Array, Sparse, take_rows
+from ..support.arrays import Array, Sparse, take_row
 from .bipartite import Graph, matrices
 from .log import Events, Log, event_order
 from .timeline import Timeline
@@ -33,7 +33,7 @@ class History(NamedTuple):
     def of(cls, graph: Graph, user: int) -> Self:
         """As the graph has it."""
         numbers = np.array([user])
-        likes, seen = take_rows(graph.likes, numbers), take_rows(graph.seen, numbers)
+        likes, seen = take_row(graph.likes, user), take_row(graph.seen, user)
         in_order = partial(graph.timeline_of, numbers)
         return cls(user, likes, seen, in_order, partial(_events_of, graph.log, numbers))
 

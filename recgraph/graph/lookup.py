@@ -18,7 +18,8 @@ _LOOKS_THROUGH_TITLES = 20
 
 def find_id(nodes: Nodes, value: Id) -> int | None:
     """The node with this id."""
-    return find_spelling(nodes.ids, value)
+    number = nodes.ids.find(id_text(value))
+    return find_spelling(nodes.ids, value) if number is None else number
 
 
 def spellings(nodes: Nodes, value: Id) -> list[int]:
@@ -56,10 +57,10 @@ def find(nodes: Nodes, value: Id) -> int:
 
 def find_item(items: Nodes, value: Id) -> int:
     """The item with this id or, failing that, this title."""
-    found, text = find_id(items, value), id_text(value)
-    if found is None:
-        found = _only_match(items, text, title_matches(items, text))
-    if found is not None:
+    if (found := find_id(items, value)) is not None:
+        return found
+    text = id_text(value)
+    if (found := _only_match(items, text, title_matches(items, text))) is not None:
         return found
     if near := _near(items, text):
         raise UnknownIdError(f"Unknown item {text!r}. Did you mean:{_listed(items, near)}")

@@ -15,6 +15,9 @@ from .splicing import Splice
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_TEXTS_A_USE = 20  # One search, or one short list, takes as long as decoding so many texts.
+_MOST_DECODED = 2**18  # More texts than this are not worth their memory as Python strings.
+
 
 @dataclass(frozen=True, eq=False)
 class Strings:
@@ -41,6 +44,9 @@ class Strings:
         return len(self.offsets) - 1
 
     def __getitem__(self, number: int) -> str:
+        if "all" in self.__dict__:
+            text: str = self.all[number]
+            return text
         return self.data[self.offsets[number] : self.offsets[number + 1]].tobytes().decode()
 
     @cached_property
@@ -51,7 +57,7 @@ class Strings:
 
     def take(self, numbers: Array) -> Array:
         """The texts at these positions. A few are decoded alone, and many through `all`."""
-        if len(numbers) <= 1000 and "all" not in vars(self):
+        if "all" not in self.__dict__ and len(numbers) <= 1000 and not self._is_in_demand():
             data, offsets = self.data.data, self.offsets
             spans = zip(offsets[numbers].tolist(), offsets[numbers + 1].tolist(), strict=True)
             return np.array([str(data[start:stop], "utf-8") for start, stop in spans], object)
@@ -60,6 +66,8 @@ class Strings:
 
     def find(self, text: str) -> int | None:
         """The position of a text, where the texts are sorted."""
+        if "_places" in self.__dict__ or self._is_in_demand():
+            return self._places.get(text)
         place, known = self._search(text)
         return place if known else None
 
@@ -82,6 +90,16 @@ class Strings:
         by_byte = Splice(self.offsets[starts], self.offsets[stops], new.offsets)
         sizes = by_text(np.diff(self.offsets), np.diff(new.offsets))
         return Strings(by_byte(self.data, new.data), np.r_[0, np.cumsum(sizes)] + self.offsets[0])
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {text: place for place, text in enumerate(self.all)}
+
+    def _is_in_demand(self) -> bool:
+        """Count one more use, and say whether the uses have cost as much as decoding all would."""
+        uses: int = self.__dict__.get("_uses", 0) + 1
+        self.__dict__["_uses"] = uses
+        return len(self) < min(uses * _TEXTS_A_USE, _MOST_DECODED)
 
     def _search(self, text: str) -> tuple[int, bool]:
         # UTF-8 sorts as the text does, and a memoryview is indexed far sooner than an array.

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..support.arrays import Array, Sparse, row_numbers
+from ..support.arrays import Array, Sparse, one_row, row_numbers
 from ..support.clock import NO_TIME
 from .log import Events
 from .weighting import Weighting
@@ -53,6 +53,11 @@ class Timeline:
         row, count = row_numbers(likes), likes.nnz
         untimed, no_basket = np.full(count, NO_TIME), np.full(count, -1)
         return cls(row, likes.indices, np.arange(count), run_numbers(row), untimed, no_basket)
+
+    @classmethod
+    def one_by_one(cls, cart: list[int], likes: Sparse) -> "Timeline":
+        """A cart alone, whose items are the one row of `likes`."""
+        return cls.at_once(one_row({}, likes.shape[1])).followed_by(cart, likes)
 
     def ranks(self, likes: Sparse) -> tuple[Array, Array]:
         """For each like, how many of its row's had their last event later, and how many with it."""

@@ -12,6 +12,7 @@ from ..data.metadata import Metadata, like_threshold
 from ..errors import RecgraphError, UsageError, option, unknown
 from ..support.arrays import Array
 from ..support.clock import NO_TIME, parse_duration, parse_instant
+from ..support.locks import own_property
 from ..support.parallel import in_threads
 from .fading import TimeSpan, fading, late_at_most, present_of
 from .log import Events
@@ -73,7 +74,7 @@ class Weighting:
             parse_instant(given["as_of"]) if "as_of" in given else None,
         )
 
-    @property
+    @own_property
     def key(self) -> str:
         """Text that is equal for equal weightings."""
         return repr(self)

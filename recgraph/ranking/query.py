@@ -28,6 +28,9 @@ class UserProfile:
     friends: tuple[int, ...] = ()
 
 
+NO_PROFILE = UserProfile()
+
+
 @dataclass(frozen=True, eq=False)
 class Queries:
     """A block of queries, one a row.
@@ -41,7 +44,7 @@ class Queries:
     history: Sparse
     users: Array
     hidden: Sparse
-    profile: UserProfile = UserProfile()
+    profile: UserProfile = NO_PROFILE
     newcomer: bool = False
     in_order: Callable[[], Timeline] | None = None
 
@@ -128,24 +131,26 @@ class Queries:
         The history may be newer than the graph. An item in both counts with its larger weight.
         The cart is oldest first. `lists_seen` lets in the user's own items, but not the cart's.
         """
-        width = len(graph.items)
+        width = graph.likes.shape[1]
         if history is None:
-            user, likes, hidden = NOBODY, one_row({}, width), one_row({}, width)
-        else:
-            user, likes = history.user, history.likes
-            hidden = _hidden(history.seen, include_seen or lists_seen)
-            hidden = with_selves(hidden, graph.log, graph.users, np.array([user]))
-        own = cls(likes, np.array([user]), hidden, in_order=history.in_order if history else None)
-        if cart:
-            likes = likes.maximum(one_row(cart, width))
-            given = [] if include_seen else list(cart)
-            hidden = one_row(dict.fromkeys([*hidden.indices.tolist(), *given], 1.0), width)
-        newcomer = history is not None and user == NOBODY
-
-        def in_order() -> Timeline:
-            return own.timeline.followed_by(list(cart), likes) if cart else own.timeline
-
-        return cls(likes, own.users, hidden, profile, newcomer, in_order)
+            given = one_row(cart, width)
+            hidden = one_row({}, width) if include_seen else given
+            in_turn = partial(Timeline.one_by_one, list(cart), given)
+            return cls(given, np.array([NOBODY]), hidden, profile, False, in_turn)
+        users, is_new = np.array([history.user]), history.user == NOBODY
+        hidden = _hidden(history.seen, include_seen or lists_seen)
+        hidden = with_selves(hidden, graph.log, graph.users, users)
+        own = cls(history.likes, users, hidden, profile, is_new, history.in_order)
+        if not cart:
+            return own
+        likes = history.likes.maximum(one_row(cart, width))
+        left_out = [*hidden.indices.tolist(), *([] if include_seen else cart)]
+        return replace(
+            own,
+            history=likes,
+            hidden=one_row(dict.fromkeys(left_out, 1.0), width),
+            in_order=lambda: own.timeline.followed_by(list(cart), likes),
+        )
 
 
 def _hidden(seen: Sparse, include_seen: bool) -> Sparse:

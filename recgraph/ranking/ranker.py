@@ -108,8 +108,8 @@ def fill(found: Best, hidden: Sparse, allowed: Array | None, fallback: Array | N
     """Fill the lists that are short with the fallback's best items that they may hold."""
     items, scores = found
     gaps = items < 0
-    short = np.flatnonzero(gaps.any(axis=1))
-    if fallback is not None and len(short):
+    if fallback is not None and np.count_nonzero(gaps):
+        short = np.flatnonzero(gaps.any(axis=1))
         hidden = hidden[short]
         rows, places = np.nonzero(~gaps[short])
         taken = np.r_[row_numbers(hidden), rows], np.r_[hidden.indices, items[short][rows, places]]

@@ -6,11 +6,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..errors import RecgraphError
-from ..kernels.blocks import KERNEL_CELLS, KERNEL_ROWS
+from ..kernels import loops
+from ..kernels.blocks import KERNEL_CELLS, KERNEL_ROWS, SHORT_LIST
 from ..kernels.product import Product
 from ..kernels.rounding import MARGIN, rounded
+from ..kernels.warmth import is_warm
 from ..support.arrays import Array, Sparse, row_numbers
 from .query import Scores, dense
+
+_SAVING = 1e-4  # The seconds that a compiled cut saves on a few rows.
 
 
 class Best(NamedTuple):
@@ -52,14 +56,11 @@ def best(
         if len(np.shape(scores)) == 1:
             return _best_shared(dense(scores, 1)[0], n, hidden, allowed, min_score)
         return _best_dense(dense(scores, rows), n, hidden, allowed, min_score)
-    if rows < KERNEL_ROWS or rows * columns < KERNEL_CELLS:
+    is_bulk = rows >= KERNEL_ROWS and rows * columns >= KERNEL_CELLS
+    if not is_bulk and not is_warm(_SAVING):
         return _best_dense(scores.dense(), n, hidden, allowed, min_score)
-    from ..kernels.compiled.top import best_of_product
-
-    scale = np.ones(columns) if scores.scale is None else scores.scale
-    scale = scale if allowed is None else scale * allowed
-    found = Best(*best_of_product(scores, scale, hidden, n))
-    if not ordered:
+    found = Best(*loops.top.best_of_product(scores, n, hidden, allowed))
+    if n <= SHORT_LIST or not ordered:
         return found
     order = np.lexsort((found.columns, -rounded(found.scores.clip(min=0))))
     return Best(*(np.take_along_axis(part, order, axis=1) for part in found))
@@ -68,9 +69,10 @@ def best(
 def _best_dense(
     scores: Array, n: int, hidden: Sparse, allowed: Array | None, min_score: float
 ) -> Best:
-    scores = np.require(
-        scores, requirements=["C", "W", "O"]
-    )  # A view may be of what a model keeps.
+    if not (scores.flags.carray and scores.flags.owndata):  # A view may be of what a model keeps.
+        scores = scores.copy()
+    if n <= SHORT_LIST and scores.dtype.char in "fd" and is_warm(_SAVING):
+        return Best(*loops.top.best_of_block(scores, n, hidden, allowed, min_score))
     scores[row_numbers(hidden), hidden.indices] = -np.inf
     if allowed is not None:
         scores[:, ~allowed] = -np.inf

@@ -102,6 +102,8 @@ class Snapshot:
     def graph(self, weighting: Weighting, transposed: bool = False) -> Graph:
         """The graph under a weighting."""
         key = weighting.key
+        if not transposed and isinstance(held := self._memory.find(key), Graph):
+            return held
         if transposed:
             graph = self.graph(weighting)
             return self._get(f"{key} transposed", "Turning the graph", graph.transposed, graph)

@@ -52,8 +52,10 @@ class DuckDBStore(FileStore):
             yield file.open(to_write=False)
 
     def _companion(self) -> os.stat_result | None:
+        log = self._name + b".wal"
         try:
-            return os.stat(f"{self.path}.wal")
+            # There is seldom one, and an exception would cost more than a look.
+            return os.stat(log) if os.access(log, os.F_OK) else None
         except OSError:
             return None
 

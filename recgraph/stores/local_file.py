@@ -6,6 +6,8 @@ import stat
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from ..data.change import Change
     from ..data.schema import Dataset
     from .change_log import Entry
+
+_SIGNS = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 class Outcome(NamedTuple):
@@ -41,6 +45,7 @@ class FileStore(LocalStore):
         super().__init__()
         self.shown = path
         self.path = path.resolve()
+        self._name = os.fsencode(self.path)  # Every query asks for its status.
         self._beside = SideFiles(self.path)
 
     def __reduce__(self) -> tuple[type["FileStore"], tuple[Path]]:
@@ -215,15 +220,17 @@ class FileStore(LocalStore):
                 f"There is no store at {self.shown}. Make one with `recgraph load` "
                 f"(try `recgraph load demo`), or name another with {option('db')}."
             )
-        files = filter(None, (status, self._companion()))
-        return _digest([(f.st_ino, f.st_size, f.st_mtime_ns, f.st_ctime_ns) for f in files])
+        companion = self._companion()
+        if companion is None:
+            return _fingerprint_of(_SIGNS(status))
+        return _fingerprint_of(_SIGNS(status), _SIGNS(companion))
 
     def _fingerprint_if_any(self) -> str | None:
         return self._fingerprint() if self.exists() else None
 
     def _status(self) -> os.stat_result | None:
         try:
-            status = os.stat(self.path)
+            status = os.stat(self._name)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
@@ -238,6 +245,11 @@ def _erasures(stamp: Stamp, fingerprint: str) -> str:
     if stamp.fingerprint == fingerprint:
         return stamp.erasures
     return _digest((stamp.erasures, fingerprint))
+
+
+@lru_cache(16)
+def _fingerprint_of(*files: tuple[int, ...]) -> str:
+    return _digest(list(files))
 
 
 def _digest(value: object) -> str:

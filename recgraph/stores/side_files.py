@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,12 @@ class Stamp(NamedTuple):
     write: str = ""
     erasures: str = ""
     fingerprint: str = ""
+
+
+@lru_cache(16)
+def _parsed(stamp: bytes) -> Stamp:
+    parts = stamp.decode("ascii", "replace").split(" ")
+    return Stamp(*parts) if list(map(len, parts)) == [_TOKEN] * 3 else Stamp(stamp.hex())
 
 
 def new_token() -> str:
@@ -55,6 +62,7 @@ class SideFiles:
             store.with_name(f".{store.name}.{purpose}")
             for purpose in ("lock", "revision", "changes")
         )
+        self._stamp_name = os.fsencode(self._stamp)  # Every query opens it.
 
     @property
     def log_path(self) -> str:
@@ -64,15 +72,14 @@ class SideFiles:
     def stamp(self) -> Stamp:
         """The stamp. It is empty where there is none, and has only a first part from version 1."""
         try:
-            descriptor = os.open(self._stamp, os.O_RDONLY | PLAIN_FILE)
+            descriptor = os.open(self._stamp_name, os.O_RDONLY | PLAIN_FILE)
         except OSError:
             return Stamp()
         try:
             found = os.read(descriptor, 4 * _TOKEN)
         finally:
             os.close(descriptor)
-        parts = found.decode("ascii", "replace").split(" ")
-        return Stamp(*parts) if list(map(len, parts)) == [_TOKEN] * 3 else Stamp(found.hex())
+        return _parsed(found)
 
     def set_stamp(self, stamp: Stamp) -> None:
         """Write the stamp in place and at once, since it is read with no lock."""

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ..kernels.assembly import assembled
+
 # The type of the elements is left open, since one loop often serves float32 and float64, or int32
 # and int64.
 Array: TypeAlias = NDArray[Any]
@@ -25,14 +27,18 @@ def from_sorted(rows: Array, columns: Array, values: Array, shape: tuple[int, in
 
 def one_row(values: Mapping[int, float], width: int) -> Sparse:
     """A matrix of one row, with these values in these columns."""
-    columns = np.array(sorted(values), np.int32)
-    data = np.array([values[column] for column in columns.tolist()], float)
-    return from_sorted(np.zeros_like(columns), columns, data, (1, width))
+    columns = sorted(values)
+    data = np.array([values[column] for column in columns], float)
+    return _as_row(np.array(columns, np.int32), data, width)
+
+
+def _as_row(columns: Array, values: Array, width: int) -> Sparse:
+    return assembled(values, columns, np.array([0, len(columns)], columns.dtype), (1, width))
 
 
 def with_values(matrix: Sparse, values: Array) -> Sparse:
     """A matrix with the same entries, which it shares, and other values."""
-    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    return assembled(values, matrix.indices, matrix.indptr, matrix.shape)
 
 
 def keeping(matrix: Sparse, which: Array) -> Sparse:
@@ -40,8 +46,8 @@ def keeping(matrix: Sparse, which: Array) -> Sparse:
     if which.all():
         return matrix
     dropped = np.searchsorted(np.flatnonzero(~which), matrix.indptr).astype(matrix.indptr.dtype)
-    parts = matrix.data[which], matrix.indices[which], matrix.indptr - dropped
-    return csr_array(parts, shape=matrix.shape)
+    indptr = matrix.indptr - dropped
+    return assembled(matrix.data[which], matrix.indices[which], indptr, matrix.shape)
 
 
 def transposed(matrix: Sparse) -> Sparse:
@@ -53,7 +59,13 @@ def transposed(matrix: Sparse) -> Sparse:
 
 def row_numbers(matrix: Sparse) -> Array:
     """The row of each stored entry."""
-    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+    return np.arange(matrix.shape[0], dtype=np.int32).repeat(row_sizes(matrix))
+
+
+def row_sizes(matrix: Sparse) -> Array:
+    """How many entries each row has."""
+    sizes: Array = matrix.indptr[1:] - matrix.indptr[:-1]
+    return sizes
 
 
 def row(matrix: Sparse, number: int) -> tuple[Array, Array]:
@@ -82,19 +94,21 @@ def column(matrix: Sparse, rows: Array, number: int) -> Array:
 
 
 def take_rows(matrix: Sparse, numbers: Array) -> Sparse:
-    """`matrix[numbers]`, without scipy's checks when one row is wanted: they cost 60 µs."""
-    if len(numbers) != 1:
-        return matrix[numbers]
-    columns, values = row(matrix, numbers[0])
-    indptr = np.array([0, len(columns)], columns.dtype)
-    return csr_array((values, columns, indptr), shape=(1, matrix.shape[1]))
+    """`matrix[numbers]`."""
+    return take_row(matrix, numbers[0]) if len(numbers) == 1 else matrix[numbers]
+
+
+def take_row(matrix: Sparse, number: int) -> Sparse:
+    """A copy of one row, as a matrix."""
+    columns, values = row(matrix, number)
+    return _as_row(columns.copy(), values.copy(), matrix.shape[1])
 
 
 def scaled(matrix: Sparse, rows: Array | None = None, columns: Array | None = None) -> Sparse:
     """The matrix with each row and each column multiplied by its factor."""
     values = matrix.data
     if rows is not None:
-        values = values * np.repeat(rows, np.diff(matrix.indptr))
+        values = values * rows.repeat(row_sizes(matrix))
     if columns is not None:
         values = values * columns[matrix.indices]
     return with_values(matrix, values)

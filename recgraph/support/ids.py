@@ -30,7 +30,7 @@ class SortedIds(Protocol):
 
 def id_text(value: object) -> str:
     """An id as text. The numbers 196 and 196.0 are both "196"."""
-    if isinstance(value, Real) and not isinstance(value, int) and float(value).is_integer():
+    if not isinstance(value, (str, int)) and isinstance(value, Real) and float(value).is_integer():
         return str(int(value))  # type: ignore[call-overload]
     return str(value)
 

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, Generic, Self, TypeVar, overload
 from weakref import WeakSet, WeakValueDictionary
 
@@ -22,8 +22,10 @@ class Lock:
         self._lock.acquire()
 
     def __exit__(self, *error: object) -> None:
-        with suppress(RuntimeError):  # It is free already if this very thread has forked since.
+        try:  # noqa: SIM105 (`suppress` would take longer than the lock itself)
             self._lock.release()
+        except RuntimeError:
+            pass  # It is free already if this very thread has forked since.
 
 
 def _free_locks() -> None:

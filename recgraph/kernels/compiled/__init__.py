@@ -23,6 +23,8 @@ Result = TypeVar("Result")
 # A hand-written operation is its signature, and the function that writes its machine code.
 Intrinsic: TypeAlias = tuple[Signature, Callable[..., None]]
 
+_INDEX = np.dtype(np.uint32)
+
 
 class _Announcer(event.Listener):
     """Says why there is a pause, when numba finds no compiled copy of one of our loops."""
@@ -91,10 +93,12 @@ def csr_pattern(matrix: Sparse) -> tuple[Array, Array]:
 
     Unsigned indices spare numba the test for a negative one at every step.
     """
-    indptr, indices = (a.astype(np.int32, copy=False) for a in (matrix.indptr, matrix.indices))
-    return indptr.view(np.uint32), indices.view(np.uint32)
+    indptr, indices = matrix.indptr, matrix.indices
+    if indptr.itemsize + indices.itemsize > 8:
+        indptr, indices = indptr.astype(np.int32), indices.astype(np.int32)
+    return indptr.view(_INDEX), indices.view(_INDEX)
 
 
 def csr_arrays(matrix: Sparse, dtype: type = np.float64) -> tuple[Array, Array, Array]:
     """The pattern, and the values in a fixed type too."""
-    return *csr_pattern(matrix), matrix.data.astype(dtype, copy=False)
+    return *csr_pattern(matrix), np.asarray(matrix.data, dtype)

@@ -1,4 +1,4 @@
-"""The best entries of a sparse product, found without holding the product."""
+"""Each row's best scores: of a dense block, or of a sparse product that is never held."""
 
 import numpy as np
 from llvmlite import ir
@@ -8,18 +8,41 @@ from numba.core.base import BaseContext
 from numba.core.typing.templates import Signature
 
 from ...support.arrays import Array, Sparse
+from ..blocks import SHORT_LIST
 from ..product import Product
 from ..rounding import MARGIN, rounded
 from . import Intrinsic, compiled, csr_arrays, csr_pattern, data_pointer, intrinsic_of
+from .scratch import scratch
 
 _rounded = compiled()(rounded)
 _AHEAD = 6  # rows
+_RUN = 64  # So many scores are compared with the bar at once.
+_UNSCALED, _ALL_ALLOWED = np.zeros(0), np.zeros(0, bool)
 
 
-def best_of_product(product: Product, scale: Array, hidden: Sparse, n: int) -> tuple[Array, Array]:
-    """The columns and values of each row's `n` best positive entries, in no order."""
-    matrices = *csr_arrays(product.left), *csr_arrays(product.right)
-    return _best_of_product(*matrices, product.ones, scale, *csr_pattern(hidden), n)
+def best_of_product(
+    product: Product, n: int, hidden: Sparse, allowed: Array | None
+) -> tuple[Array, Array]:
+    """The columns and values of each row's `n` best positive entries. A short list is in order."""
+    return _best_of_product(
+        *csr_arrays(product.left),
+        *csr_arrays(product.right),
+        product.ones,
+        _UNSCALED if product.scale is None else product.scale,
+        _ALL_ALLOWED if allowed is None else allowed,
+        *csr_pattern(hidden),
+        hidden.shape[1],
+        n,
+        *scratch(hidden.shape[1]),
+    )
+
+
+def best_of_block(
+    scores: Array, n: int, hidden: Sparse, allowed: Array | None, min_score: float
+) -> tuple[Array, Array]:
+    """The same for a short list of dense scores above `min_score`. It changes the block."""
+    allowed = _ALL_ALLOWED if allowed is None else allowed
+    return _best_of_block(scores, allowed, *csr_pattern(hidden), n, float(min_score))
 
 
 def _prefetch(typing: object, array: types.Array, at: types.Integer) -> Intrinsic:
@@ -50,15 +73,18 @@ def _best_of_product(
     data: Array,
     ones: bool,
     scale: Array,
+    allowed: Array,
     hidden_indptr: Array,
     hidden_indices: Array,
+    width: int,
     n: int,
+    sums: Array,
+    values: Array,
+    touched: Array,
+    counts: Array,
 ) -> tuple[Array, Array]:
-    rows, width = len(left_indptr) - 1, len(scale)
+    rows = len(left_indptr) - 1
     best_columns, best_values = np.full((rows, n), -1, np.int32), np.full((rows, n), -np.inf)
-    sums, values = np.zeros(width), np.empty(width + 1)
-    touched, everything = np.empty(width + 1, np.uint32), np.arange(width).astype(np.uint32)
-    counts = np.zeros(2**16, np.int32)
     work = np.zeros(rows, np.int64)
     for row in range(rows):
         for middle in left_indices[left_indptr[row] : left_indptr[row + 1]]:
@@ -93,15 +119,72 @@ def _best_of_product(
                     sums[column] += max(weight if ones else weight * data[entry], 1e-300)
         for entry in range(hidden_indptr[row], hidden_indptr[row + 1]):
             sums[hidden_indices[entry]] = 0
-        source, kept = (everything, uint32(0)) if whole else (touched[:size], uint32(0))
-        for column in source:
-            value = sums[column] * scale[column]
+        kept = uint32(0)
+        for place in range(uint32(width) if whole else size):
+            column = uint32(place) if whole else touched[place]
+            value = sums[column] * scale[column] if len(scale) else sums[column]
             sums[column] = 0
             touched[kept], values[kept] = column, value
-            kept = uint32(kept + (value > 1e-295))
-        size = keep_best(touched, values, kept, n, counts)
-        best_columns[row, :size], best_values[row, :size] = touched[:size], values[:size]
+            kept = uint32(kept + ((value > 1e-295) & (len(allowed) == 0 or allowed[column])))
+        if n <= SHORT_LIST:
+            _list_best(values[:kept], touched, 0.0, best_columns[row], best_values[row])
+        else:
+            size = keep_best(touched, values, kept, n, counts)
+            best_columns[row, :size], best_values[row, :size] = touched[:size], values[:size]
     return best_columns, best_values
+
+
+@compiled()
+def _best_of_block(
+    scores: Array,
+    allowed: Array,
+    hidden_indptr: Array,
+    hidden_indices: Array,
+    n: int,
+    min_score: float,
+) -> tuple[Array, Array]:
+    rows = len(scores)
+    best_columns, best_values = np.full((rows, n), -1, np.int32), np.full((rows, n), -np.inf)
+    for row in range(rows):
+        own = scores[row]
+        for entry in range(hidden_indptr[row], hidden_indptr[row + 1]):
+            own[hidden_indices[entry]] = -np.inf
+        for column in range(len(allowed)):
+            own[column] = own[column] if allowed[column] else -np.inf
+        _list_best(own, hidden_indices[:0], min_score, best_columns[row], best_values[row])
+    return best_columns, best_values
+
+
+@compiled()
+def _list_best(
+    values: Array, columns: Array, min_score: float, best_columns: Array, best_values: Array
+) -> None:
+    """Fill an empty short list, best first. With no `columns`, a value's place is its column.
+
+    Few values pass the bar that the list's last sets, so most runs need only one comparison each.
+    """
+    n, size, bar = len(best_values), 0, min_score
+    for start in range(0, len(values), _RUN):
+        run, passing = values[start : start + _RUN], False
+        for value in run:
+            passing |= value > bar
+        for step in range(len(run) if passing else 0):
+            value = np.float64(run[step])
+            if not value > bar:
+                continue
+            column = np.int32(columns[start + step] if len(columns) else start + step)
+            place = size
+            while place and _before(column, value, best_columns[place - 1], best_values[place - 1]):
+                if place < n:
+                    best_columns[place] = best_columns[place - 1]
+                    best_values[place] = best_values[place - 1]
+                place -= 1
+            if place < n:
+                best_columns[place], best_values[place] = column, value
+                size = min(size + 1, n)
+            if size == n:
+                last = best_values[n - 1]
+                bar = max(min_score, last - abs(last) * MARGIN - 1e-300)
 
 
 @njit(inline="always")
@@ -181,10 +264,10 @@ def _select(columns: Array, values: Array, n: int) -> None:
             return
 
 
-@compiled()
+@njit(inline="always")
 def _before(column: int, value: float, other_column: int, other: float) -> bool:
     if value != other and (
-        abs(value - other) > MARGIN * value or _rounded(value) != _rounded(other)
+        abs(value - other) > MARGIN * abs(value) or _rounded(value) != _rounded(other)
     ):
         return value > other
     return column < other_column

@@ -1,0 +1,18 @@
+"""The modules of compiled loops. Each is imported, and numba with it, when it is first used.
+
+An import statement in a function would do the same, but it costs a small query too much.
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .compiled import top as top
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        globals()[name] = module = import_module(f".compiled.{name}", __package__)
+        return module
