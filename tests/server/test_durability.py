@@ -30,3 +30,17 @@ def test_schemathesis_finds_no_500(demo, serve):
     rec.load(demo._store.path)
     done = harness.schemathesis_trial(serve(rec, "item-cf"), USERS, ITEMS, 4, "fuzzing")
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_health_returns_with_neo4j_though_no_write_comes(own_server, serve):
+    with Recommender(own_server.uri) as rec:
+        rec.load([("u", "a"), ("v", "a"), ("v", "b")])
+        server = serve(rec, "popular")
+        own_server.kill()
+        refusal = server.send("POST", "/events", {"user": "u", "item": "b"})
+        assert refusal.status == 503 and "Is it running?" in refusal.text
+        harness.until(lambda: "Reading the store" in server.get("/recommend", user="u").text)
+        own_server.start()
+        harness.until(lambda: server.get("/health").json["status"] == "ok")
+        server.write("POST", "/events", {"user": "u", "item": "b"})
+        assert server.items("/history", user="u") == ["b", "a"]

@@ -2,16 +2,16 @@
 
 import threading
 import time
+from contextlib import nullcontext
 
 import pyarrow as pa
 
 from ...errors import RecgraphError
 from ...stores.base import LocalStore, Store, Written
 from ...stores.parts import ids_in, names_any
-from .present import Present
+from .present import WATCHING, WRITING, Present
 from .recent import events_in
 
-WATCHING = "Reading the store"
 _POLL_SECONDS = 0.2
 
 
@@ -19,7 +19,8 @@ class Follower:
     """Takes note of others' writes as far as the store can tell them, and asks for a refresh.
 
     A local store has a log of its small writes. Of Neo4j it learns the saved defaults, and which
-    users and items were erased. Whoever holds `turn` is alone in writing or in following.
+    users and items were erased. Whoever holds `turn` is alone in writing, in following a
+    local store, or in noting an erasure.
     """
 
     def __init__(self, store: Store, present: Present) -> None:
@@ -29,6 +30,8 @@ class Follower:
         self.is_writing = False
         stamp = present.views.main.stamp
         self._revision, self._erasures = stamp.revision, stamp.erasures
+        if not self.is_local:
+            store.history_of("")  # Neo4j takes seconds to plan this, which no write should meet.
 
     def is_behind(self) -> bool:
         """Whether a local store has a finished write of which there is no note. It is quick."""
@@ -47,11 +50,15 @@ class Follower:
     def follow(self) -> None:
         """Look at the store once."""
         try:
-            with self.turn:
+            # A look at Neo4j is several round trips, for which no commit should have to wait.
+            with self.turn if self.is_local else nullcontext():
                 self._follow()
         except Exception as error:  # The thread must outlive it, and answers go on meanwhile.
             self._present.report(WATCHING, error)
         else:
+            if WATCHING in self._present.troubles:
+                # Writes failed for the same cause, and none may come soon to show that it is over.
+                self._present.report(WRITING, None)
             self._present.report(WATCHING, None)
 
     def passed(self, written: Written) -> None:
@@ -87,15 +94,20 @@ class Follower:
             )
             present.note_metadata(current.metadata)
             return touched.revision
-        erasures = store.erasures()
-        if erasures == self._erasures:
-            present.note_metadata(store.history_of("").metadata)
-            return revision
-        left = store.read(events=False)[0]
-        present.note_erasure(ids_in(left.users), ids_in(left.items), are_survivors=True)
-        present.note_metadata(left.metadata)
-        self._erasures = erasures
+        if store.erasures() != self._erasures:
+            self._note_erasure()
+        present.note_metadata(store.history_of("").metadata)
         return revision
+
+    def _note_erasure(self) -> None:
+        """No write may come between the look at the ids and the note, or it would seem erased."""
+        with self.turn:
+            erasures = self._store.erasures()
+            if erasures != self._erasures:
+                left = self._store.read(events=False)[0]
+                users, items = ids_in(left.users), ids_in(left.items)
+                self._present.note_erasure(users, items, are_survivors=True)
+                self._erasures = erasures
 
 
 def _named(rows: pa.Table, ids: tuple[str, ...]) -> pa.Table:

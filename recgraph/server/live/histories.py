@@ -1,5 +1,9 @@
 """Each user's events as they are now, however old the graph is."""
 
+from collections.abc import Set
+from copy import copy
+from typing import Self
+
 from ...data.normalize import Event
 from ...errors import RecgraphError, StoreBusyError
 from ...graph.lookup import find_id
@@ -25,6 +29,12 @@ class Histories:
             self.gone_users |= users
             self.gone_items |= items
 
+    def without(self, users: Set[str], items: Set[str]) -> Self:
+        """The same, for an older graph that holds these erased users and items too."""
+        older = copy(self)
+        older.gone_users, older.gone_items = self.gone_users | users, self.gone_items | items
+        return older
+
     def find(self, user: Id) -> tuple[str, int | None]:
         """A user's id as it is stored, and their number in the log, if it holds them still."""
         users, name = self.log.users, str(user)
@@ -48,6 +58,15 @@ class Histories:
         """Whether there is such a user."""
         name, number = self.find(user)
         return number is not None or name in self._recent.events
+
+    def is_newer(self, noun: str, name: str) -> bool:
+        """Whether a recent write names a user or an item, which the log may then lack."""
+        name, recent = normal_id(name), self._recent
+        if (noun, name) in recent.attributes:
+            return True
+        if noun == "user":
+            return name in recent.events
+        return any(each.item == name for user in list(recent.events) for each in self.recent(user))
 
     def events(self, user: Id, since: int = NO_TIME) -> list[Event]:
         """A user's events, perhaps only from some time on."""

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -15,6 +16,8 @@ from .recent import FILTERS, Erasure, Recent
 from .view import Edition, View
 
 log = logging.getLogger("recgraph")
+#: Two kinds of work that may be in trouble.
+WATCHING, WRITING = "Reading the store", "Writing"
 
 
 class Views(NamedTuple):
@@ -22,6 +25,21 @@ class Views(NamedTuple):
 
     main: View
     spare: View | None
+
+
+class _Spare(NamedTuple):
+    """An edition, and those of its users and items that have been erased since it was read."""
+
+    edition: Edition
+    gone_users: frozenset[str] = frozenset()
+    gone_items: frozenset[str] = frozenset()
+
+    def after(self, erasure: Erasure) -> "_Spare":
+        users, items = self.edition.base.log.users, self.edition.base.log.items
+        return self._replace(
+            gone_users=self.gone_users | erasure.took_from(users),
+            gone_items=self.gone_items | erasure.took_from(items),
+        )
 
 
 class Present:
@@ -36,23 +54,25 @@ class Present:
         self.troubles: dict[str, str] = {}
         self._lock = threading.Lock()
         self._main, self._recent = first, Recent()
-        self._spare: Edition | None = None
-        self._last_erasure = 0
+        self._spare: _Spare | None = None
+        #: The erasures that came after the spare edition was read. The next may lack some too.
+        self._erasures: list[Erasure] = []
         self._show()
 
     def publish(self, edition: Edition) -> None:
         """Answer from a newer edition."""
         with self._lock:
             self._main = edition
-            self._recent = self._recent.after(edition.number, (self._spare or edition).number)
+            oldest = self._spare.edition if self._spare else edition
+            self._recent = self._recent.after(edition.number, oldest.number)
             self._show()
 
     def publish_spare(self, edition: Edition) -> None:
-        """Keep a spare edition, unless something has been erased since it was read."""
+        """Keep a newer spare edition."""
         with self._lock:
-            if edition.number >= self._last_erasure:
-                self._spare = edition
-                self._show()
+            self._erasures = [each for each in self._erasures if each.number > edition.number]
+            self._spare = reduce(_Spare.after, self._erasures, _Spare(edition))
+            self._show()
 
     def note_events(self, events: Iterable[Event]) -> None:
         """These events have been committed."""
@@ -86,10 +106,11 @@ class Present:
     ) -> None:
         """These users and items have been erased, or all but these."""
         with self._lock:
-            self._last_erasure = self.number = self.number + 1
+            self.number += 1
             erasure = Erasure(self.number, frozenset(users), frozenset(items), are_survivors)
             self._recent.add_erasure(erasure)
-            self._spare = None
+            self._erasures.append(erasure)
+            self._spare = self._spare and self._spare.after(erasure)
             self._show()
         self.changed.set()
 
@@ -107,5 +128,8 @@ class Present:
 
     def _show(self) -> None:
         recent, histories = self._recent, Histories(self._main.base, self._recent)
-        spare = View.of(self._spare, recent, histories) if self._spare else None
+        spare = None
+        if self._spare:
+            edition, users, items = self._spare
+            spare = View.of(edition, recent, histories.without(users, items))
         self.views = Views(View.of(self._main, recent, histories), spare)

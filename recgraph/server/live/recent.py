@@ -83,10 +83,17 @@ class Recent:
             self.attributes[noun, row["id"]] = number, merged
 
     def add_erasure(self, erasure: Erasure) -> None:
-        """Take note of an erasure, and forget the events of those whom it took."""
+        """Take note of an erasure, and forget the events and the attributes that it took."""
         self.erasures += (erasure,)
         for user in erasure.took("user", self.events):
             del self.events[user]
+        for user, (number, own) in list(self.events.items()):
+            if gone := erasure.took("item", (event.item for _, event in own.values())):
+                left = {key: each for key, each in own.items() if each[1].item not in gone}
+                self.events[user] = Noted(number, left)
+        for noun, name in list(self.attributes):
+            if erasure.took(noun, [name]):
+                del self.attributes[noun, name]
 
     def after(self, number: int, attributes_after: int) -> "Recent":
         """Only the later writes. An older edition may still need more of the attributes."""

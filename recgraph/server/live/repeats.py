@@ -1,13 +1,40 @@
 """Giving a time to events that came without one, so that sending them again stores nothing new."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from ...data.normalize import Event
 from ...support.clock import SECOND
 
 #: For so long, an event without a time may be one that has been sent before.
 REPEAT_WINDOW = 300 * SECOND
+_MOST_UNCONFIRMED = 50_000
+
+
+class Unconfirmed:
+    """The events of commits that failed, which the store may hold all the same.
+
+    A connection can break just after a commit, and a second try must then get the same times.
+    When there are too many, the first stay, since those met the failure as it began.
+    """
+
+    def __init__(self) -> None:
+        self._events: dict[str, set[Event]] = {}
+        self._count = self._last_failure = 0
+
+    def add(self, events: Iterable[Event], now: int) -> None:
+        """Take note of a failed commit's events."""
+        self._last_failure = now
+        for event in islice(events, _MOST_UNCONFIRMED - self._count):
+            self._events.setdefault(event.user, set()).add(event)
+            self._count += 1
+
+    def of(self, user: str, since: int) -> list[Event]:
+        """A user's events from some time on. All are forgotten once the last failure is older."""
+        if self._last_failure < since:
+            self._events, self._count = {}, 0
+        return [event for event in self._events.get(user, ()) if (event.time or 0) >= since]
 
 
 def timed(events: Sequence[Event], stored: Sequence[Event], now: int) -> list[Event]:

@@ -18,11 +18,10 @@ from ...errors import InputError, RecgraphError, StoreBusyError, UnknownIdError,
 from ...graph.lookup import find_id
 from ...state import State
 from .follower import Follower
-from .present import Present
+from .present import WRITING, Present
 from .recent import identity
-from .repeats import REPEAT_WINDOW, timed
+from .repeats import REPEAT_WINDOW, Unconfirmed, timed
 
-WRITING = "Writing"
 MOST_WAITING_WRITES = 1000
 MOST_WAITING_EVENTS = 50_000
 _EVENTS_A_GROUP = 1000
@@ -30,6 +29,8 @@ _EVENTS_A_GROUP = 1000
 _LINGER = 0.4
 # After a commit comes a rest of so many times the time that answers took during it.
 _REST, _LONGEST_REST = 3, 0.5
+# These are the sender's fault, and mean that nothing was written.
+_REFUSALS = InputError, UsageError, UnknownIdError
 
 
 @dataclass(eq=False)
@@ -57,6 +58,7 @@ class Writer:
         self._arrival = threading.Condition()
         self._waiting_events = self._last_time = 0
         self._is_closed = False
+        self._unconfirmed = Unconfirmed()
         #: How many commits and events there have been.
         self.commits = self.events = 0
 
@@ -126,7 +128,7 @@ class Writer:
             with self._turn():
                 work = group[0].work
                 counts = [work()] if work else self._add([job.events for job in group])
-        except (InputError, UsageError, UnknownIdError) as refusal:
+        except _REFUSALS as refusal:
             if len(group) == 1:
                 group[0].done.set_exception(refusal)
                 return
@@ -168,15 +170,22 @@ class Writer:
         for sent in requests:
             spelt = [self._as_stored(event) for event in sent]
             users = {event.user for event in spelt if event.time is None}
-            stored = [
-                e for user in users for e in view.histories.events(user, since) + of_group[user]
-            ]
+            stored: list[Event] = []
+            for user in users:
+                stored += view.histories.events(user, since) + of_group[user]
+                stored += self._unconfirmed.of(user, since)
             now = max(time.time_ns() // 1000, self._last_time)
             self._last_time = now + len(spelt)
             for event in timed(spelt, stored, now):
                 events[identity(event)] = event
                 of_group[event.user].append(event)
-        written = self._state.apply(change_of(list(events.values()), view.log.metadata))
+        try:
+            written = self._state.apply(change_of(list(events.values()), view.log.metadata))
+        except _REFUSALS:
+            raise
+        except Exception:
+            self._unconfirmed.add(events.values(), self._last_time)
+            raise
         self._present.note_events(events.values())
         self._follower.passed(written)
         self.events += len(events)
