@@ -42,8 +42,8 @@ class Methods:
         """The SPEC that a request means: by the SPEC itself, or by its method's name."""
         if text not in self._by_text:
             raise UsageError(
-                f"The method {text!r} is not served. Start the server with -m to allow it. "
-                f"It has {' and '.join(self.specs)}."
+                f"The method {text!r} is not served. Name {' or '.join(self.specs)}, or none for "
+                "the default. The server's -m allows others."
             )
         return self._by_text[str(text)]
 

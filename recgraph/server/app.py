@@ -157,6 +157,13 @@ async def _constant(value: object, request: Request, query: object) -> Response:
 
 
 async def _refusal(request: Request, error: Exception) -> Response:
+    """The router's refusals, in words that say what to do."""
+    assert isinstance(error, HTTPException)
+    if allowed := (error.headers or {}).get("Allow"):
+        verbs = " or ".join(sorted(set(allowed.split(", ")) - {"HEAD"}))
+        error.detail = f"This route takes {verbs}, and not {request.method}."
+    else:
+        error.detail = "There is no such route. /openapi.json lists them."
     return responses.of_error(error)
 
 

@@ -1,7 +1,7 @@
 """From the JSON of a write to what is stored, by the rules of `add` and `load`."""
 
 from ..api.add import checked_event
-from ..data.normalize import Event
+from ..data.normalize import Event, node_id
 from ..data.schema import Dataset
 from ..errors import InputError, InvalidValueError, unknown
 from ..recommender import Recommender
@@ -23,21 +23,30 @@ def events_of(body: object) -> list[Event]:
 
 
 def nodes_of(body: object, side: str) -> Dataset:
-    """An object or a list of them, each with an `id` and attributes, as "users" or "items"."""
+    """An object or a list of them, each with an `id` and attributes, as "users" or "items".
+
+    Of two values for one attribute of one id, the later counts.
+    """
     noun, records = side.removesuffix("s"), _records(body, f"one of the {side}")
     if len(set().union(*records)) > limits.COLUMNS:
         raise InputError(f"The {side} have more than {limits.COLUMNS:,} different attributes.")
-    rows = []
-    for record in records:
+    # An id gets one row, since a load would make a list of the values that two rows give it.
+    rows: dict[str, dict[str, object]] = {}
+    for number, record in enumerate(records, 1):
         attributes = dict(record)
         name = attributes.pop("id" if "id" in record else noun, None)
         if isinstance(name, bool) or not isinstance(name, str | int | float):
             raise InputError(f'Each of the {side} needs an "id" that is a text or a number.')
-        rows.append({"id": name, **attributes})
+        try:
+            name = node_id(name, noun)  # A load would pass over this row, and store the others.
+        except InvalidValueError as error:
+            raise InputError(f"Cannot set {noun} {number}: {error} Nothing was written.") from None
+        given = {key: value for key, value in attributes.items() if value is not None}
+        rows.setdefault(name, {"id": name}).update(given)
     if not rows:
         return Dataset()
     with Recommender() as scratch:
-        scratch.load(rows, as_=side, columns={noun: "id"})
+        scratch.load(list(rows.values()), as_=side, columns={noun: "id"})
         return scratch._store.read()[0]
 
 

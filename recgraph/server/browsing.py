@@ -62,7 +62,7 @@ def history(view: View, user: str, n: int = 50) -> Rows:
     seen, disliked = row(found.seen, 0)
     counts_as = dict(zip(seen.tolist(), np.where(disliked, "disliked", "seen"), strict=True))
     counts_as |= dict.fromkeys(found.likes.indices.tolist(), "liked")
-    events = view.histories.events(user)
+    events = (view.histories.reread(user) or []) if view.rereads else view.histories.events(user)
     events.sort(key=lambda event: (event.time or NO_TIME, event.position or 0), reverse=True)
     records = []
     for event in events[:n]:

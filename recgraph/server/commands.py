@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from ..errors import UnknownIdError
-from ..graph.lookup import find_some
+from ..graph.lookup import find_some, listed_briefly
 from ..graph.nodes import Nodes
 from ..output.tables import values_of
 from ..rows import Rows
@@ -13,6 +13,7 @@ from . import browsing
 from .live.view import View
 
 _SENTENCES = ("reason", "path", "user_hubs", "item_hubs")
+_ERASED = "(erased)"
 
 
 def answer(view: View, command: str, given: Mapping[str, object]) -> Rows:
@@ -27,6 +28,9 @@ def answer(view: View, command: str, given: Mapping[str, object]) -> Rows:
         [keywords["item"]] = _known_items(view, [keywords["item"]], needs_all=True)[0]
     if keywords.get("items"):
         keywords["items"], notices = _cart(view, keywords, needs_all=command == "predict")
+    if keywords.get("friends"):
+        keywords["friends"], passed_over = _friends(view, keywords)
+        notices += passed_over
     lists_users = command == "audience" or (command == "similar" and "user" in keywords)
     if lists_users and histories.gone_users:
         keywords["exclude"] = [*as_list(keywords.get("exclude")), *histories.gone_users]
@@ -47,7 +51,7 @@ def _check_user(view: View, command: str, user: str) -> None:
         return
     if view.histories.find(user)[1] is None:
         advice = " With new_user=true, they get the cold-start list." * (command == "recommend")
-        if view.histories.knows(user):
+        if view.histories.is_newer("user", user):
             advice = " They are newer than the graph, and will be in it shortly."
         raise UnknownIdError(f"Unknown user {user!r}.{advice}")
 
@@ -58,12 +62,24 @@ def _cart(view: View, keywords: Mapping[str, object], needs_all: bool) -> tuple[
     names = as_list(given)
     ids, notices = _known_items(view, names, needs_all)
     if not any(ids) and not keywords.get("new_user"):
-        raise UnknownIdError(
-            f"Unknown item {names[0]!r}. With new_user=true, an unknown cart is passed over."
-        )
+        unknown = _unknown_item(view, names[0])
+        raise UnknownIdError(f"{unknown} With new_user=true, an unknown cart is passed over.")
     if isinstance(given, Mapping):
         return {each: given[name] for each, name in zip(ids, names, strict=True) if each}, notices
     return list(filter(None, ids)), notices
+
+
+def _friends(view: View, keywords: Mapping[str, object]) -> tuple[list[str], list[str]]:
+    """The known friends, and a notice of the others."""
+    names = list(map(str, as_list(keywords["friends"])))
+    known = [name for name in names if view.histories.find(name)[1] is not None]
+    unknown = sorted(set(names) - set(known))
+    if not known and not keywords.get("new_user"):
+        raise UnknownIdError(
+            f"Unknown user {names[0]!r}. With new_user=true, unknown friends are passed over."
+        )
+    notice = f"Passed over the unknown or newly added friends: {listed_briefly(unknown)}."
+    return known, [notice] if unknown else []
 
 
 def _known_items(
@@ -73,8 +89,14 @@ def _known_items(
     numbers, notices = find_some(items, list(map(str, names)), "of the cart", False, False)
     ids = [None if n is None or items.ids[n] in gone else items.ids[n] for n in numbers]
     if needs_all and None in ids:
-        raise UnknownIdError(f"Unknown item {names[ids.index(None)]!r}.")
+        raise UnknownIdError(_unknown_item(view, names[ids.index(None)]))
     return ids, notices
+
+
+def _unknown_item(view: View, name: object) -> str:
+    if view.histories.is_newer("item", str(name)):
+        return f"Unknown item {name!r}. It is newer than the graph, and will be in it shortly."
+    return f"Unknown item {name!r}."
 
 
 def _without_erased(view: View, rows: Rows) -> Rows:
@@ -82,20 +104,24 @@ def _without_erased(view: View, rows: Rows) -> Rows:
     if not any(name in rows.columns for name in _SENTENCES):
         return rows
     histories, columns = view.histories, dict(rows.columns)
-    gone = histories.gone_users | histories.gone_items
     labels = _labels(view.log.users, histories.gone_users)
     labels += _labels(view.log.items, histories.gone_items)
+    if not labels:
+        return rows
     named = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, labels))})(?!\w)")
     for name in columns.keys() & set(_SENTENCES):
         columns[name] = [
-            named.sub("(erased)", text) if isinstance(text, str) else text
+            named.sub(_ERASED, text) if isinstance(text, str) else text
             for text in values_of(columns[name])
         ]
     if "source" in columns:
-        sources = values_of(columns["source"])
+        # A user and an item may share an id, so the sentence tells which of them is the source.
+        gone = histories.gone_users | histories.gone_items
+        parts = zip(values_of(columns["source"]), values_of(columns["path"]), strict=True)
+        are_erased = [source in gone and _ERASED in str(path) for source, path in parts]
         for name in ("source", "title"):
-            pairs = zip(sources, values_of(columns[name]), strict=True)
-            columns[name] = [None if source in gone else value for source, value in pairs]
+            pairs = zip(are_erased, values_of(columns[name]), strict=True)
+            columns[name] = [None if is_erased else value for is_erased, value in pairs]
     return Rows(columns, rows.notices)
 
 

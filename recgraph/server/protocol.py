@@ -18,7 +18,8 @@ class Protocol(HttpToolsProtocol):
     _is_in_request = _is_in_head = False
     _head_bytes = 0
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
+        data = bytes(data)
         if not self._is_in_request and not data.isascii():
             line, end, rest = data.partition(b"\r\n")
             data = _NOT_ASCII.sub(lambda run: quote_from_bytes(run[0]).encode(), line) + end + rest

@@ -4,6 +4,7 @@ import io
 import logging
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from functools import lru_cache
 
 import orjson
@@ -14,7 +15,6 @@ from starlette.responses import Response
 from ..errors import RecgraphError, StoreBusyError, UnknownIdError
 from ..output.writing import write
 from ..rows import Rows
-from ..support.clock import iso
 
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 # Between quotes, Neo4j takes a backslash for an escape if a quote or another backslash follows.
@@ -29,8 +29,13 @@ def as_json(value: object, status: int = 200, headers: Mapping[str, str] = HEADE
 
 @lru_cache(4)
 def as_time(seconds: float) -> str:
-    """An epoch time in ISO 8601, to the millisecond below."""
-    return iso(int(seconds * 1000) * 1000)
+    """An epoch time in ISO 8601, to the millisecond below. All have one width, and so sort as text.
+
+    >>> as_time(60), as_time(60.2509)
+    ('1970-01-01T00:01:00.000Z', '1970-01-01T00:01:00.250Z')
+    """
+    moment = datetime.fromtimestamp(seconds, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def of_rows(rows: Rows, as_of: float, form: str) -> Response:

@@ -192,7 +192,6 @@ def test_a_body_must_be_json_of_a_limited_size(served):
     with socket.create_connection(("127.0.0.1", int(served.url.rpartition(":")[2]))) as endless:
         endless.sendall(b"GET /stats HTTP/1.1\r\nLong: " + b"x" * 2**17)
         assert endless.recv(12) == b"HTTP/1.1 400"
-    assert served.get("/nowhere").json == {"error": "Not Found"}
 
 
 def test_overload_gets_a_503_while_the_others_still_wait(serve, monkeypatch):

@@ -92,6 +92,24 @@ def test_another_programs_write_to_neo4j_shows(neo4j_uri, analyst, serve, fittin
         until(lambda: server.items(user="u") == ["e"])
 
 
+def test_a_commit_to_neo4j_does_not_wait_for_a_look_at_the_store(neo4j_uri, serve, monkeypatch):
+    looking, allowed = threading.Event(), threading.Event()
+    with loaded(ROWS, neo4j_uri) as rec:
+        server, history_of = serve(rec, "popular"), rec._store.history_of
+
+        def held_up(user):
+            looking.set()
+            assert allowed.wait(180)
+            return history_of(user)
+
+        monkeypatch.setattr(rec._store, "history_of", held_up)
+        server.write("POST", "/events", {"user": "u", "item": "b"})
+        assert looking.wait(180)
+        reply = server.send("POST", "/events", {"user": "u", "item": "c"})
+        allowed.set()
+        assert reply.status == 200
+
+
 def test_a_model_is_kept_fresh_once_it_is_in_use_and_saved_defaults_follow(serve):
     rec = loaded([(user, item, 4) for user, item in ROWS])
     server = serve(rec)
@@ -148,8 +166,10 @@ def test_events_mean_what_they_do_in_add_and_are_safe_to_send_twice(rec, serve):
         return [each["kind"] for each in sorted(events, key=lambda each: each["time"])]
 
     view, buy = ({"user": "t", "item": "a", "kind": kind} for kind in ("view", "buy"))
-    for each in (server, server, serve(rec, "popular")):  # The last is as one that has restarted.
-        each.write("POST", "/events", [view, buy])
+    for _ in range(2):
+        server.write("POST", "/events", [view, buy])
+    restarted = serve(rec, "popular")
+    restarted.write("POST", "/events", [view, buy])
     assert kinds() == ["view", "buy"]
     server.write("POST", "/events", view)
     assert kinds() == ["view", "buy", "view"]
@@ -193,6 +213,7 @@ def test_a_group_shares_a_commit_and_a_refusal_is_only_its_senders(serve, monkey
         ("/events", {"user": "u", "item": "a", "time": "soon"}, "not a time"),
         ("/events", ["events.csv"], "JSON object"),
         ("/events", [{}] * 10_001, "at most 10,000"),
+        ("/items", [{"id": "a", "stock": "no"}, {"id": " "}], "item 2: the item is empty"),
         ("/items", "films.csv", "JSON object"),
         ("/items", {"title": "Lamp"}, '\\"id\\"'),
     ],
@@ -214,3 +235,83 @@ def test_attributes_mean_what_they_do_in_load_and_any_id_can_be_erased(serve):
     assert contents(rec) == contents(same)
     assert server.send("DELETE", "/items/Lamp").status == 404
     assert server.write("DELETE", "/items/a%2Fb%20c%3F") == {"item": odd, "events": 0}
+
+
+def test_an_erasure_takes_recent_events_and_spares_a_namesake(serve, fitting):
+    rec = loaded([("1", "2"), ("2", "2"), ("2", "3"), ("3", "2"), ("3", "3"), ("3", "4")])
+    server = serve(rec, "item-cf")
+    fitting.clear()
+    server.write("POST", "/events", {"user": "1", "item": "fresh"})
+    server.write("PUT", "/users", {"id": "joined", "age": 30})
+    asked = [("/similar", {"item": "fresh"}), ("/recommend", {"user": "joined"})]
+    assert all("newer than the graph" in server.get(path, **given).text for path, given in asked)
+    for path in ("/items/fresh", "/users/joined", "/users/2"):
+        server.write("DELETE", path)
+    assert not any("newer" in server.get(path, **given).text for path, given in asked)
+    assert server.items("/history", user="1") == ["2"]
+    assert [row["source"] for row in server.rows("/explain", user="1", item="3")] == ["2"]
+
+
+def test_a_history_lacks_the_events_that_the_command_line_has_erased(cli, serve, fitting):
+    server = serve(loaded(ROWS, "recgraph.duckdb"), "item-cf")
+    fitting.clear()
+    cli("remove --user v --item b")
+    assert server.items("/history", user="v") == ["a"]
+
+
+def test_a_rare_request_after_an_erasure_waits_for_no_fit(serve, fitting):
+    server = serve(loaded(ROWS), "item-cf")
+    server.write("DELETE", "/users/x")
+    until(lambda: server.metric("recgraph_graph_users") == 4)
+    fitting.clear()
+    similar = server.rows("/similar", user="u", method="item-cf")
+    assert [row["user"] for row in similar] == ["v"]
+
+
+def test_an_unknown_or_erased_friend_is_normal(serve, fitting):
+    rec = loaded(ROWS)
+    server = serve(rec, "item-cf")
+    fitting.clear()
+    server.write("DELETE", "/users/x")
+    for friend in ("x", "nobody"):
+        refusal = server.get("/recommend", friend=friend)
+        assert refusal.status == 404 and "new_user=true" in refusal.text
+        answer = server.get("/recommend", friend=friend, new_user=True).json
+        assert answer["rows"] == server.rows("/recommend", new_user=True)
+        assert repr(friend) in answer["notices"][-1]
+
+
+def test_the_later_of_two_values_for_one_id_counts(serve):
+    server = serve(loaded(ROWS), "popular")
+    items = [{"id": "a", "stock": "yes", "size": "S"}, {"id": "b", "stock": "yes"}]
+    assert server.write("PUT", "/items", [*items, {"id": " a", "stock": "no"}]) == {"items": 2}
+    assert server.items(new_user=True, where="stock=yes") == ["b"]
+    assert server.items(new_user=True, where="size=S") == ["a"]
+
+
+def test_an_event_whose_commit_seemed_to_fail_is_safe_to_send_again(rec, serve, monkeypatch):
+    rec.load(ROWS)
+    server, apply = serve(rec, "popular"), rec._store.apply
+    reading, read = threading.Event(), rec._state.snapshot
+
+    def cut_off(change):
+        apply(change)
+        monkeypatch.setattr(rec._store, "apply", apply)
+        raise OSError("The connection broke.")
+
+    monkeypatch.setattr(rec._state, "snapshot", lambda: reading.wait(180) and read())
+    monkeypatch.setattr(rec._store, "apply", cut_off)
+    monkeypatch.setattr(rec._store, "changes_since", lambda revision: None)
+    event = {"user": "new", "item": "a"}
+    assert [server.send("POST", "/events", event).status for _ in range(2)] == [503, 200]
+    reading.set()
+    assert len(rec._store.history_of("new").events) == 1
+
+
+@pytest.mark.parametrize(
+    ("verb", "path", "status", "said"),
+    [("GET", "/events", 405, "takes POST, and not GET"), ("GET", "/nothing", 404, "openapi.json")],
+)
+def test_a_wrong_route_says_what_is_right(served, verb, path, status, said):
+    reply = served.send(verb, path)
+    assert reply.status == status and said in reply.json["error"]

@@ -69,7 +69,7 @@ function listOf(heading, method, answer, other) {
     element("span", { class: "detail" }, row.reason)));
   const both = answer.rows.filter((row) => others.has(row.item)).length;
   const about = [`By ${method ?? answer.rows[0]?.method ?? "the default method"}.`, ...answer.notices];
-  if (other?.rows) about.push(`Both lists have ${counted(both, "item")}${both ? ", shaded" : ""}.`);
+  if (other?.rows) about.push(`The lists share ${counted(both, "item")}${both ? ", shaded" : ""}.`);
   return section("list", heading, note(about.join(" ")), element("ol", { class: "rows" }, ...rows));
 }
 
