@@ -1,5 +1,6 @@
 """Fixtures for the tests and the doctests. Tests use only the servers that they start."""
 
+import math
 import os
 import secrets
 import shutil
@@ -10,6 +11,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from recgraph import Recommender
+from recgraph.kernels import subsets, warmth
+from recgraph.ranking import top_k
 from scripts import neo4j_server
 from tests.graphs import RATED_TOY, TOY
 
@@ -64,6 +67,19 @@ def toys(doctest_namespace, demo):
     for name, rows in (("toy", TOY), ("rated_toy", RATED_TOY)):
         doctest_namespace[name] = Recommender()
         doctest_namespace[name].load(rows)
+
+
+@pytest.fixture(params=["scipy", "numba"])
+def either_route(request, monkeypatch):
+    """Even a small job goes through the compiled loops, or else none does."""
+    if request.param == "numba":
+        monkeypatch.setattr(warmth._Lost, "seconds", math.inf)
+        for module in (top_k, subsets):
+            monkeypatch.setattr(module, "KERNEL_ROWS", 0)
+            monkeypatch.setattr(module, "KERNEL_CELLS", 0)
+    else:
+        monkeypatch.setattr(warmth._Lost, "seconds", -math.inf)
+        monkeypatch.setattr("recgraph.kernels.product._CACHED_ENTRIES", 0)
 
 
 @pytest.fixture(scope="session")

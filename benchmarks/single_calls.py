@@ -65,7 +65,12 @@ def compare(name: str) -> None:
     liked = common.sample([items[n] for n in np.unique(likes.indices)], ASKERS)
     for spec, model in (("item-cf", neighbors), ("factors", factors)):
         row(f"`{spec}`", partial(rec.recommend, method=spec), partial(listed, model), askers)
-    row("`similar`, with no option, beside item kNN", rec.similar, partial(similar, neighbors), liked)
+    row(
+        "`similar`, with no option",
+        rec.similar,
+        partial(similar, neighbors),
+        liked,
+    )
     for spec, model in (("item-cf", neighbors), ("factors", factors)):
         ours = partial(rec.similar, method=spec)
         row(f"`similar` by `{spec}`", ours, partial(similar, model), liked)

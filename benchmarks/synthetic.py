@@ -42,3 +42,17 @@ def write_log(path: Path, shape: str, events: int, seed: int) -> Path:
     }
     pyarrow.csv.write_csv(pa.table(columns), path)
     return path
+
+
+def write_hub(path: Path, has_hub: bool, is_timed: bool, seed: int) -> Path:
+    """200,000 users with five of 20,000 items each. With a hub, one of the five is item 0."""
+    chance, users = np.random.default_rng(seed), np.arange(200_000).repeat(5)
+    tastes = users % _TASTES
+    items = chance.integers(1, 20_000 // _TASTES, len(users)) * _TASTES + tastes
+    if has_hub:
+        items[::5] = 0
+    columns = {"user": users, "item": items}
+    if is_timed:
+        columns["time"] = chance.integers(1_500_000_000, 1_700_000_000, len(users))
+    pyarrow.csv.write_csv(pa.table(columns), path)
+    return path

@@ -59,7 +59,7 @@ def _as_text(given: Mapping[str, object]) -> str | None:
     """A text that only equal keywords share, or None if one of them is too large or may change."""
     if _PLAIN.issuperset(map(type, given.values())):
         return repr(given)
-    texts = {}
+    texts: dict[str, object] = {}
     for name, value in given.items():
         if isinstance(value, list | tuple | dict):
             if len(value) > _LONGEST_LIST or type(value) not in (list, tuple, dict):

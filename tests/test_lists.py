@@ -16,16 +16,21 @@ from .graphs import TOY, items, loaded, pairs, seeds
 BASELINES = {"popular", "trending"}
 
 
-@given(seed=seeds, n=st.integers(1, 40), compiled=st.booleans())
-def test_the_cut_orders_by_nine_digits_and_then_by_id(seed, n, compiled):
+@pytest.mark.parametrize("form", ["product", "dense", "float32", "negative"])
+@given(seed=seeds, n=st.integers(1, 40))
+def test_the_cut_orders_by_nine_digits_and_then_by_id(either_route, form, seed, n):
     chance = np.random.default_rng(seed)
-    values = chance.choice([0, 0, 0.25, 0.3, 0.3000001, 1, 7e-40, 5e30], (20, 60))
+    values = chance.choice([0, 0, 0.25, 0.3, 0.3000001, 1, 7e-40, 5e30], (20, 150))
     values *= 1 + chance.choice([-1e-15, 0, 1e-15], values.shape)
-    hidden, allowed = chance.random(values.shape) < 0.2, chance.random(60) < 0.8
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(top_k, "KERNEL_CELLS", 0 if compiled else 10**9)
-        product = Product(csr_array(np.eye(20)), csr_array(values))
-        found = top_k.best(product, n, csr_array(hidden), allowed).columns
+    hidden, allowed = chance.random(values.shape) < 0.2, chance.random(150) < 0.8
+    scores, min_score = values.copy(), 0
+    if form == "product":
+        scores = Product(csr_array(np.eye(20)), csr_array(values))
+    elif form == "float32":
+        scores = np.where(values, values, np.nan).astype(np.float32)
+    elif form == "negative":
+        scores, min_score = np.where(values, -1 / (values + (values == 0)), -np.inf), -np.inf
+    found = top_k.best(scores, n, csr_array(hidden), allowed, min_score).columns
     for line, row in zip(found, values * ~hidden * allowed, strict=True):
         assert list(line[line >= 0]) == list(oracles.top(dict(enumerate(row)), n))
 

@@ -155,7 +155,7 @@ class _List:
         plan = replace(plan, snapshot=_Scored(outline, graph, method, model), allowed=allowed)
         history, nothing = _numbered(nodes, self.history), one_row({}, len(nodes))
         query = Queries(one_row(history, len(nodes)), np.array([NOBODY]), nothing)
-        return Answered(plan, replace(self.asker, cart=_numbered(nodes, self.cart)), query)
+        return Answered(plan, self.asker._replace(cart=_numbered(nodes, self.cart)), query)
 
     @property
     def _length(self) -> int:

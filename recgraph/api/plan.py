@@ -146,10 +146,12 @@ class Plan:
             return PopularModel(self.graph)
         return self.snapshot.model(self.weighting, self.filler)
 
-    def using(self, method: Method) -> Self:
+    def using(self, method: Method) -> "Plan":
         """The same plan with another method."""
         key = method.key, method.spec
-        return self._others.get(key) or self._others.setdefault(key, replace(self, instead=method))
+        if key not in self._others:
+            self._others[key] = replace(self, instead=method)
+        return self._others[key]
 
     def noting(self, *notices: str) -> Self:
         """The same plan with more notices."""
@@ -161,7 +163,7 @@ class Plan:
         return self.request.is_self_contained and self.asked.built_in and not self.notices
 
     @own_property
-    def _others(self) -> dict[tuple[str, str], Self]:
+    def _others(self) -> "dict[tuple[str, str], Plan]":
         return {}
 
     @own_property

@@ -1,5 +1,7 @@
 """`recommend --show`: the Cypher of a list, in the place of the list."""
 
+from dataclasses import replace
+
 from ..errors import UsageError, option
 from ..request import Request
 from ..state import State

@@ -1,5 +1,7 @@
 """DuckDB connections that download nothing and leave nothing behind."""
 
+import mmap
+import tempfile
 from collections.abc import Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TypeAlias
@@ -11,7 +13,7 @@ from ..support.files import scratch_folder
 from .schema import NUMBER, SCHEMAS, TEXT, TIME
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
-_TYPES = {TEXT: "VARCHAR", NUMBER: "DOUBLE", TIME: "TIMESTAMP"}
+_TYPES: dict[pa.DataType, str] = {TEXT: "VARCHAR", NUMBER: "DOUBLE", TIME: "TIMESTAMP"}
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -21,6 +23,7 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 }
 # Between uses an engine has no file, no folder and no threads, so that a process may fork.
 _AT_REST = dict(_CONFIG, threads=1, async_threads=0, temp_directory="")
+_MOST_ROWS_HELD = 10_000_000
 _QUIET = "SET enable_progress_bar = false"
 _resting: dict[str, Connection] = {}
 
@@ -97,13 +100,26 @@ def fetch_events(
     ]
     if not filled:
         return schema.empty_table()
-    found = connection.sql(f"SELECT {quoted(filled)} FROM ({query})").to_arrow_table()
+    rows = connection.sql(f"SELECT {quoted(filled)} FROM ({query})")
+    [(count,)] = connection.execute("SELECT count(*) FROM events").fetchall()
+    found = rows.to_arrow_table() if count <= _MOST_ROWS_HELD else _on_disk(rows.to_arrow_reader())
     lengths = [len(chunk) for chunk in found["user"].chunks]
     columns = dict(zip(filled, found.columns, strict=True))
     for name in {*schema.names} - {*filled}:
         nulls = pa.nulls(max(lengths), schema.field(name).type)
         columns[name] = pa.chunked_array([nulls[:length] for length in lengths])
     return pa.table(columns, schema=schema)
+
+
+def _on_disk(batches: pa.RecordBatchReader) -> pa.Table:
+    """A table that is mapped from a temporary file, so that memory need not hold it."""
+    with tempfile.TemporaryFile() as file:
+        with pa.ipc.new_stream(file, batches.schema) as writer:
+            for batch in batches:
+                writer.write_batch(batch)
+        file.flush()
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return pa.ipc.open_stream(pa.py_buffer(mapped)).read_all()
 
 
 def quoted(names: Iterable[str]) -> str:

@@ -192,7 +192,7 @@ class Graph:
         if self.items.noun != "item":
             return Timeline.at_once(likes)
         starts, stops = self.log.events.ranges(users)
-        rows = np.repeat(np.arange(len(users), dtype=np.int32), stops - starts)
+        rows = np.arange(len(users), dtype=np.int32).repeat(stops - starts)
         events = replace(self.log.events[in_ranges(starts, stops)], user=rows)
         return Timeline.of(events, likes, self.weighting, self.log.kinds)
 

@@ -1,7 +1,7 @@
 """One user's likes and seen items."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -13,6 +13,17 @@ from .log import Events, Log, event_order
 from .timeline import Timeline
 
 NOBODY = -1
+
+
+@dataclass(eq=False, slots=True)
+class OrderInGraph:
+    """Works out the order of some users' likes, where they are just those that a graph has."""
+
+    graph: Graph
+    users: Array
+
+    def __call__(self) -> Timeline:
+        return self.graph.timeline_of(self.users)
 
 
 class History(NamedTuple):
@@ -34,7 +45,7 @@ class History(NamedTuple):
         """As the graph has it."""
         numbers = np.array([user])
         likes, seen = take_row(graph.likes, user), take_row(graph.seen, user)
-        in_order = partial(graph.timeline_of, numbers)
+        in_order = OrderInGraph(graph, numbers)
         return cls(user, likes, seen, in_order, partial(_events_of, graph.log, numbers))
 
     @classmethod

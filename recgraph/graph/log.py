@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -60,7 +60,7 @@ class Events:
 
     def columns(self) -> list[Array]:
         """Every column, in the order of the fields."""
-        return [getattr(self, column.name) for column in fields(self)]
+        return [getattr(self, name) for name in self.__dataclass_fields__]
 
     def joined(self, other: "Events") -> "Events":
         """These events and then the others, not sorted."""

@@ -42,7 +42,8 @@ class Splice(NamedTuple):
 def in_ranges(starts: Array, stops: Array) -> Array:
     """Every position in these ranges."""
     sizes = stops - starts
-    positions: Array = np.arange(sizes.sum()) + np.repeat(stops - np.cumsum(sizes), sizes)
+    positions: Array = (stops - sizes.cumsum()).repeat(sizes)
+    positions += np.arange(len(positions))
     return positions
 
 

@@ -5,12 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from ..support.arrays import Array, Sparse, one_row, row_numbers
+from ..support.arrays import Array, Sparse, one_row, row_numbers, row_sizes
 from ..support.clock import NO_TIME
 from .log import Events
 from .weighting import Weighting
 
 CART = -2  # The basket of a cart's items.
+_PAST_ALL = 2**63 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ class Timeline:
         It keeps the events of liked pairs, but no return and none that the weighting leaves out.
         """
         like = places_in(likes, events.user, events.item)
-        kept = np.flatnonzero((like >= 0) & in_favor(events, weighting, kinds))
+        [kept] = ((like >= 0) & in_favor(events, weighting, kinds)).nonzero()
         kept, moment = by_moment(events, kept)
         row, item = events.user[kept], events.item[kept]
         return cls(row, item, like[kept], moment, events.time[kept], events.basket[kept])
@@ -64,7 +65,7 @@ class Timeline:
         last = np.zeros(likes.nnz, np.int32)
         np.maximum.at(last, self.like, self.moment)
         sizes = np.bincount(last)
-        return likes.indptr[1:].repeat(np.diff(likes.indptr)) - sizes.cumsum()[last], sizes[last]
+        return likes.indptr[1:].repeat(row_sizes(likes)) - sizes.cumsum()[last], sizes[last]
 
     def latest_times(self, height: int) -> Array:
         """The time of each row's last event, or `NO_TIME`."""
@@ -112,8 +113,8 @@ class Timeline:
 
 def by_moment(events: Events, which: Array) -> tuple[Array, Array]:
     """The numbers of some sorted events, by user and then from the oldest on, and their moments."""
-    user, position = events.user[which], np.nan_to_num(events.position[which], nan=-np.inf)
-    keys = [key for key in (position, events.time[which]) if (key != key[:1]).any()]
+    user, position = events.user[which], np.fmax(events.position[which], -np.inf)
+    keys = [key for key in (position, events.time[which]) if np.count_nonzero(key != key[:1])]
     order = np.lexsort([*keys, user])
     return which[order], run_numbers(user, *(key[order] for key in keys))
 
@@ -132,8 +133,8 @@ def places_in(matrix: Sparse, rows: Array, columns: Array) -> Array:
         return np.zeros(0, int)
     first, width = int(rows[0]), matrix.shape[1]
     bounds = matrix.indptr[first : int(rows[-1]) + 2]
-    entries = np.repeat(np.arange(len(bounds) - 1) * width, np.diff(bounds))
-    entries = np.append(entries + matrix.indices[bounds[0] : bounds[-1]], np.iinfo(np.int64).max)
+    entries = np.arange(0, (len(bounds) - 1) * width, width).repeat(bounds[1:] - bounds[:-1])
+    entries = np.concatenate([entries + matrix.indices[bounds[0] : bounds[-1]], [_PAST_ALL]])
     wanted = (rows.astype(np.int64) - first) * width + columns
     places = entries.searchsorted(wanted)
     return np.where(entries[places] == wanted, places + bounds[0], -1)

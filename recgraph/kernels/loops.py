@@ -8,7 +8,10 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .compiled import lanes as lanes
+    from .compiled import product as product
     from .compiled import top as top
+    from .compiled import windows as windows
 else:
 
     def __getattr__(name: str) -> ModuleType:

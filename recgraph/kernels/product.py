@@ -5,15 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..support.arrays import Array, Sparse, entries_of
+from . import loops
+from .warmth import is_warm
 
 _CACHED_ENTRIES = 2**22  # The processor's cache holds about this many.
 # numpy adds up this many entries in the time that scipy needs to set a product up.
 _FEW_ENTRIES = 2**14
+_SAVING = 5e-5  # The seconds that a compiled loop saves on one row.
 
 
 def outgrows_cache(matrix: Sparse) -> bool:
     """Whether each pass over a matrix has to wait for main memory."""
     return matrix.nnz > _CACHED_ENTRIES
+
+
+def times(left: Sparse, right: Sparse) -> Sparse:
+    """`left @ right`, where no value is negative."""
+    if len(left.indptr) == 2 and is_warm(_SAVING):
+        return loops.product.row_times(left, right)
+    return left @ right
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +42,9 @@ class Product:
     def reach(self) -> float:
         """The share of the entries of `right` that a row reads, on average."""
         rows, width = self.left.shape
-        return self._work() / max(1, rows * (self.right.nnz + width))
+        return self.work() / max(1, rows * (self.right.nnz + width))
 
-    def _work(self) -> int:
+    def work(self) -> int:
         """How many entries of `right` the rows read in all."""
         indptr, middle = self.right.indptr, self.left.indices
         return int((indptr[middle + 1] - indptr[middle]).sum())
@@ -43,7 +53,9 @@ class Product:
         """Every score."""
         left, right = self.left, self.right
         scores: Array
-        if left.shape[0] == 1 and 0 < self._work() <= _FEW_ENTRIES:
+        if left.shape[0] == 1 and is_warm(_SAVING):
+            scores = loops.product.dense_row_times(left, right)
+        elif left.shape[0] == 1 and 0 < self.work() <= _FEW_ENTRIES:
             places, sizes = entries_of(right, left.indices)
             values = left.data.repeat(sizes) * right.data[places]
             scores = np.bincount(right.indices[places], values, right.shape[1])[None]

@@ -10,10 +10,13 @@ from scipy.sparse import csc_array
 from ..errors import RecgraphError
 from ..support.arrays import Array, Sparse, inverse, row_numbers, with_values
 from ..support.locks import cached_property
+from . import loops
 from .blocks import LANES
+from .warmth import is_warm
 
 # From this many edges, blocks of walks are worth float32 and the compiled loop.
 KERNEL_EDGES = 50_000
+_SAVING_AN_EDGE = 4e-10  # seconds
 
 
 def solve_walk(
@@ -47,9 +50,9 @@ def solve_walk(
     residual[nodes, queries] += restart.data * (degree[nodes, 0] > 0)
     z = level / dtype(1 - damping)
     direction, size = np.zeros_like(z), np.zeros(z.shape[1], dtype)
-    scratch, ones = np.empty_like(z), np.ones(len(z), z.dtype)
+    scratch = np.empty_like(z)
     for _ in range(_round_limit(damping)):
-        if (ones @ np.abs(residual, out=scratch)).max() * damping <= tol * (1 - damping):
+        if np.einsum("ij->j", np.abs(residual, out=scratch)).max() * damping <= tol * (1 - damping):
             break
         np.multiply(residual, per_degree, out=scratch)
         size, previous = _dots(residual, scratch), size
@@ -82,9 +85,9 @@ class TwoHops:
 
     def __call__(self, block: Array) -> Array:
         if block.dtype == np.float32:
-            from .compiled.lanes import there_and_back
-
-            return there_and_back(*self._in_float32, block)
+            return loops.lanes.there_and_back(*self._in_float32, block)
+        if block.shape[1] == 1 and is_warm(self.likes.nnz * _SAVING_AN_EDGE):
+            return loops.lanes.one_there_and_back(self.likes, self._ones, self._per_user, block)
         # Reading one matrix twice is kinder to the processor's cache than also using `liked_by`.
         moved: Array = self._likes_turned @ ((self.likes @ block) * self._per_user[:, None])
         return moved
@@ -109,6 +112,10 @@ class TwoHops:
     @cached_property
     def _per_user(self) -> Array:
         return inverse(self.user_degree)
+
+    @cached_property
+    def _ones(self) -> bool:
+        return bool((self.likes.data == 1).all())
 
     @cached_property
     def _likes_turned(self) -> "csc_array[np.float64]":
@@ -136,4 +143,4 @@ def _dots(left: Array, right: Array) -> Array:
 
 
 def _ratio(top: Array, bottom: Array) -> Array:
-    return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
+    return np.divide(top, bottom, out=np.zeros(len(top), top.dtype), where=bottom > 0)

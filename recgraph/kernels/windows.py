@@ -6,22 +6,14 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
-from ..support.arrays import Array, Sparse, dense_row, row, take_rows
+from ..support.arrays import Array, Sparse, dense_row, row, row_numbers, take_rows
 from ..support.locks import cached_property
-from .blocks import KERNEL_ROWS
+from . import loops
 from .product import Product
+from .warmth import is_warm
 
-_ROW_COST = 10_000  # Starting on a row takes numpy as long as this many moments do.
-
-
-class _Allowance:
-    """How many more moments numpy visits in this process before the compiled loop takes over.
-
-    They take about as long as importing numba. So a short command never waits for that, and a long
-    one, or a server, loses that time only once.
-    """
-
-    left = 40_000_000
+# The seconds that the compiled loop saves on each row, and on each moment that it visits.
+_SAVING_A_ROW, _SAVING_A_MOMENT = 1e-4, 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +52,13 @@ class Windows:
         count = starts.shape[0]
         if not count:
             return starts
-        if _Allowance.left > 0:
-            indptr, items = self.enters.indptr, starts.indices
-            entered = int((indptr[items + 1] - indptr[items]).sum())
-            _Allowance.left -= entered * len(kernel) + count * _ROW_COST
-            if count < KERNEL_ROWS or _Allowance.left > 0:
+        if not is_warm(count * _SAVING_A_ROW):
+            entered = Product(starts, self.enters).work()
+            if not is_warm(entered * len(kernel) * _SAVING_A_MOMENT):
                 rows = [self._sums_of_row(starts, per_user, n, kernel) for n in range(count)]
                 return rows[0] if count == 1 else vstack(rows, format="csr")
-        from .compiled.windows import spread
-
-        index = self.holds, self.enters, self.owner, self.bounds, self.ones
-        return spread(*index, starts, per_user, kernel)
+        index = self.holds, self.enters, self._moment_of, self.owner, self.bounds, self.ones
+        return loops.windows.spread(*index, starts, per_user, kernel)
 
     def _sums_of_row(self, starts: Sparse, per_user: Sparse, number: int, kernel: Array) -> Sparse:
         items, weights = row(starts, number)
@@ -83,12 +71,15 @@ class Windows:
         sums: Sparse = csr_array(parts, shape=(1, len(self.owner))) @ self.holds
         return sums
 
-    def as_scores(self, sums: Sparse, scale: Array) -> Product | Array:
+    def as_scores(self, sums: Sparse, scale: Array) -> Product:
         """Sums times each item's `scale`. A product lets the cut skip the other items."""
-        if sums.shape[0] < KERNEL_ROWS:
-            scores: Array = sums.toarray() * scale
-            return scores
         return Product(sums, self._identity, scale, ones=True)
+
+    @cached_property
+    def _moment_of(self) -> Array:
+        """The moment of each entry of `holds`. It is empty where each moment has just one."""
+        has_ties = self.holds.nnz > len(self.owner)
+        return row_numbers(self.holds) if has_ties else np.zeros(0, np.int32)
 
     @cached_property
     def _identity(self) -> Sparse:

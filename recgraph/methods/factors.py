@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
+from ..errors import RecgraphError
 from ..graph.bipartite import Graph
 from ..ranking.query import Queries
 from ..support.arrays import Array, row, with_values
@@ -65,7 +67,8 @@ class Factors(Method):
                     solve = partial(least_squares_rows, edges, fixed, self._gram(fixed), solved)
                     list(in_threads(solve, blocks(len(solved), len(solved) // (4 * cores()) + 1)))
                 bar.update()
-        return FactorModel(items, self._gram(items.astype(float)), liked, self.confidence)
+        gram, unliked = self._gram(items.astype(float)), np.flatnonzero(~liked)
+        return FactorModel(items.T.copy(), gram, unliked, self.confidence)
 
     def _gram(self, factors: Array) -> Array:
         gram: Array = factors.T @ factors
@@ -75,9 +78,11 @@ class Factors(Method):
 
 @dataclass(frozen=True, eq=False)
 class FactorModel(Model):
+    """`items` has a row for each factor, and a column for each item."""
+
     items: Array
     gram: Array
-    liked: Array
+    unliked: Array
     like_confidence: float
 
     @property
@@ -89,29 +94,42 @@ class FactorModel(Model):
         return 128
 
     def score(self, queries: Queries) -> Array:
-        systems = [self._system(*row(queries.history, n)) for n in range(len(queries))]
-        matrices, sums = np.array([m for m, _ in systems]), [r.sum(axis=0) for _, r in systems]
-        users = np.linalg.solve(matrices, np.array(sums)[:, :, None])[:, :, 0]
-        scores = users.astype(np.float32) @ self.items.T
-        scores[:, ~self.liked] = scores[~users.any(axis=1)] = -np.inf
+        users, strangers = np.empty((len(queries), len(self.gram)), np.float32), []
+        for number in range(len(users)):
+            matrix, factors, confidence = self._system(*row(queries.history, number))
+            users[number] = _solved(matrix, factors @ confidence)
+            if not np.count_nonzero(users[number]):
+                strangers.append(number)
+        scores = users @ self.items
+        if strangers or len(self.unliked):
+            scores[:, self.unliked] = scores[strangers] = -np.inf
         return scores
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         history, weights = row(query.history, 0)
-        matrix, rows = self._system(history, weights)
-        return [Contributions(LEARNED, history, rows @ np.linalg.solve(matrix, self.items[item]))]
+        matrix, factors, confidence = self._system(history, weights)
+        values = _solved(matrix, self.items[:, item].astype(float)) @ factors * confidence
+        return [Contributions(LEARNED, history, values)]
 
     def axes(self) -> Array:
         """The factors turned to their principal axes, strongest first. Scores do not change."""
         _, directions = np.linalg.eigh(self.gram)
-        axes = self.items @ directions[:, ::-1]
+        axes = self.items.T @ directions[:, ::-1]
         signed: Array = axes * np.where((axes**3).sum(axis=0) < 0, -1, 1)
         return signed
 
-    def _system(self, history: Array, weights: Array) -> tuple[Array, Array]:
-        """The matrix of a user's least squares, and each history item's part of its right side."""
-        factors, confidence = (
-            self.items[history].astype(float),
-            self.like_confidence * weights[:, None],
-        )
-        return self.gram + factors.T @ (factors * (confidence - 1)), factors * confidence
+    def _system(self, history: Array, weights: Array) -> tuple[Array, Array, Array]:
+        """The matrix of a user's least squares, and their items' factors and confidences."""
+        factors = self.items.take(history, axis=1).astype(float)
+        confidence = self.like_confidence * weights
+        matrix = (factors * (confidence - 1)) @ factors.T
+        matrix += self.gram
+        return matrix, factors, confidence
+
+
+def _solved(matrix: Array, right: Array) -> Array:
+    """The solution of a positive definite system, by Cholesky's method. Both are used up."""
+    _, solution, failed = dposv(matrix.T, right, 1, 1, 1)
+    if failed:
+        raise RecgraphError("factors cannot fold this history in. Raise its regularization.")
+    return np.asarray(solution)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..kernels.product import Product
+from ..kernels.product import Product, times
 from ..ranking.query import Queries, Scores
 from ..support.arrays import (
     Array,
@@ -128,7 +128,7 @@ class UnprunedModel(LinearModel):
 
     def score(self, queries: Queries) -> Scores:
         graph, history = self.graph, scaled(queries.history, columns=self.per_history)
-        at_users = scaled(history @ graph.liked_by, columns=self.per_user)
+        at_users = scaled(times(history, graph.liked_by), columns=self.per_user)
         product = Product(at_users, graph.likes, self.per_candidate)
         # An item is not its own neighbour, which matters only where it is listed or explained.
         if len(queries) > 1 and queries.hides_history():

@@ -9,6 +9,7 @@ from ..graph.bipartite import Graph
 from ..graph.fading import TimeSpan, fading
 from ..graph.moments import Moments
 from ..kernels.blocks import CELLS_A_BLOCK
+from ..kernels.product import times
 from ..kernels.windows import Windows
 from ..ranking.query import Queries, Scores
 from ..support.arrays import (
@@ -18,6 +19,7 @@ from ..support.arrays import (
     inverse,
     keeping,
     row_numbers,
+    row_sizes,
     row_sums,
     scaled,
     take_rows,
@@ -111,6 +113,8 @@ class Next(Method):
         return NextModel(
             Windows.of(moments.items, enters, moments.user, len(graph.users)),
             fans if (fans.data == 1).all() else with_values(fans, np.ones(fans.nnz)),
+            graph.likes,
+            *_latest(graph.likes, moments.later, moments.tied, self.recent),
             np.r_[self.backward * onward[::-1], (1 + self.backward) / 2, onward],
             inverse(graph.item_degree + 1, self.item_penalty),
             inverse(graph.user_degree, self.user_penalty),
@@ -123,12 +127,19 @@ class Next(Method):
         )
 
 
-def _latest_visits(enters: Sparse, times: Array, count: int) -> Sparse:
+def _latest(likes: Sparse, later: Array, tied: Array, count: int) -> tuple[Sparse, Sparse]:
+    """The weights of each row's `count` latest likes, and their ranks from the latest on."""
+    is_recent = later < count
+    latest = keeping(likes, is_recent)
+    return latest, with_values(latest, later[is_recent] + (tied[is_recent] + 1) / 2)
+
+
+def _latest_visits(enters: Sparse, time: Array, count: int) -> Sparse:
     """Each item's `count` latest moments and those tied with them, which stand for them all."""
     sizes, kept = np.diff(enters.indptr), np.ones(enters.nnz, bool)
     for item in np.flatnonzero(sizes > count):
         own = slice(enters.indptr[item], enters.indptr[item + 1])
-        visited = times[enters.indices[own]]
+        visited = time[enters.indices[own]]
         kept[own] = visited >= np.partition(visited, -count)[-count]
     if kept.all():
         return enters
@@ -138,10 +149,16 @@ def _latest_visits(enters: Sparse, times: Array, count: int) -> Sparse:
 
 @dataclass(frozen=True, eq=False)
 class NextModel(Model):
-    """`fans` is items by users, with 1 for a like. `kernel` is K, from the furthest moment back."""
+    """`fans` is items by users, with 1 for a like. `kernel` is K, from the furthest moment back.
+
+    `latest` and `ranks` are those of the graph's `likes`, so that its users need no sorting.
+    """
 
     windows: Windows
     fans: Sparse
+    likes: Sparse
+    latest: Sparse
+    ranks: Sparse
     kernel: Array
     per_item: Array
     per_user: Array
@@ -165,8 +182,8 @@ class NextModel(Model):
         """A cart has no time, and is fresh."""
         if self.fade is None or self.span is None:
             return super().confidence(queries)
-        times = queries.timeline.latest_times(len(queries))
-        return np.where(times == NO_TIME, 1, fading(times, self.fade, self.span).clip(max=1))
+        latest = queries.timeline.latest_times(len(queries))
+        return np.where(latest == NO_TIME, 1, fading(latest, self.fade, self.span).clip(max=1))
 
     def explain_each(self, query: Queries, items: Array) -> list[list[Contributions]]:
         starts, shares = self._starts(query)
@@ -202,18 +219,18 @@ class NextModel(Model):
 
     def _starts(self, queries: Queries) -> tuple[Sparse, Sparse]:
         """What a path from each of the latest items starts with, and what it adds to sim(v)."""
-        history = queries.history
-        later, tied = queries.ranks
-        is_recent = later < self.recent
-        latest, ranks = keeping(history, is_recent), (later + (tied + 1) / 2)[is_recent]
-        weights = latest.data * ranks**-self.recency * self.per_item[latest.indices]
-        return with_values(latest, weights), with_values(latest, ranks**-_SIMILARITY_RECENCY)
+        if queries.are_rows_of(self.likes):
+            latest, ranks = (take_rows(each, queries.users) for each in (self.latest, self.ranks))
+        else:
+            latest, ranks = _latest(queries.history, *queries.ranks, self.recent)
+        weights = latest.data * ranks.data**-self.recency * self.per_item[latest.indices]
+        return with_values(latest, weights), with_values(latest, ranks.data**-_SIMILARITY_RECENCY)
 
     def _peers(self, queries: Queries, shares: Sparse, fans: Sparse) -> Sparse:
         """What a path through each user is multiplied by. None leads through the asker."""
-        shared = shares @ fans
+        shared = times(shares, fans)
         values = shared.data**self.similarity * self.per_user[shared.indices]
-        values[shared.indices == queries.users.repeat(np.diff(shared.indptr))] = 0
+        values[shared.indices == queries.users.repeat(row_sizes(shared))] = 0
         return with_values(shared, values)
 
     def _through_users(self, enters: Sparse, item: int, kernel: Array) -> Sparse:

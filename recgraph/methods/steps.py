@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..graph.relations import Relation
-from ..kernels.product import Product
+from ..kernels.product import Product, times
 from ..ranking.query import Queries
 from ..support.arrays import Array, Sparse, column, one_each, one_row, scaled, take_rows
 from .base import Contributions, Reason
@@ -53,7 +53,7 @@ class SharedNodeStep(Step):
     per_middle: Array
 
     def first(self, queries: Queries) -> Product:
-        middle = scaled(queries.history, columns=self.per_item) @ self.relation.edges
+        middle = times(scaled(queries.history, columns=self.per_item), self.relation.edges)
         return Product(scaled(middle, columns=self.per_middle), self.relation.turned)
 
     def forward(self, flow: Array) -> Array:

@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 
 from ..graph.bipartite import Graph
 from ..graph.history import NOBODY as NOBODY
-from ..graph.history import History, folded
+from ..graph.history import History, OrderInGraph, folded
 from ..graph.log import Events
 from ..graph.selves import with_selves
 from ..graph.timeline import Timeline
@@ -67,6 +67,10 @@ class Queries:
         """For each entry of `history`, how many of its row's came later, and how many with it."""
         return self.timeline.ranks(self.history)
 
+    def are_rows_of(self, likes: Sparse) -> bool:
+        """Whether each history is its user's row of a graph's `likes`, with nothing added."""
+        return isinstance(self.in_order, OrderInGraph) and self.in_order.graph.likes is likes
+
     def renumbered(self, numbers: Array, width: int) -> "Queries":
         """The same queries with each item under another number, or left out where that is -1."""
         moves = one_each(numbers, width)
@@ -89,7 +93,7 @@ class Queries:
         hidden = _hidden(take_rows(graph.seen, users), include_seen)
         hidden = with_selves(hidden, graph.log, graph.users, users)
         likes = take_rows(graph.likes, users)
-        return cls(likes, users, hidden, in_order=partial(graph.timeline_of, users))
+        return cls(likes, users, hidden, in_order=OrderInGraph(graph, users))
 
     @classmethod
     def of_events(
@@ -108,7 +112,7 @@ class Queries:
     def of_everyone(cls, graph: Graph) -> "Queries":
         """One query for each of the graph's users."""
         users = np.arange(len(graph.users))
-        return cls(graph.likes, users, graph.seen, in_order=partial(graph.timeline_of, users))
+        return cls(graph.likes, users, graph.seen, in_order=OrderInGraph(graph, users))
 
     @classmethod
     def of_items(cls, graph: Graph, items: Array) -> "Queries":

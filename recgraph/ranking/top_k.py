@@ -60,7 +60,7 @@ def best(
     if not is_bulk and not is_warm(_SAVING):
         return _best_dense(scores.dense(), n, hidden, allowed, min_score)
     found = Best(*loops.top.best_of_product(scores, n, hidden, allowed))
-    if n <= SHORT_LIST or not ordered:
+    if n <= SHORT_LIST or (is_bulk and not ordered):
         return found
     order = np.lexsort((found.columns, -rounded(found.scores.clip(min=0))))
     return Best(*(np.take_along_axis(part, order, axis=1) for part in found))

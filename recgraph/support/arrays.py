@@ -29,10 +29,11 @@ def one_row(values: Mapping[int, float], width: int) -> Sparse:
     """A matrix of one row, with these values in these columns."""
     columns = sorted(values)
     data = np.array([values[column] for column in columns], float)
-    return _as_row(np.array(columns, np.int32), data, width)
+    return as_row(np.array(columns, np.int32), data, width)
 
 
-def _as_row(columns: Array, values: Array, width: int) -> Sparse:
+def as_row(columns: Array, values: Array, width: int) -> Sparse:
+    """A matrix of one row, which shares these entries."""
     return assembled(values, columns, np.array([0, len(columns)], columns.dtype), (1, width))
 
 
@@ -43,9 +44,10 @@ def with_values(matrix: Sparse, values: Array) -> Sparse:
 
 def keeping(matrix: Sparse, which: Array) -> Sparse:
     """The matrix with only the entries of a mask."""
-    if which.all():
+    [others] = (~which).nonzero()
+    if not len(others):
         return matrix
-    dropped = np.searchsorted(np.flatnonzero(~which), matrix.indptr).astype(matrix.indptr.dtype)
+    dropped = others.searchsorted(matrix.indptr).astype(matrix.indptr.dtype)
     indptr = matrix.indptr - dropped
     return assembled(matrix.data[which], matrix.indices[which], indptr, matrix.shape)
 
@@ -101,7 +103,7 @@ def take_rows(matrix: Sparse, numbers: Array) -> Sparse:
 def take_row(matrix: Sparse, number: int) -> Sparse:
     """A copy of one row, as a matrix."""
     columns, values = row(matrix, number)
-    return _as_row(columns.copy(), values.copy(), matrix.shape[1])
+    return as_row(columns.copy(), values.copy(), matrix.shape[1])
 
 
 def scaled(matrix: Sparse, rows: Array | None = None, columns: Array | None = None) -> Sparse:

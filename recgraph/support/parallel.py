@@ -1,9 +1,11 @@
 """Running blocks of work on every core."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,11 +16,18 @@ if TYPE_CHECKING:
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+_SPARED_CORES = ContextVar("spared cores", default=0)
 
 
 def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many cores this thread's work may use."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (count or 1) - _SPARED_CORES.get())
+
+
+def spare_a_core() -> None:
+    """Have this thread's work leave one core to the others, from now on."""
+    _SPARED_CORES.set(1)
 
 
 def blocks(count: int, size: int) -> list[slice]:
@@ -27,7 +36,8 @@ def blocks(count: int, size: int) -> list[slice]:
 
 
 @cache
-def _native_pools() -> "ThreadpoolController":
+def _native_pools(has_scipy_blas: bool) -> "ThreadpoolController":
+    """The libraries that are loaded. They are sought again once scipy has brought its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -46,7 +56,8 @@ class _BlasLimit:
         holder = object()
         with self._lock:
             if not self._holders:
-                self._limit.enter_context(_native_pools().limit(limits=1, user_api="blas"))
+                pools = _native_pools("scipy.linalg" in sys.modules)
+                self._limit.enter_context(pools.limit(limits=1, user_api="blas"))
             self._holders.add(holder)
         try:
             yield

@@ -12,9 +12,8 @@ from hypothesis import settings as budget
 from hypothesis import strategies as st
 
 from recgraph import ItemKNN, PersonalRank, UserCF, UserKNN
-from recgraph.kernels import subsets, walk
+from recgraph.kernels import walk
 from recgraph.methods import REGISTRY
-from recgraph.ranking import top_k
 
 from .. import oracles
 from ..graphs import counted, items, loaded, lopsided, scores, seeds
@@ -53,16 +52,6 @@ SETTINGS = {
     },
 }
 EVERYTHING = {"n": 99, "include_seen": True, "fallback": False, "weight_by": "count"}
-
-
-@pytest.fixture(params=["scipy", "numba"])
-def either_route(request, monkeypatch):
-    if request.param == "numba":
-        for module in (top_k, subsets):
-            monkeypatch.setattr(module, "KERNEL_ROWS", 0)
-            monkeypatch.setattr(module, "KERNEL_CELLS", 0)
-    else:
-        monkeypatch.setattr("recgraph.kernels.product._CACHED_ENTRIES", 0)
 
 
 @pytest.mark.parametrize("name", SETTINGS)

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recgraph import Hybrid, ItemCF, Next, Recommender, Repeat, UsageError
-from recgraph.kernels import windows
+from recgraph.kernels import warmth
 from recgraph.methods import parse_spec
 from recgraph.methods.with_trend import WithTrend
 from recgraph.ranking.query import Queries
@@ -39,7 +39,6 @@ def shop(rows, order="time", db=None):
     return loaded([dict(zip(names, row, strict=True)) for row in rows], db)
 
 
-@pytest.mark.parametrize("allowance", [10**15, 0], ids=["numpy", "numba"])
 @given(
     seed=seeds,
     days=st.sampled_from([1, 9, 5000]),
@@ -54,8 +53,7 @@ def shop(rows, order="time", db=None):
         visits=st.sampled_from([None, 1, 4]),
     ),
 )
-def test_next_matches_its_oracle(monkeypatch, allowance, seed, days, most, cart, method):
-    monkeypatch.setattr(windows._Allowance, "left", allowance)
+def test_next_matches_its_oracle(either_route, seed, days, most, cart, method):
     rows = visits(seed, days, most) + [("u7", item, START, None, 1) for item in cart]
     if most == 1:  # Every like weighs 1, for which the compiled loop has a way of its own.
         rows = list({row[:2]: row for row in rows}.values())
@@ -69,7 +67,7 @@ def test_next_matches_its_oracle(monkeypatch, allowance, seed, days, most, cart,
 
 def test_a_large_block_of_next_equals_single_calls(demo, monkeypatch):
     singles = demo.recommend("crime-fan-2", method="next")
-    monkeypatch.setattr(windows._Allowance, "left", 0)
+    monkeypatch.setattr(warmth._Lost, "seconds", np.inf)
     everyone = demo.recommend_all(method="next")
     same_list([row for row in everyone if row.user == "crime-fan-2"], singles)
 

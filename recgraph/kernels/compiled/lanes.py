@@ -1,4 +1,4 @@
-"""Two hops of many walks at once."""
+"""Two hops of one walk, or of many at once."""
 
 import numpy as np
 from llvmlite import ir
@@ -9,12 +9,20 @@ from numba.core.typing.templates import Signature
 from ...support.arrays import Array, Sparse
 from ..blocks import LANES
 from . import Intrinsic, compiled, csr_arrays, data_pointer, intrinsic_of
+from .top import add_at
 
 
 def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
     """`edges.T @ (row_scale * (edges @ block))` in one pass, for `LANES` float32 columns."""
     out = np.zeros_like(block)
     _there_and_back(*csr_arrays(edges, np.float32), row_scale, block.ravel(), out.ravel())
+    return out
+
+
+def one_there_and_back(edges: Sparse, ones: bool, row_scale: Array, column: Array) -> Array:
+    """The same for one float64 column. `ones` promises that every value of `edges` is 1."""
+    out = np.zeros_like(column)
+    _one_there_and_back(*csr_arrays(edges), ones, row_scale, column.ravel(), out.ravel())
     return out
 
 
@@ -63,3 +71,22 @@ def _there_and_back(
             add_lanes(total, 0, data[entry], block, indices[entry])
         for entry in range(indptr[row], indptr[row + 1]):
             add_lanes(out, indices[entry], data[entry] * scale[row], total, 0)
+
+
+@compiled()
+def _one_there_and_back(
+    indptr: Array, indices: Array, data: Array, ones: bool, scale: Array, flow: Array, out: Array
+) -> None:
+    for row in range(len(indptr) - 1):
+        own, total = indices[indptr[row] : indptr[row + 1]], 0.0
+        if ones:
+            for column in own:
+                total += flow[column]
+            add_at(out, own, total * scale[row])
+        else:
+            weights = data[indptr[row] : indptr[row + 1]]
+            for place in range(len(own)):
+                total += weights[place] * flow[own[place]]
+            total *= scale[row]
+            for place in range(len(own)):
+                out[own[place]] += weights[place] * total

@@ -106,7 +106,7 @@ def _best_of_product(
                     prefetch(data, coming)
                     prefetch(data, coming + 8)
             if whole and ones:
-                _add_at(sums, indices[indptr[middle] : indptr[middle + 1]], weight)
+                add_at(sums, indices[indptr[middle] : indptr[middle + 1]], weight)
             elif whole:
                 for entry in range(indptr[middle], indptr[middle + 1]):
                     sums[indices[entry]] += weight * data[entry]
@@ -172,7 +172,7 @@ def _list_best(
             value = np.float64(run[step])
             if not value > bar:
                 continue
-            column = np.int32(columns[start + step] if len(columns) else start + step)
+            column = int(columns[start + step]) if len(columns) else start + step
             place = size
             while place and _before(column, value, best_columns[place - 1], best_values[place - 1]):
                 if place < n:
@@ -188,7 +188,7 @@ def _list_best(
 
 
 @njit(inline="always")
-def _add_at(sums: Array, columns: Array, weight: float) -> None:
+def add_at(sums: Array, columns: Array, weight: float) -> None:
     """Four at a time, loads before stores: the compiler cannot know that the columns differ."""
     rest = len(columns) % 4
     for k in range(rest):

@@ -2,9 +2,9 @@
 
 import numpy as np
 from numba import uint32
-from scipy.sparse import csr_array
 
 from ...support.arrays import Array, Sparse
+from ..assembly import assembled
 from . import compiled, csr_arrays
 from .top import prefetch
 
@@ -15,6 +15,7 @@ _AHEAD = 8  # windows
 def spread(
     holds: Sparse,
     enters: Sparse,
+    moment_of: Array,
     owner: Array,
     bounds: Array,
     ones: bool,
@@ -24,8 +25,8 @@ def spread(
 ) -> Sparse:
     """The sums at the items, a row for each row of `starts`."""
     matrices = csr_arrays(holds), csr_arrays(enters), csr_arrays(starts), csr_arrays(per_user)
-    sums = _spread(*matrices, owner.view(np.uint32), bounds, ones, kernel)
-    return csr_array(sums, shape=starts.shape)
+    sums = _spread(*matrices, moment_of, owner.view(np.uint32), bounds, ones, kernel)
+    return assembled(*sums, starts.shape)
 
 
 @compiled()
@@ -34,6 +35,7 @@ def _spread(
     enters: Matrix,
     starts: Matrix,
     per_user: Matrix,
+    moment_of: Array,
     owner: Array,
     bounds: Array,
     ones: bool,
@@ -52,13 +54,16 @@ def _spread(
             factors[users[entry]] = user_values[entry]
         own = slice(start_from[row], start_from[row + 1])
         moments, flow = _entered(enters, start_items[own], start_values[own])
-        if len(held) > len(owner):
+        # Where windows overlap much, each moment's arrivals are summed before its items get them.
+        is_crowded = len(moments) * len(kernel) > len(owner)
+        arrivals = np.zeros(len(owner) if is_crowded else 0)
+        if len(moment_of) and not is_crowded:
             moments, flow = _merged(moments, flow)
         # A row that reaches most items is quicker to scan whole than to keep a list for.
-        whole, size = len(moments) * len(kernel) > width, uint32(0)
+        whole, size = is_crowded or len(moments) * len(kernel) > width, uint32(0)
         for place in range(len(moments)):
             # Each window is a wait for memory, unless it was asked for early.
-            if place + 2 * _AHEAD < len(moments):
+            if place + 2 * _AHEAD < len(moments) and not is_crowded:
                 far, near = moments[place + 2 * _AHEAD], moments[place + _AHEAD]
                 prefetch(owner, far)
                 prefetch(held_from, far - reach)
@@ -67,6 +72,7 @@ def _spread(
                 prefetch(bounds, owner[near])
                 for step in (-reach, 0, reach):
                     prefetch(held, held_from[near] + step)
+                    prefetch(moment_of, held_from[near] + step)
                     if not ones:
                         prefetch(held_values, held_from[near] + step)
             moment = moments[place]
@@ -78,20 +84,28 @@ def _spread(
                 max(bounds[user], moment - reach),
                 min(bounds[user + 1], moment + reach + 1),
             )
-            begin, offset = held_from[uint32(first)], first - moment + reach
-            if whole and ones and held_from[uint32(stop)] - begin == stop - first:
-                for step in range(stop - first):  # Each of these moments has one item.
-                    sums[held[uint32(begin + step)]] += amount * kernel[uint32(offset + step)]
+            offset = reach - moment
+            if is_crowded:
+                for step in range(uint32(stop - first)):
+                    arrivals[uint32(first + step)] += amount * kernel[uint32(first + offset + step)]
                 continue
-            for step in range(stop - first):
-                other, arriving = uint32(first + step), amount * kernel[uint32(offset + step)]
-                for entry in range(held_from[other], held_from[uint32(other + 1)]):
-                    column = held[entry]
-                    if not whole:
-                        touched[size] = column
-                        size = uint32(size + (sums[column] == 0))
-                    # The least number above 0 keeps an underflow from being listed twice.
-                    sums[column] += max(arriving if ones else arriving * held_values[entry], 1e-300)
+            entries = range(held_from[uint32(first)], held_from[uint32(stop)])
+            if whole and ones:
+                for entry in entries:
+                    other = moment_of[entry] if len(moment_of) else np.int32(entry)
+                    sums[held[entry]] += amount * kernel[uint32(other + offset)]
+                continue
+            for entry in entries:
+                other = moment_of[entry] if len(moment_of) else np.int32(entry)
+                column, arriving = held[entry], amount * kernel[uint32(other + offset)]
+                if not whole:
+                    touched[size] = column
+                    size = uint32(size + (sums[column] == 0))
+                # The least number above 0 keeps an underflow from being listed twice.
+                sums[column] += max(arriving if ones else arriving * held_values[entry], 1e-300)
+        for entry in range(uint32(len(held) if is_crowded else 0)):
+            arriving = arrivals[uint32(moment_of[entry] if len(moment_of) else entry)]
+            sums[held[entry]] += arriving if ones else arriving * held_values[entry]
         for place in range(width if whole else np.int64(size)):
             column = uint32(place) if whole else touched[place]
             columns[count], values[count] = column, sums[column]

@@ -8,9 +8,11 @@ from contextlib import suppress
 from typing import TypeVar
 
 from ...errors import UnknownIdError
+from ...kernels.warmth import warm_up
 from ...methods.base import Predictor
 from ...methods.specs import parse_spec
 from ...state import State
+from ...support.parallel import spare_a_core
 from .present import Present, Views
 from .rehearsal import rehearse_again, rehearse_rare, rehearse_usual
 from .view import Edition, NotFittedError, View
@@ -42,6 +44,7 @@ class Refresher:
         self.seconds = 0.0
         #: For what the main edition has lacked, work that needs it, and when it was last used.
         self._wanted: dict[str, tuple[Callable[[View], object], float]] = {}
+        warm_up()  # The rehearsals then load the compiled loops, so that no request has to.
         start = time.monotonic()
         first = Edition(state.snapshot(), 0, next(iter(self._usual), None))
         rehearse_usual(first, self._usual, strict=True)
@@ -63,6 +66,7 @@ class Refresher:
 
     def run(self, stopped: threading.Event) -> None:
         """Refresh the main edition after each change, until stopped."""
+        spare_a_core()
         took = self._first_seconds
         while self.present.changed.wait() and not stopped.is_set():
             self.present.changed.clear()
@@ -72,6 +76,7 @@ class Refresher:
 
     def run_spare(self, stopped: threading.Event) -> None:
         """Refresh the spare edition now and then, until stopped."""
+        spare_a_core()
         rest = _LEAST_SPARE_REST
         while not stopped.wait(rest):
             took = self._timed("Fitting the rarer models", self._refresh_spare)

@@ -1,0 +1,105 @@
+"""What makes a repeated call quick must never change its answer."""
+
+import gc
+import math
+import pickle
+import weakref
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array, random_array
+
+from recgraph import ItemCF, Recommender, UsageError
+from recgraph.graph.strings import Strings
+from recgraph.kernels import warmth
+from recgraph.kernels.assembly import assembled
+
+from .graphs import TOY, items, pairs
+
+METHODS = ["personal-rank", "paths", "item-cf", "cosine", "user-cf", "hybrid", "popular"]
+
+
+def test_an_assembled_matrix_is_what_scipy_makes():
+    made = random_array((5, 7), density=0.4, format="csr", rng=0)
+    parts = made.data, made.indices, made.indptr
+    ours, theirs = assembled(*parts, (5, 7)), csr_array(parts, shape=(5, 7))
+    assert vars(ours).keys() == vars(theirs).keys()
+    assert ours.shape == (5, 7)
+    assert (pickle.loads(pickle.dumps(ours)) @ ours.T != theirs @ theirs.T).nnz == 0
+
+
+@pytest.mark.parametrize("weight_by", ["binary", "rating"])
+@pytest.mark.parametrize("method", METHODS)
+def test_a_warm_process_gives_the_same_rows(demo, monkeypatch, method, weight_by):
+    def answers():
+        options = {"method": method, "weight_by": weight_by}
+        return [
+            demo.recommend("crime-fan-2", **options),
+            demo.recommend("scifi-fan-1", 40, items=["Fargo"], where="year>1980", **options),
+            demo.similar("Alien", **options),
+        ]
+
+    monkeypatch.setattr(warmth._Lost, "seconds", -math.inf)
+    cold = answers()
+    warmth.warm_up()
+    assert answers() == cold
+
+
+def test_a_list_that_the_caller_changes_is_read_again(rec):
+    rec.load(TOY)
+    left_out = ["f"]
+    first = items(rec.recommend("B", exclude=left_out))
+    left_out[0] = first[0]
+    assert first[0] not in items(rec.recommend("B", exclude=left_out))
+    rec.add("A", "a")
+    assert items(rec.recommend("B", exclude=["f"]))[0] == first[0]
+
+
+def test_a_file_of_ids_is_read_again(rec, tmp_path):
+    rec.load(TOY)
+    file = tmp_path / "stock.csv"
+    for item in "fb":
+        file.write_text(f"item\n{item}\n")
+        assert items(rec.recommend("B", only_file=str(file))) == [item]
+
+
+def test_values_that_are_equal_in_python_are_not_taken_for_each_other(rec):
+    rec.load([("u", "a"), ("v", "a"), ("v", "1"), ("v", "True")])
+    assert items(rec.recommend("u", exclude=[1])) == ["True"]
+    assert items(rec.recommend("u", exclude=[True])) == ["1"]
+    assert rec.recommend("u", method=ItemCF())[0].method == "item-cf"
+    assert rec.recommend("u", method=ItemCF(hot=0.5))[0].method == "item-cf:hot=0.5"
+    for _ in range(2):
+        with pytest.raises(UsageError):
+            rec.recommend("u", timeout=5)
+
+
+def test_a_notice_stays_with_its_own_call(rec):
+    rec.load(TOY)
+    for _ in range(2):
+        assert len(rec.recommend(items=["a", "nothing"], n=1).notices) == 1
+        assert len(rec.recommend(new_user=True, n=1).notices) == 1
+        assert rec.recommend("B", n=1).notices == []
+
+
+def test_a_repeated_call_sees_a_write_and_lets_the_old_graph_go(tmp_path):
+    rec, other = Recommender(tmp_path / "s.duckdb"), Recommender(tmp_path / "s.duckdb")
+    rec.load(pairs("u-a v-a v-b v-c"))
+    assert items(rec.recommend("u", method="item-cf")) == ["b", "c"]
+    earlier = weakref.ref(rec._snapshot())
+    gc.disable()
+    try:
+        other.add("u", "b")
+        assert items(rec.recommend("u", method="item-cf")) == ["c"]
+        assert earlier() is None
+    finally:
+        gc.enable()
+
+
+def test_texts_in_demand_are_found_as_before():
+    texts = sorted(f"é{number}" for number in range(300))
+    strings = Strings.of(texts)
+    for number, text in enumerate(texts):
+        assert (strings.find(text), strings.find(f"{text}x")) == (number, None)
+        assert strings.take(np.array([number]))[0] == strings[number] == text
+    assert "_places" in vars(strings)
