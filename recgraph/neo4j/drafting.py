@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from ..data.kinds import default_kind_weight, is_usual_kind
 from ..data.metadata import usual_scale
 from ..errors import RecgraphError, UsageError, option, unknown
 from ..support.clock import EPOCH_UNITS
@@ -168,8 +169,6 @@ class _Draft:
         values = {v: f"{variables[part]}.{escaped(key)}" for v, (part, key) in keys.items()}
         if basket:
             values.setdefault("basket", f"elementId({variables[basket]})")
-        is_telling = len(route.steps) == 1 or suggests(first.link.type, EVENTS)
-        kind = first.link.type if is_telling and first.forward else parts[min(1, len(parts) - 1)]
         pattern = "(user)"
         for step in route.steps:
             node = (
@@ -178,8 +177,7 @@ class _Draft:
                 else "item"
             )
             pattern += f"{_arrow(step, variables.get(step.link, ''))}({node})"
-        name = kind if isinstance(kind, str) else kind.type
-        return {"kind": "_".join(words(name)), "match": pattern, **values}
+        return {"kind": _kind(route), "match": pattern, **values}
 
     def _other_tables(self) -> Iterator[tuple[str, Table]]:
         """The relations of items and of users, then friends and links."""
@@ -233,6 +231,18 @@ class _Draft:
 def index_statement(label: str, key: str) -> str:
     """The Cypher that indexes an id."""
     return f"CREATE INDEX FOR (n:{escaped(label)}) ON n.{escaped(key)}"
+
+
+def _kind(route: Route) -> str:
+    """The name along a route that best says what the user did, on which its weight depends."""
+    first, last = route.steps[0], route.steps[-1]
+    is_telling = first.forward and suggests(first.link.type, EVENTS)
+    early = first.link.type if is_telling or first == last else first.target
+    early, late = ("_".join(words(name)) for name in (early, last.link.type))
+    # A session may hold views and purchases, and an order may hold returns.
+    if default_kind_weight(late) != 1 or (is_usual_kind(late) and not suggests(early, EVENTS)):
+        return late
+    return early
 
 
 def _at(step: Step, label: str) -> tuple[str, str]:

@@ -114,6 +114,8 @@ def _likelihood(survey: Survey, route: Route) -> float:
         (0.5, steps[0].forward),
         (0.5, len(steps) > 1),
         (-4, not is_many_to_many),
+        # Two users who meet at a node are no event of each other's. That node is the item.
+        (-3, len(steps) > 1 and route.item == route.user and last.fans_out),
         (-5, route.is_credit),
     ]
     size = math.log10(last.link.count) + 0.1 * math.log10(1 + survey.labels[route.user])

@@ -14,12 +14,13 @@ USERS = (
 )
 ITEMS = (
     "item product movie film book article track song album artist game show series video post "
-    "business restaurant place venue recipe course app content sku"
+    "business restaurant place venue recipe course app content sku repository"
 )
 EVENTS = (
     "rated rates rating review reviewed reviews purchase purchased purchases bought buys order "
     "ordered orders placed like liked likes watched watches viewed view views clicked click read "
-    "listened listens played plays visited follows favorite favourite interacted booked enrolled"
+    "listened listens played plays visited follows favorite favourite interacted booked enrolled "
+    "starred bookmarked upvoted"
 )
 FRIENDS = "friend friends knows follows trusts connected"
 #: Types that say who made an item and not who wanted it, with the name of the relation.
@@ -46,6 +47,8 @@ _VALUES = {
     "basket": "basket order invoice session transaction cart",
     "position": "position pos sequence seq step",
 }
+# A truth value of such a name is a rating of 1 or 0.
+_VERDICTS = "liked like recommended recommend positive thumbs"
 # Words that make a property about something else, as in `shippedDate` and `helpfulCount`.
 _ASIDE = "required shipped ship delivered due updated modified expires end helpful useful votes"
 
@@ -68,6 +71,8 @@ def suggests(name: str, meaning: str) -> bool:
 
 def credit_of(type_: str) -> str | None:
     """The relation that a type such as ACTED_IN stands for."""
+    if words(type_) == ["starred"]:  # Unlike STARRED_IN, this is a user's bookmark.
+        return None
     return next((CREDITS[word] for word in words(type_) if word in CREDITS), None)
 
 
@@ -94,6 +99,8 @@ def is_time(text: str) -> bool:
 
 def _fits(value: str, key: str, summary: Summary) -> bool:
     is_temporal = all("DATE" in name and "LIST" not in name for name in summary.types)
+    if value == "rating" and summary.types == ["BOOLEAN"]:
+        return suggests(key, _VERDICTS)
     if not suggests(key, _VALUES[value]):
         return value == "time" and is_temporal
     if value == "time":

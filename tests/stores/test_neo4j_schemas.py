@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -242,3 +243,33 @@ def test_defaults_are_saved_beside_the_schema_and_not_in_the_graph(
             assert shipped.config()[0].value == winner
         assert (tmp_path / "configuration/recgraph/movies.defaults.json").exists()
         assert plain._store.revision() == revision
+
+
+def drafted(uri):
+    with Recommender(uri) as rec:
+        return tomllib.loads(rec.draft_schema())
+
+
+def test_a_draft_names_the_events_of_a_session_by_what_was_done(neo4j_uri, analyst):
+    analyst(
+        """UNWIND $events AS row
+        MERGE (u:Listener {id: row.user}) MERGE (t:Track {id: row.item})
+        MERGE (u)-[:HAD]->(s:Session {id: row.user})
+        FOREACH (_ IN CASE WHEN row.rating > 2 THEN [1] END | CREATE (s)-[:PLAYED]->(t))
+        FOREACH (_ IN CASE WHEN row.rating < 3 THEN [1] END | CREATE (s)-[:SKIPPED]->(t))""",
+        events=ratings(),
+    )
+    assert [event["kind"] for event in drafted(neo4j_uri)["event"]] == ["played", "skipped"]
+
+
+def test_a_draft_takes_what_people_meet_at_for_the_item(neo4j_uri, analyst):
+    analyst(
+        """UNWIND $events AS row
+        MERGE (u:Developer {id: row.user}) MERGE (p:Package {id: row.item})
+        MERGE (owner:Developer {id: row.item % 5 + 1}) MERGE (owner)-[:PUBLISHED]->(p)
+        CREATE (u)-[:STARRED {recommended: row.rating > 2}]->(p)""",
+        events=ratings(),
+    )
+    draft = drafted(neo4j_uri)
+    assert (draft["user"]["label"], draft["item"]["label"]) == ("Developer", "Package")
+    assert draft["event"] == [{"types": ["STARRED"], "rating": "recommended"}]
