@@ -7,6 +7,6 @@ WITH item, fans, size(fans) AS everyone
 WITH item, everyone, peer
 {{ to_likes(peer, other) }}
 WITH item, other, everyone, count(*) AS people WHERE other <> item
-RETURN toString({{ item_id(other) }}) AS item, {{ title(other) }} AS title, people,
+RETURN {{ item_id_text(other) }} AS item, {{ title(other) }} AS title, people,
   1.0 * people / everyone AS share
 ORDER BY people DESC, item LIMIT $n

@@ -4,7 +4,7 @@ MATCH {{ user(me, $user) }}
 {{ events(me, item, me) }}
 WITH item, toString({{ event(basket) }}) AS basket, {{ event(time) }} AS time
 WHERE basket IS NOT NULL AND {{ happened }}
-WITH basket, coalesce(toString({{ title(item) }}), toString({{ item_id(item) }})) AS name, max(time) AS time
+WITH basket, coalesce(toString({{ title(item) }}), {{ item_id_text(item) }}) AS name, max(time) AS time
 ORDER BY name
 WITH basket, max(time) AS latest, collect(name) AS items
 RETURN basket, {{ as_datetime(latest) }} AS time, size(items) AS size, items

@@ -14,6 +14,6 @@ CALL (peer, theirs) {
   RETURN other, shared
 }
 WITH item, holding, other, sum(shared) AS baskets WHERE other <> item AND baskets > 0
-RETURN toString({{ item_id(other) }}) AS item, {{ title(other) }} AS title, baskets,
+RETURN {{ item_id_text(other) }} AS item, {{ title(other) }} AS title, baskets,
   1.0 * baskets / holding AS share
 ORDER BY baskets DESC, item LIMIT $n

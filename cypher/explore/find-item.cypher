@@ -6,6 +6,6 @@ CALL (item) {
   RETURN count(CASE WHEN weight > 0 THEN 1 END) AS likes,
     count(CASE WHEN weight < 0 THEN 1 END) AS dislikes
 }
-RETURN toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title,
+RETURN {{ item_id_text(item) }} AS item, {{ title(item) }} AS title,
   {{ names(item) }} AS genres, likes, dislikes
 ORDER BY likes DESC, item LIMIT $n

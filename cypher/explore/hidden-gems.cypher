@@ -9,6 +9,6 @@ CALL (item) {
 WITH item, people, likes, mean_rating WHERE $min_people <= people <= $max_people
 // One more like and one more dislike are counted, so that 5 of 5 does not beat 39 of 40.
 WITH *, (likes + 1.0) / (people + 2) AS approval
-RETURN toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title, people, likes, approval,
+RETURN {{ item_id_text(item) }} AS item, {{ title(item) }} AS title, people, likes, approval,
   mean_rating
 ORDER BY approval DESC, item LIMIT $n

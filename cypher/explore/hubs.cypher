@@ -6,5 +6,5 @@ CALL (item) {
   RETURN count(user) AS people, count(CASE WHEN weight > 0 THEN 1 END) AS likes,
     count(CASE WHEN weight < 0 THEN 1 END) AS dislikes
 }
-RETURN toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title, people, likes, dislikes
+RETURN {{ item_id_text(item) }} AS item, {{ title(item) }} AS title, people, likes, dislikes
 ORDER BY people DESC, item LIMIT $n

@@ -12,5 +12,5 @@ CALL (me, history, hidden) {
   WITH item, sum(shared) AS paths, count(*) AS people WHERE NOT item IN hidden AND item <> me
   RETURN item, paths, people
 }
-RETURN toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title, paths, people
+RETURN {{ item_id_text(item) }} AS item, {{ title(item) }} AS title, paths, people
 ORDER BY paths DESC, item LIMIT $n

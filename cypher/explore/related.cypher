@@ -4,6 +4,6 @@ MATCH {{ item(item, $item) }}
 {{ sharing(item, other) }}
 WITH DISTINCT other, name ORDER BY name
 WITH other, collect(name) AS names
-RETURN toString({{ item_id(other) }}) AS item, {{ title(other) }} AS title, size(names) AS shared,
+RETURN {{ item_id_text(other) }} AS item, {{ title(other) }} AS title, size(names) AS shared,
   names
 ORDER BY shared DESC, item LIMIT $n

@@ -10,6 +10,6 @@ CALL (user) {
 WITH item, max(CASE WHEN id = $user THEN verdict END) AS mine,
   max(CASE WHEN id = $other_user THEN verdict END) AS theirs
 WHERE mine IS NOT NULL AND theirs IS NOT NULL
-RETURN toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title, mine AS user,
+RETURN {{ item_id_text(item) }} AS item, {{ title(item) }} AS title, mine AS user,
   theirs AS other_user, mine = theirs AS agree
 ORDER BY agree DESC, user DESC, item

@@ -8,6 +8,6 @@ WITH me, mine, item
 {{ to_fans(item, peer) }}
 WITH me, mine, peer, count(*) AS shared WHERE peer <> me
 {{ likes(peer) }}
-RETURN toString({{ user_id(peer) }}) AS user, shared, size(likes) AS likes,
-  shared / sqrt(mine * size(likes)) AS cosine
+RETURN {{ user_id_text(peer) }} AS user{{ user_title_column(peer) }},
+  shared, size(likes) AS likes, shared / sqrt(mine * size(likes)) AS cosine
 ORDER BY round(cosine, 12) DESC, user LIMIT $n

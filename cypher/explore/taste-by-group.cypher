@@ -13,9 +13,9 @@ UNWIND counts AS entry
 WITH item, entry[0] AS group, entry[1] AS members, entry[2] AS people,
   1.0 * entry[2] / entry[1] - 1.0 * fans / everyone AS lift
 WHERE people >= $min_people
-WITH * ORDER BY lift DESC, toString({{ item_id(item) }})
+WITH * ORDER BY lift DESC, {{ item_id_text(item) }}
 WITH group, members,
-  collect([toString({{ item_id(item) }}), {{ title(item) }}, people, lift])[..$n] AS best
+  collect([{{ item_id_text(item) }}, {{ title(item) }}, people, lift])[..$n] AS best
 UNWIND best AS entry
 RETURN group, members, entry[0] AS item, entry[1] AS title, entry[2] AS people, entry[3] AS lift
 ORDER BY group, lift DESC, item

@@ -7,5 +7,5 @@ CALL (item) {
     count(CASE WHEN weight > 0 AND latest >= $since.epochMillis / 1e3 THEN 1 END) AS recent
 }
 WITH item, recent, likes - recent AS earlier WHERE recent > 0
-RETURN toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title, recent, earlier
+RETURN {{ item_id_text(item) }} AS item, {{ title(item) }} AS title, recent, earlier
 ORDER BY recent DESC, item LIMIT $n

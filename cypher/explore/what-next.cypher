@@ -16,5 +16,5 @@ CALL (item, peer, starts) {
   WITH DISTINCT other WHERE other <> item
   RETURN other
 }
-RETURN toString({{ item_id(other) }}) AS item, {{ title(other) }} AS title, count(peer) AS people
+RETURN {{ item_id_text(other) }} AS item, {{ title(other) }} AS title, count(peer) AS people
 ORDER BY people DESC, item LIMIT $n

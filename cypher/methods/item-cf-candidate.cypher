@@ -10,7 +10,7 @@ WITH other[0] AS candidate, collect([item, value, other[1] / unit]) AS sources
 CALL (sources) {
   UNWIND sources AS source
   WITH source[0] AS item, source[1] AS value, source[2] AS similarity
-  ORDER BY round(1e9 * log(similarity)) DESC, toString({{ item_id(item) }}) LIMIT $neighbors
+  ORDER BY round(1e9 * log(similarity)) DESC, {{ item_id_text(item) }} LIMIT $neighbors
   RETURN sum(value * similarity) AS score
 }
 WITH candidate AS item, score

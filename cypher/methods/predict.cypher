@@ -3,8 +3,8 @@
 // The baseline needs every rating, so they are first read into lists of [position, rating].
 :param {user: "196", items: ["50"], of_users: null, neighbors: 40, similarity: "pearson-baseline"};
 :param {center: "baseline", shrink: 100.0, prior: 0.0, user_shrink: 2.8, item_shrink: 2.3, scale: [1, 5]};
-WITH COLLECT { MATCH {{ user(user) }} RETURN user ORDER BY toString({{ user_id(user) }}) } AS users,
-  COLLECT { MATCH {{ item(item) }} RETURN item ORDER BY toString({{ item_id(item) }}) } AS items
+WITH COLLECT { MATCH {{ user(user) }} RETURN user ORDER BY {{ user_id_text(user) }} } AS users,
+  COLLECT { MATCH {{ item(item) }} RETURN item ORDER BY {{ item_id_text(item) }} } AS items
 CALL (users, items) {
   CALL (users, items) {
     UNWIND range(0, size(users) - 1) AS u
@@ -87,6 +87,6 @@ WITH item, CASE WHEN $of_users IS NULL THEN ratings ELSE support END AS support,
 WITH item, support, own + CASE WHEN weight = 0 THEN 0
   ELSE (total - CASE $center WHEN "none" THEN own * weight ELSE 0 END) / (weight + $prior)
   END AS rating
-RETURN toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title,
+RETURN {{ item_id_text(item) }} AS item, {{ title(item) }} AS title,
   CASE WHEN rating < $scale[0] THEN $scale[0] WHEN rating > $scale[1] THEN $scale[1]
     ELSE rating END AS rating, support

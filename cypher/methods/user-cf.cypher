@@ -9,7 +9,7 @@ WITH peer, sum(value * {{ weight }}) AS overlap WHERE me IS NULL OR peer <> me
 {{ likes(peer) }}
 WITH peer, likes, overlap / sqrt({{ squares(likes) }}) AS cosine
 WHERE any(like IN likes WHERE NOT {{ node_of(like) }} IN hidden)
-WITH likes, cosine ORDER BY round(1e9 * log(cosine)) DESC, toString({{ user_id(peer) }})
+WITH likes, cosine ORDER BY round(1e9 * log(cosine)) DESC, {{ user_id_text(peer) }}
 LIMIT coalesce($neighbors, 2147483647)
 {{ each(likes, item) }}
 WITH item, sum(cosine * {{ weight }}) AS score

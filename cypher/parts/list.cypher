@@ -7,4 +7,4 @@ CALL (me, history, hidden{{ scope }}) {
   {{ body }}
   {{ cut }}
 }
-RETURN {{ owner }}toString({{ item_id(item) }}) AS item, {{ title(item) }} AS title, score
+RETURN {{ owner }}{{ item_id_text(item) }} AS item, {{ title(item) }} AS title, score

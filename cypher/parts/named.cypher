@@ -2,7 +2,7 @@
 RETURN COLLECT {
   UNWIND $users AS id
   MATCH {{ user(user, id) }}
-  RETURN [toString(id), {{ user_title }}]
+  RETURN [toString(id), {{ user_title(user) }}]
 } AS users, COLLECT {
   UNWIND $items AS id
   MATCH {{ item(item, id) }}
@@ -11,5 +11,5 @@ RETURN COLLECT {
   UNWIND $askers AS id
   MATCH {{ user(user, id) }}
   {{ events(user, item, user) }}
-  RETURN [toString({{ item_id(item) }}), {{ title(item) }}]
+  RETURN [{{ item_id_text(item) }}, {{ title(item) }}]
 } AS items

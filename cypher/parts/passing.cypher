@@ -2,4 +2,4 @@
 {{ other }}
 {{ candidates }}
 WITH {{ variables }} WHERE ({{ predicate }})
-RETURN collect(toString({{ id }})) AS ids
+RETURN collect({{ id }}) AS ids

@@ -137,7 +137,8 @@ class _List:
         parts = method.parts if isinstance(method, Hybrid) else ((method, 1.0),)
         scores = [(self._scores(part), weight) for part, weight in parts if weight]
         listable = {name for found, _ in scores for name in found if self._may_list(name)}
-        if plan.request.where_cypher and not self.is_cut:
+        # Where nothing passed the statement's own predicate, this brings the server's warnings.
+        if plan.request.where_cypher and not (self.is_cut and listable):
             listable = passing(plan, self.asker.user, sorted(listable))
         popular: Mapping[str, float] = {}
         if plan.fills and len(listable) < self._length:

@@ -6,7 +6,7 @@ from ..graph.lookup import find_id
 from ..request import WEIGHTING, Request
 from ..snapshots.snapshot import Snapshot
 from ..state import State
-from ..support.ids import Id, Ids, as_list
+from ..support.ids import Id, Ids, as_list, id_text
 
 # With any other option, such as `where`, every node and its attributes are read.
 _NEEDING_NO_ATTRIBUTES = (
@@ -25,7 +25,7 @@ class Named(NamedTuple):
 
 
 def outline_for(state: State, request: Request, named: Named | None) -> Snapshot:
-    """The nodes that a request names, if an index finds them all, and otherwise every node."""
+    """The nodes that a request names by id or by exact title, and otherwise every node."""
     outline = state.outline()
     saved = outline.live.metadata.defaults
     given = [name for name in Request.declared() if request.is_given(name)]
@@ -34,7 +34,15 @@ def outline_for(state: State, request: Request, named: Named | None) -> Snapshot
     users, items = as_list(named.user), as_list(named.items)
     asker = named.user if items else None
     (users if named.lists_users else items).extend(as_list(request.exclude) + as_list(request.only))
-    found = outline.naming(users, [*items, *saved.get("exclude", ())], asker)
-    needed = [(found.log.items, item) for item in items]
-    needed += [] if named.may_be_new else [(found.log.users, user) for user in users]
-    return found if all(find_id(*each) is not None for each in needed) else outline
+    hidden = saved.get("exclude", ())
+    found = outline.naming(users, [*items, *hidden], asker)
+    if not named.may_be_new and any(find_id(found.log.users, user) is None for user in users):
+        return outline
+    if titles := {id_text(item) for item in items if find_id(found.log.items, item) is None}:
+        from ..neo4j.outline import titled
+
+        same = titled(outline.live, titles)
+        if set(same.values()) != titles:
+            return outline
+        return outline.naming(users, [*items, *same, *hidden], asker)
+    return found

@@ -154,11 +154,17 @@ class Database:
         return self.fitted(layout, reached, _PROBE_SECONDS)
 
     def fitted(self, layout: Layout, bookmarks: neo4j.Bookmarks, max_age: float = 0) -> Layout:
-        """A schema's layout, held against the graph at this revision or in the last seconds."""
+        """A schema's layout, held against the graph at this revision or in the last seconds.
+
+        A new type or key may be one that the schema names, so it ends those seconds at once.
+        """
         if not self.foreign:
             return layout
         probe, revision, moment = self._probed or (None, None, 0.0)
-        if not probe or (revision != bookmarks.raw_values and time.monotonic() > moment + max_age):
+        if probe and revision != bookmarks.raw_values:
+            is_recent = time.monotonic() < moment + max_age
+            probe = probe if is_recent and probe.knows_every_name() else None
+        if not probe:
             probe = Probe(self.connection, self.foreign)
             self._probed = probe, bookmarks.raw_values, time.monotonic()
         mapping = replace(probe.mapping, shares_nodes=layout.mapping.shares_nodes)

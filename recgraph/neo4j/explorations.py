@@ -118,6 +118,11 @@ def _exploration(
     request.refuse(("weight_by", "half_life"), why)
     values, notices = _values(file.examples, given, server)
     weighting = replace(_weighting(request, server), weight_by="binary", half_life=None)
+    if server and "relation" in values and "relation" not in given:
+        names = [name for name, r in server.live.mapping.relations.items() if r.side == "item"]
+        if names and GENRES not in names:
+            values["relation"], setting = names[0], option("parameters", {"relation": "…"})
+            notices.append(f"Used the relation {names[0]}; {setting} sets it.")
 
     def compose() -> Statement:
         # An exploration is a short traversal, which gains little from a survey.

@@ -28,6 +28,8 @@ class Nodes:
     titles: tuple[str, ...] = ()
     #: The properties whose vectors are read for lists, however long they are.
     vectors: tuple[str, ...] = ()
+    #: Whether ids such as 7 are stored as 7.0, which is how JavaScript's driver writes them.
+    has_float_ids: bool = False
 
     @property
     def label(self) -> str:
@@ -42,6 +44,14 @@ class Nodes:
     def id(self, variable: str) -> str:
         """A node's id as it is stored, which may be an integer."""
         return f"{variable}.{escaped(self.key)}"
+
+    def id_text(self, variable: str) -> str:
+        """A node's id as text, as `id_text` gives it."""
+        stored = self.id(variable)
+        if self.has_float_ids:
+            whole = f"toIntegerOrNull({stored})"
+            stored = f"CASE {stored} WHEN {whole} THEN {whole} ELSE {stored} END"
+        return f"toString({stored})"
 
     def title(self, variable: str) -> str:
         """A node's title, or `null`."""

@@ -1,6 +1,6 @@
 """What the Cypher engine knows of a graph: its settings and some nodes, and none of its events."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -23,6 +23,7 @@ from ..support.locks import cached_property
 from ..support.progress import progress
 from .live import LiveGraph
 from .store import Neo4jStore
+from .syntax import escaped
 
 #: Some nodes' titles by their ids.
 Titles = Mapping[str, object]
@@ -128,8 +129,18 @@ def look_up(
 
     given = {"users": stored("user", users), "items": stored("item", items)}
     given["askers"] = stored("user", [] if asker is None else [asker])
-    found = live.ask("named", given, user_title=live.mapping.users.title("user"))
+    found = live.ask("named", given)
     return dict(found["users"]), {name: title for name, title in found["items"] if name}
+
+
+def titled(live: LiveGraph, texts: Collection[str]) -> Titles:
+    """The items that have one of these titles exactly, which is the match that comes first."""
+    keys = map(escaped, live.mapping.items.titles)
+    condition = " OR ".join(f"item.{key} IN $titles" for key in keys)
+    if not condition or not texts:
+        return {}
+    [found] = live.ask("titled", {"titles": list(texts)}, is_titled=condition)
+    return {name: title for name, title in found if name and title in texts}
 
 
 def nodes_of(noun: str, titles: Titles) -> Nodes:

@@ -1,9 +1,11 @@
 """Running an analyst's own Cypher for a list: a method's file, and a predicate. Both only read."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
@@ -19,8 +21,9 @@ from .parameters import typed
 from .patterns import checked
 from .pieces import Pieces
 from .reports import warnings_in
-from .statements import Statement, decoded, names_in
-from .syntax import tokens, variable_places
+from .statements import Statement, decoded, names_in, without_parameters
+from .syntax import tokens, unescaped, variable_places
+from .times import DATETIME, MIXED, as_datetime
 
 _SUPPLIED = ("user", "items", "as_of")
 _LARGEST_FILE = 1_000_000
@@ -32,6 +35,8 @@ class OwnQuery:
 
     name: str
     statement: Statement
+    #: What the server is sent, which is the statement on the lines that it has in the file.
+    text: str
     as_of: datetime | None
     timeout: float | None
     database: Database = field(repr=False)
@@ -47,17 +52,25 @@ class OwnQuery:
         timeout: float | None,
     ) -> Self:
         """The file of that name or, where there is none, the shipped example."""
-        file = Statement.parse(decoded(_contents(name)))
+        source = decoded(_contents(name))
+        file = Statement.parse(source)
         own = [each for each in file.parameter_names if each not in _SUPPLIED]
         if extra := [each for each in given if each not in own]:
             raise UsageError(unknown(f"parameter of {name}", extra[0], own))
         values = file.examples | {k: typed(k, v, file.examples.get(k)) for k, v in given.items()}
-        statement = Statement(file.comment, values, file.text)
-        return cls(name, statement, as_of, timeout, database, database.layout())
+        used = [unescaped(after) for sign, after in pairwise(tokens(file.text)) if sign == "$"]
+        if unset := [each for each in used if each not in (*_SUPPLIED, *values)]:
+            raise UsageError(
+                f"{name} uses ${unset[0]}, which has no value. Give it in the SPEC, as "
+                f"{name}:{unset[0]}=…, or in a line `:param {{{unset[0]}: …}};`. recgraph "
+                "supplies $user, $items and $as_of."
+            )
+        statement, text = Statement(file.comment, values, file.text), without_parameters(source)
+        return cls(name, statement, text, as_of, timeout, database, database.layout())
 
     def check(self) -> list[str]:
         """Have the server plan the query. Refuse one that cannot be a method, or give warnings."""
-        keys, _, summary = self._run(self.for_one(None, []), "EXPLAIN ")
+        keys, _, summary = self._run(None, [], "EXPLAIN ")
         if summary.query_type != "r":
             raise UsageError(f"{self.name} writes, and a method may only read.")
         if missing := [key for key in ("item", "score") if key not in keys]:
@@ -65,7 +78,23 @@ class OwnQuery:
                 f"{self.name} returns no {missing[0]}. A method ends as in "
                 "`RETURN item, count(*) AS score`, and may return a reason too."
             )
-        return [f"{self.name}: {warning}" for warning in warnings_in(summary)]
+        warnings = [*self._idle_comparisons(), *warnings_in(summary)]
+        return [f"{self.name}: {warning}" for warning in warnings]
+
+    def _idle_comparisons(self) -> Iterator[str]:
+        """Cypher compares a datetime with any other type as null, and Neo4j does not warn of it."""
+        text = "".join(part for part in tokens(self.text) if part != " ")
+        for source in self.layout.mapping.sources:
+            stored = re.search(r"\.(\w+|`.*`)\)?$", source.values.get("time", ""))
+            if not stored or source.time_unit in (DATETIME, MIXED):
+                continue
+            key = re.escape(stored[1])
+            if re.search(rf"\.{key}[<>]=?\$as_of(?![.(])|\$as_of[<>]=?\w+\.{key}", text):
+                time = as_datetime(source.values["time"], source.time_unit)
+                yield (
+                    f"{stored[1]} is not stored as a datetime, so a comparison of it with $as_of "
+                    f"is never true. Write it as in `{time} <= $as_of`."
+                )
 
     def for_one(self, user: str | None, items: Sequence[str]) -> Statement:
         """The file with the parameters of one list."""
@@ -80,7 +109,7 @@ class OwnQuery:
     def __call__(self, user: str | None, items: Sequence[str]) -> dict[str, Scored]:
         """What is said of each item. Of several rows for one, the best counts."""
         found: dict[str, Scored] = {}
-        for record in self._run(self.for_one(user, items))[1]:
+        for record in self._run(user, items)[1]:
             name, score, reason = self._id(record["item"]), record["score"], record.get("reason")
             if not isinstance(score, int | float | None):
                 raise UsageError(f"{self.name} returns the score {score!r}, which is no number.")
@@ -104,14 +133,13 @@ class OwnQuery:
         return None if item is None else id_text(item)
 
     def _run(
-        self, statement: Statement, prefix: str = ""
+        self, user: str | None, items: Sequence[str], prefix: str = ""
     ) -> tuple[list[str], list[neo4j.Record], neo4j.ResultSummary]:
-        # The prefix shares the first line, so that the server's line numbers stay the query's.
-        text, limit = prefix + statement.text, time_limit(self.timeout)
+        # The prefix shares the first line, so that the server's line numbers stay the file's.
+        text, limit = prefix + self.text, time_limit(self.timeout)
+        values = self.for_one(user, items).examples
         try:
-            return self.database.connection.query(
-                text, statement.examples, limit, warns=bool(prefix)
-            )
+            return self.database.connection.query(text, values, limit, warns=bool(prefix))
         except RecgraphError as error:
             raise RecgraphError(f"{self.name}: {error}") from error
 
@@ -157,7 +185,7 @@ class Predicate:
             given["variables"] = "user, item"
             values["user"] = None if user is None else layout.stored_id("user", user)
         pieces = Pieces(layout.mapping)
-        text = pieces.part("passing", predicate=self.text, id=nodes.id(noun), **given)
+        text = pieces.part("passing", predicate=self.text, id=nodes.id_text(noun), **given)
         return Statement("", values, text)
 
 

@@ -51,7 +51,7 @@ def with_stored_ids(
 ) -> dict[str, object]:
     """The values, with each user and item as the id that the graph stores.
 
-    An index finds an id. Only for a title, or for an id that it lacks, are all nodes read.
+    An index finds an id. All nodes are read only for what is no id and no item's exact title.
     """
     nouns = {
         name: match[1] or "item"
@@ -60,7 +60,7 @@ def with_stored_ids(
     }
     if not nouns:
         return dict(values)
-    from .outline import look_up
+    from .outline import look_up, titled
 
     def wanted(noun: str) -> list[str]:
         return [each for name in nouns if nouns[name] == noun for each in as_list(values[name])]
@@ -74,6 +74,8 @@ def with_stored_ids(
             return [stored(name, each) for each in value]
         noun = nouns[name]
         found = next((t for t in (id_text(value), normal_id(value)) if t in known[noun]), None)
+        if found is None and noun == "item" and len(same := titled(live(), [id_text(value)])) == 1:
+            [found] = same
         if found is None:
             log = outline().log
             nodes = log.users if noun == "user" else log.items

@@ -112,6 +112,22 @@ class Pieces(EventPieces):
         """An item's id as it is stored."""
         return self._items.id(variable)
 
+    def user_id_text(self, variable: str) -> str:
+        """A user's id as text."""
+        return self._users.id_text(variable)
+
+    def item_id_text(self, variable: str) -> str:
+        """An item's id as text."""
+        return self._items.id_text(variable)
+
+    def user_title(self, variable: str) -> str:
+        """A user's name."""
+        return self._users.title(variable)
+
+    def user_title_column(self, variable: str) -> str:
+        """A further column with a user's name, where a schema gives users one."""
+        return f", {self.user_title(variable)} AS title" if self._users.titles else ""
+
     def title(self, variable: str) -> str:
         """An item's title."""
         return self._items.title(variable)

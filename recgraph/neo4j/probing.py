@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..errors import RecgraphError, near_matches
 from .connection import Connection, neo4j
+from .layout import id_forms
 from .mapping import Event, GraphMapping, Nodes, Relation
 from .patterns import Pattern
 from .schema import Schema
@@ -18,6 +19,7 @@ from .syntax import escaped
 from .vocabulary import likely_key
 
 EVENTS_SAMPLED = 1000
+_IDS_SAMPLED = 100
 
 
 class Matched(NamedTuple):
@@ -41,48 +43,59 @@ class Probe:
         #: "user" or "item", where the graph's ids are numbers.
         self.whole_ids: tuple[str, ...] = ()
         declared = schema.mapping
-        self._look_at_nodes()
+        self._types, self._keys = _names_in_use(connection)
+        users, items = self._fitted_nodes("user"), self._fitted_nodes("item")
         sources = tuple(filter(None, map(self._fitted, declared.sources)))
-        if not sources:
+        if not any(each.events for each in self.matched):
             raise self._no_events(declared.sources[0])
         found = {name: self._present(name, each) for name, each in declared.relations.items()}
         #: The schema's mapping without what the graph lacks, and with the shortest conversions.
         self.mapping: GraphMapping = replace(
             declared,
+            users=users,
+            items=items,
             sources=sources,
             relations={name: relation for name, relation in found.items() if relation},
             friends=self._present("friend", declared.friends),
             links=self._present("link", declared.links),
         )
 
-    def _look_at_nodes(self) -> None:
-        """Check each label's id, and note the types and the keys that the graph has."""
-        sides = [(noun, label) for noun in ("user", "item") for label in self._side(noun).labels]
-        firsts = ", ".join(
-            f"COLLECT {{ MATCH (n:{escaped(label)}) WHERE {self._side(noun).id('n')} IS NOT NULL "
-            f"RETURN {self._side(noun).id('n')} LIMIT 1 }}[0]"
-            for noun, label in sides
-        )
-        [(found, self._types, self._keys)] = self._connection.read(
-            f"""RETURN [{firsts}],
-            COLLECT {{ CALL db.relationshipTypes() YIELD relationshipType AS name RETURN name }},
-            COLLECT {{ CALL db.propertyKeys() YIELD propertyKey AS name RETURN name }}"""
-        )
-        textual = set()
-        for (noun, label), first in zip(sides, found, strict=True):
-            if first is None:
-                raise self._no_nodes(label, self._side(noun).key)
-            if not isinstance(first, int | float):
-                textual.add(noun)
-        self.whole_ids = tuple(noun for noun in ("user", "item") if noun not in textual)
+    def knows_every_name(self) -> bool:
+        """Whether the graph still has the types and the keys that it had for this probe."""
+        return _names_in_use(self._connection) == (self._types, self._keys)
+
+    def _fitted_nodes(self, noun: str) -> Nodes:
+        """The users or the items, going by the types of each label's first ids."""
+        nodes, ids = self._side(noun), []
+        for label in nodes.labels:
+            [(first,)] = self._connection.read(
+                f"""MATCH (n:{escaped(label)}) WHERE {nodes.id("n")} IS NOT NULL
+                WITH {nodes.id("n")} AS id LIMIT {_IDS_SAMPLED} RETURN collect(id)"""
+            )
+            if not first:
+                raise self._no_nodes(label, nodes.key)
+            ids += first
+        numbers = [each for each in ids if isinstance(each, int | float)]
+        digits = [each for each in ids if isinstance(each, str) and len(id_forms(each)) > 1]
+        if len(numbers) > len(digits):
+            self.whole_ids += (noun,)
+        if numbers and digits:
+            self.notices.append(
+                f"Some {noun}s have a number as their {nodes.key}, such as {numbers[0]!r}, and "
+                f"some have digits as text, such as {digits[0]!r}. Cypher that runs in the "
+                f"database finds only the {'first' if noun in self.whole_ids else 'second'} kind."
+            )
+        return replace(nodes, has_float_ids=any(isinstance(each, float) for each in numbers))
 
     def _fitted(self, source: Event) -> Event | None:
-        """A source as it is stored, or None if it may be absent and is."""
+        """A source as it is stored, or None if it may be absent and its types are."""
         parts = [self._sample(part) for part in _by_type(source)]
         self.matched += parts
         if not any(part.events for part in parts):
             if source.optional:
-                return None
+                # Its first event may come at any time, and in any form.
+                is_possible = not source.pattern.types or self._types & set(source.pattern.types)
+                return source if is_possible else None
             raise self._no_events(source)
         for part in parts:
             if not part.events and not source.optional:
@@ -138,7 +151,7 @@ class Probe:
         if relation is None:
             return None
         types = relation.pattern.types
-        if relation.optional and types and not set(types) & set(self._types):
+        if relation.optional and types and not set(types) & self._types:
             return None
         rows = self._schema.mapping.related(relation, "node", "other")
         about = f"the relation {name!r}"
@@ -160,7 +173,7 @@ class Probe:
         """One of several types may have no events yet, unless it looks like a mistake."""
         named = [name for each in self._schema.mapping.sources for name in each.pattern.types]
         [type_] = part.types
-        if type_ in self._types or near_matches(type_, set(self._types) - set(named)):
+        if type_ in self._types or near_matches(type_, self._types - set(named)):
             raise self._no_events(part)
         self.notices.append(f"{self._schema.name} names :{type_}, and the graph has none.")
 
@@ -195,7 +208,7 @@ class Probe:
         }
         message = f"{about} matches nothing: {pattern.written({}, labels)}."
         for name in pattern.types:
-            if name not in self._types and (near := near_matches(name, self._types, 1)):
+            if name not in self._types and (near := near_matches(name, sorted(self._types), 1)):
                 message += f" There is no :{name}. Did you mean :{near[0]}?"
         ends = {*self._side("user").labels, *self._side("item").labels}
         links = sorted(
@@ -223,6 +236,15 @@ class Probe:
 
     def _error(self, message: str) -> RecgraphError:
         return RecgraphError(f"{self._schema.name}: {message}")
+
+
+def _names_in_use(connection: Connection) -> tuple[set[str], set[str]]:
+    """The graph's relationship types and property keys, which Neo4j knows without a scan."""
+    [(types, keys)] = connection.read(
+        """RETURN COLLECT { CALL db.relationshipTypes() YIELD relationshipType AS n RETURN n },
+        COLLECT { CALL db.propertyKeys() YIELD propertyKey AS n RETURN n }"""
+    )
+    return set(types), set(keys)
 
 
 def _by_type(source: Event) -> Iterator[Event]:

@@ -15,11 +15,13 @@ from ..support.ids import GUEST
 from .layout import Layout
 from .pieces import Pieces
 from .statements import Statement, shipped
-from .syntax import quoted
+from .syntax import quoted, renamed
 
 StoredId: TypeAlias = str | int
 # These traverse only what lies near the history.
 _LOCAL = ("path-count", "paths", "user-cf", "item-cf", "together", "next")
+# What is in scope at the cut. A predicate's own variables of these names must not mean them.
+_IN_SCOPE = ("me", "history", "hidden", "score", "oldest", "present")
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def list_statement(method: Parameterized, question: Question, pieces: Pieces) ->
     asker, owner = f"MATCH {pieces.user('me', '$user')}", ""
     if question.for_everyone:
         asker = f"MATCH {pieces.user('me')} WHERE NOT {_is_guest(pieces.user_id('me'))}"
-        owner = f"toString({pieces.user_id('me')}) AS user, "
+        owner = f"{pieces.user_id_text('me')} AS user, "
     if question.history is None:
         hidden = "CASE WHEN weight < 0 THEN item END" if question.include_seen else "item"
         history = pieces.part("history", hidden=f"collect({hidden})")
@@ -119,7 +121,8 @@ def _cut(question: Question, pieces: Pieces) -> str:
     if question.only is not None:
         filters.append(f"{name} IN $only")
     if question.predicate:
-        filters.append(f"({question.predicate})")
+        own_names = {variable: f"own_{variable}" for variable in _IN_SCOPE}
+        filters.append(f"({renamed(question.predicate, own_names)})")
         for_predicate = f", {'item' if pieces.transposed else 'me'} AS user"
     conditions = "".join(f"\n  AND {each}" for each in filters)
     return pieces.part("cut", filters=conditions, for_predicate=for_predicate)

@@ -72,6 +72,11 @@ class Statement:
         return f"{self.comment}{parameters}{self.text};"
 
 
+def without_parameters(source: str) -> str:
+    """A file with its `:param` lines left blank, so that the server's line numbers are its own."""
+    return _PARAM_LINE.sub("\n", source)
+
+
 def filled(text: str, piece: Callable[[str, list[str]], str]) -> str:
     """A text with each placeholder replaced by the piece of that name, for its arguments.
 

@@ -47,6 +47,12 @@ class Summary(NamedTuple):
         """Whether there are values, and each is a number or spells one."""
         return 0 < self.numbers == self.filled
 
+    @property
+    def may_be_ids(self) -> bool:
+        """Whether the values are text or whole numbers, going by the least and the most."""
+        is_whole = all(end is None or end.is_integer() for end in (self.least, self.most))
+        return set(self.types) <= {"STRING", "INTEGER", *(["FLOAT"] if is_whole else [])}
+
 
 @dataclass(frozen=True)
 class Link:
@@ -116,7 +122,7 @@ class Survey:
         return [
             key
             for key, summary in self.properties(label).items()
-            if summary.distinct == size and set(summary.types) <= {"STRING", "INTEGER"}
+            if summary.distinct == size and summary.may_be_ids
         ]
 
     def _links_of(self, type_: str) -> list[Link]:

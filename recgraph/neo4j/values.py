@@ -8,6 +8,7 @@ from neo4j import Record
 from neo4j.graph import Node, Path, Relationship
 from neo4j.spatial import Point
 
+from ..support.ids import id_text
 from .database import Database
 from .mapping import GraphMapping, own_mapping
 
@@ -84,7 +85,7 @@ class Converter:
         name = next((properties[each] for each in names if each in properties), None)
         parts = ["".join(f":{label}" for label in labels)]
         if key in properties:
-            parts.append(str(properties[key]))
+            parts.append(id_text(properties[key]))
         if name is not None:
             parts.append(_json(name))
         if len(parts) == 1 and properties:

@@ -41,6 +41,8 @@ def explored(rec, asked):
     found = {name: rec.cypher(name, given).to_dicts() for name, given in asked.items()}
     if "shortest-paths" in found:
         found["shortest-paths"] = [row["length"] for row in found["shortest-paths"]]
+    for row in found.get("similar-users", ()):
+        row.pop("title", None)  # Only a schema gives users names.
     return found
 
 

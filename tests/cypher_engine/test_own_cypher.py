@@ -94,6 +94,8 @@ def test_what_cannot_be_a_method_is_refused_with_the_cause(rec, analyst, demo):
         "MATCH (item:Item) RETURN item.title AS item, 1 AS score": "no item has that id",
         "MATCH (item:Item) RETURN item, item.title AS score": "no number",
         "MATCH (item:Item RETURN item": "other.cypher: Neo4j",
+        "// Mine\n:param {k: 1};\n\nMATCH (item:Item RETURN item": "line 4, column 18",
+        "MATCH (item:Item) RETURN item, $k AS score": "other.cypher:k=",
     }.items():
         with pytest.raises(RecgraphError, match=words):
             rec.recommend(3, method=written(text))
@@ -150,8 +152,25 @@ def test_a_predicate_keeps_what_it_holds_for(rec, engine):
         expected = items(rec.recommend(user, n=3, where=f"year>{1990 + user}", method="path-count"))
         assert items(rec.recommend(user, n=3, where_cypher=beyond, **how)) == expected != []
         assert [row.item for row in everyone if row.user == str(user)] == expected
+    # The engine's statement has variables of these names too.
+    rated = "COUNT { (me)-[score:RATED]->(item) } > 0"
+    same_list(rec.recommend(3, where_cypher=rated, **how), rec.recommend(3, **how))
+    assert "yaer" in rec.recommend(3, where_cypher="item.yaer > 0", **how).notices[0]
     peers = rec.similar(user=3, where_cypher="user.id IN ['4', '5']", **how)
     assert {row.user for row in peers} == {"4", "5"}
+
+
+def test_an_exact_title_is_found_without_reading_the_nodes_out(rec, analyst, monkeypatch):
+    how = {"method": "mine.cypher", "engine": "cypher"}
+    analyst('MATCH (item:Item {id: "9"}) SET item.title = "Film 8"')
+    with monkeypatch.context() as patch:
+        patch.delattr(type(rec._store), "read")
+        same_list(rec.similar("Film 2", exclude="Film 1", **how), rec.similar(2, exclude=1, **how))
+        by_title, by_id = (rec.cypher("also-liked", {"item": each}) for each in ("Film 2", 2))
+        assert by_title.to_dicts() == by_id.to_dicts() != []
+        with pytest.raises(RecgraphError, match="2 items are called"):
+            rec.similar("Film 8", **how)
+    same_list(rec.similar("film 2", **how), rec.similar(2, **how))
 
 
 def test_a_predicate_is_one_expression_that_only_reads(rec, demo):
@@ -163,6 +182,5 @@ def test_a_predicate_is_one_expression_that_only_reads(rec, demo):
         for engine in ("arrays", "cypher"):
             with pytest.raises(UsageError, match=words):
                 rec.recommend(3, method="popular", where_cypher=predicate, engine=engine)
-    assert "yaer" in rec.recommend(3, method="popular", where_cypher="item.yaer > 0").notices[0]
     with pytest.raises(RecgraphError, match="needs Neo4j"):
         demo.recommend("crime-fan-1", method="popular", where_cypher="item.year > 0")
