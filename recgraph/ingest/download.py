@@ -1,10 +1,10 @@
 """Fetching a named dataset from its publisher."""
 
 import ssl
-import sys
 from pathlib import Path
 
 from ..errors import RecgraphError
+from ..support.progress import Bar
 from ..support.resources import cache_root
 from .description import Description
 
@@ -18,7 +18,8 @@ def download(description: Description) -> Path:
     if not url or not description.sha256:
         raise RecgraphError(f"recgraph has no checksum for {name}, so does not fetch it. {by_hand}")
     pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=20)
+    bar = Bar(f"Downloading {name}", None, "bytes")  # pooch sets the total.
+    downloader = pooch.HTTPDownloader(progressbar=bar, timeout=20)
     try:
         return Path(
             pooch.retrieve(
@@ -36,6 +37,8 @@ def download(description: Description) -> Path:
             f"The download of {name} does not have the expected checksum, and was deleted. "
             f"The publisher may have reissued it. {by_hand}"
         ) from error
+    finally:
+        bar.close()
 
 
 def _cause(error: OSError) -> str:
