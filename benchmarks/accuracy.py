@@ -4,12 +4,16 @@ import json
 import sys
 import time
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from recgraph import Factors, Recommender
 from recgraph.evaluation.request import TrialRequest
+from recgraph.evaluation.search import suggest
 from recgraph.evaluation.setup import Setup
 from recgraph.methods import parse_spec
 from recgraph.ranking.query import Queries
@@ -19,6 +23,7 @@ from recgraph.support.workers import Workers
 from . import common
 from .common import DATA, RECGRAPH, fold_files, folds, header, line, seconds
 
+Values = dict[str, Any]
 GOWALLA = {
     "train": DATA / "gowalla/train.txt",
     "test": DATA / "gowalla/test.txt",
@@ -103,7 +108,6 @@ def gowalla() -> None:
 def against_implicit() -> None:
     """ALS at equal settings, both scored by our evaluator, over three seeds."""
     from implicit.cpu.als import AlternatingLeastSquares
-    from scipy.sparse import csr_matrix
     from threadpoolctl import threadpool_limits
 
     ours, theirs = [], []
@@ -121,6 +125,59 @@ def against_implicit() -> None:
     header("ML-100k, 32 factors, regularization 20, confidence 3", "NDCG@10")
     line("`factors`", f"{np.mean(ours):.4f}")
     line("implicit's ALS", f"{np.mean(theirs):.4f}")
+
+
+def against_irspack() -> None:
+    """Plain EASE, ours and irspack's, on ML-100k's five folds, both scored by our evaluator.
+
+    Each side gets 30 trials of one sampler, on the same random fifth of a fold's training file,
+    over its own library's range. The winner is fitted on the whole file and tested once.
+    """
+    import optuna
+    from irspack import DenseSLIMRecommender
+
+    plain = parse_spec("ease:window=none,dropout=0,user_penalty=0,beta=0")
+
+    def propose_ours(asked: Any) -> Values:
+        return {name: suggest(asked, name, span) for name, span in plain.search_space().items()}
+
+    def propose_theirs(asked: Any) -> Values:
+        return DenseSLIMRecommender.default_suggest_parameter(asked, {})
+
+    def ours(trial: Any, values: Values) -> float:
+        return trial.rank(plain.varied(values)).record["ndcg"]
+
+    def theirs(trial: Any, values: Values) -> float:
+        model = DenseSLIMRecommender(csr_matrix(trial.graph.likes), **values).learn()
+        scores = np.asarray(model.get_score_remove_seen(trial.users))
+        return trial.judge(np.argsort(-scores, kind="stable")[:, : trial.n]).record["ndcg"]
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    setup = Setup(None, TrialRequest(**fold_files(1)))
+    validations = [
+        setup.trial(next(setup.divide(test.split.train, "random")), Workers()) for test in folds()
+    ]
+    header("ML-100k, tuned alike", "NDCG@10", "u1 to u5", "The winner on u1")
+    for name, propose, ndcg in (
+        ("`ease` as plain EASE", propose_ours, ours),
+        ("irspack's EASE", propose_theirs, theirs),
+    ):
+        winners = [best_of_30(propose, partial(ndcg, each)) for each in validations]
+        figures = [ndcg(test, values) for test, values in zip(folds(), winners, strict=True)]
+        line(name, f"{np.mean(figures):.4f}", " ".join(f"{f:.4f}" for f in figures), winners[0])
+
+
+def best_of_30(propose: Callable[[Any], Values], score: Callable[[Values], float]) -> Values:
+    """The parameters with the highest score in 30 trials of Optuna's TPE."""
+    import optuna
+
+    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
+    tried = []
+    for _ in range(30):
+        asked = study.ask()
+        tried.append(propose(asked))
+        study.tell(asked, score(tried[-1]))
+    return tried[study.best_trial.number]
 
 
 def every_method() -> None:
@@ -251,7 +308,8 @@ def cost() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    PARTS = (published, tuned, gowalla, against_implicit, every_method, behaviour, cold_start, cost)
+    PARTS = (published, tuned, gowalla, against_implicit, against_irspack)
+    PARTS += (every_method, behaviour, cold_start, cost)
     for part in PARTS:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()
