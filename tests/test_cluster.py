@@ -4,21 +4,28 @@ import os
 import signal
 
 import pytest
+from threadpoolctl import threadpool_info
 
 from recgraph import RecgraphError
+from recgraph.support.workers import Cluster
 from scripts.neo4j_server import free_port
 
 
 @pytest.fixture(scope="module")
 def client():
-    distributed = pytest.importorskip("distributed")
+    dask, distributed = pytest.importorskip("dask"), pytest.importorskip("distributed")
     settings = {
         "n_workers": 2,
         "threads_per_worker": 1,
         "host": "127.0.0.1",
         "dashboard_address": "127.0.0.1:0",
     }
-    with distributed.LocalCluster(**settings) as cluster, distributed.Client(cluster) as client:
+    # A worker that is started with no nanny has a BLAS thread for each core, as these do.
+    with (
+        dask.config.set({"distributed.nanny.pre-spawn-environ.OPENBLAS_NUM_THREADS": 2}),
+        distributed.LocalCluster(**settings) as cluster,
+        distributed.Client(cluster) as client,
+    ):
         yield client
 
 
@@ -27,6 +34,15 @@ def test_a_cluster_gives_the_rows_of_one_machine(client, ml100k, spec):
     options = {"method": spec, "where": "genre=Drama"}
     found = ml100k.recommend_all(cluster=client.scheduler.address, **options)
     assert found.to_dicts() == ml100k.recommend_all(**options).to_dicts()
+
+
+def blas_threads(state, job):
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+
+def test_a_worker_holds_blas_to_one_thread_as_local_work_does(client):
+    """With more threads, BLAS adds in another order, and scores differ in their last digits."""
+    assert list(Cluster(client).map(blas_threads, None, range(4))) == [{1}] * 4
 
 
 def test_a_cluster_evaluates_and_tunes_as_one_machine_does(client, demo):

@@ -72,7 +72,7 @@ class _BlasLimit:
         self._limit.close()
 
 
-_BLAS_LIMIT = _BlasLimit()
+BLAS_LIMIT = _BlasLimit()
 
 
 def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
@@ -83,7 +83,7 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[R
     from concurrent.futures import Future, ThreadPoolExecutor
 
     pending: deque[Future[Result]] = deque()
-    with _BLAS_LIMIT.held(), ThreadPoolExecutor(cores()) as pool:
+    with BLAS_LIMIT.held(), ThreadPoolExecutor(cores()) as pool:
         for job in jobs:
             pending.append(pool.submit(work, job))
             if len(pending) > 2 * cores():

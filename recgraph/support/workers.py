@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ..errors import RecgraphError, require
-from .parallel import blocks, in_threads
+from .parallel import BLAS_LIMIT, blocks, in_threads
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -105,4 +105,6 @@ class _Sealed(Generic[State]):
 def _each(
     work: Callable[[State, Job], Result], state: _Sealed[State], jobs: _Sealed[Sequence[Job]]
 ) -> list[Result]:
-    return [work(state.value, job) for job in jobs.value]
+    # As on one machine, tasks share the cores, and more BLAS threads would change the last digits.
+    with BLAS_LIMIT.held():
+        return [work(state.value, job) for job in jobs.value]
