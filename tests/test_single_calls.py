@@ -16,7 +16,15 @@ from recgraph.kernels.assembly import assembled
 
 from .graphs import TOY, items, pairs
 
-METHODS = ["personal-rank", "paths", "item-cf", "cosine", "user-cf", "hybrid", "popular"]
+METHODS = [
+    "personal-rank",
+    "paths",
+    "item-cf",
+    "cosine",
+    "user-cf",
+    "hybrid:paths=1,cosine=1",
+    "popular",
+]
 
 
 def test_an_assembled_matrix_is_what_scipy_makes():
@@ -43,6 +51,16 @@ def test_a_warm_process_gives_the_same_rows(demo, monkeypatch, method, weight_by
     cold = answers()
     warmth.warm_up()
     assert answers() == cold
+
+
+@pytest.mark.parametrize("method", ["next", "factors", "factors:confidence=0.5,regularization=0.1"])
+def test_a_warm_process_gives_the_same_rows_but_for_rounding(demo, monkeypatch, method):
+    monkeypatch.setattr(warmth._Lost, "seconds", -math.inf)
+    cold = demo.recommend_all(method=method, weight_by="rating").columns
+    warmth.warm_up()
+    warm = demo.recommend_all(method=method, weight_by="rating").columns
+    assert warm["score"] == pytest.approx(cold["score"], abs=1e-5)
+    assert np.mean(warm["item"] == cold["item"]) > 0.99
 
 
 def test_a_list_that_the_caller_changes_is_read_again(rec):

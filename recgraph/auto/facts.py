@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..graph.bipartite import Graph
+from ..support.arrays import Array
 
 #: With fewer events, nothing can be learned from setting some aside.
 FEWEST_EVENTS = 1000
@@ -36,13 +37,12 @@ class Facts:
     def of(cls, graph: Graph) -> Self:
         """It costs a pass over the items, and a look at a sample of the events."""
         log, traits, users = graph.log, graph.traits, len(graph.users)
-        fans = np.diff(graph.liked_by.indptr).astype(float)
-        steps = min(fans @ fans / max(1, users), users) * graph.likes.nnz
+        fans = np.diff(graph.liked_by.indptr)
         baskets = log.events.basket[:: len(log.events) // _EVENTS_SAMPLED + 1]
         in_baskets = int(np.count_nonzero(baskets >= 0)) / max(1, len(baskets))
         return cls(
             len(log.events),
-            is_large=bool(users * len(fans) > _MOST_SCORES or steps > _MOST_STEPS),
+            is_large=is_large(users, fans),
             has_times=traits.has_times,
             has_order=traits.has_order,
             has_baskets=in_baskets > 0.5 and in_baskets * len(log.events) > 1.5 * len(log.baskets),
@@ -54,3 +54,10 @@ class Facts:
     def is_small(self) -> bool:
         """Whether there are too few events for a validation."""
         return self.events < FEWEST_EVENTS
+
+
+def is_large(users: int, fans: Array) -> bool:
+    """Whether unpruned lists for all users would cost too much, given each item's count of fans."""
+    fans = fans.astype(float)
+    steps = min(fans @ fans / max(1, users), users) * fans.sum()
+    return bool(users * len(fans) > _MOST_SCORES or steps > _MOST_STEPS)

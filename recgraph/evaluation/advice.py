@@ -25,21 +25,21 @@ def about_split(setup: Setup, outcome: Outcome) -> str:
     if setup.passed_over:
         other, few = setup.passed_over
         sentences = [
-            f"Split: {kind}, since {option('split', other)} would test only {few:,} users."
+            f"Split: {kind}, since {option('split', other)} would test only {_users(few)}."
         ]
     if kind == "cold-users":
-        return f"{sentences[0]} The figures are for {users:,} users whose events were hidden."
+        return f"{sentences[0]} The figures are for {_users(users)} whose events were hidden."
     if kind == "cold-items":
         sentences.append("Only the items whose events were hidden are ranked.")
     if kind in STEPWISE:
         events, first = int(outcome.warm.sum()), int((~outcome.warm).sum())
-        sentences.append(f"The figures are for {events:,} events of {users:,} users.")
+        sentences.append(f"The figures are for {events:,} events of {_users(users)}.")
         if first:
-            sentences.append(f"{first:,} more follow no like, and are in the cold_ fields.")
+            sentences.append(f"The cold_ fields have {first:,} more, with no like before them.")
         return " ".join(sentences)
-    sentences.append(f"The figures are for {users:,} users with a history.")
+    sentences.append(f"The figures are for {_users(users)} with a history.")
     if cold:
-        sentences.append(f"{cold:,} more have no history in training, and are in the cold_ fields.")
+        sentences.append(f"The cold_ fields have {cold:,} more, with no history in training.")
     return " ".join(sentences)
 
 
@@ -136,3 +136,7 @@ def _saving(key: str, spec: str) -> str:
     if option("method").startswith("-"):
         return f"recgraph config {shlex.quote(f'{key}={spec}')}"
     return f"config({key}={spec!r})"
+
+
+def _users(count: object) -> str:
+    return "1 user" if count == 1 else f"{count:,} users"

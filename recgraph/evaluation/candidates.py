@@ -1,5 +1,6 @@
 """Which methods suit some events, for when the caller names none."""
 
+from ..auto.facts import FOR_LARGE_GRAPHS
 from .setup import Setup
 
 _TRAVERSALS = ("personal-rank:alpha=0.5,beta=0.5", "paths", "low-degree", "user-cf", "item-cf")
@@ -16,6 +17,8 @@ def to_compare(setup: Setup) -> list[str]:
     """The default, and the methods that suit the events and are quick to fit."""
     if setup.kind.startswith("cold"):
         return _for_cold_starts(setup)
+    if setup.is_large:
+        return [setup.default(), FOR_LARGE_GRAPHS, "item-cf", *_for_traits(setup)]
     ease = ["ease"] if len(setup.log.items) <= _ITEMS_FOR_QUICK_EASE else []
     return [setup.default(), *_TRAVERSALS, *ease, *_for_traits(setup)]
 

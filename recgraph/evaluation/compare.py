@@ -27,6 +27,8 @@ Specs: TypeAlias = Spec | Iterable[Spec] | None
 #: Files, or names for files, frames or mappings from a user to their items.
 PeerLists: TypeAlias = Mapping[str, object] | Iterable[str | Path] | None
 Entrants: TypeAlias = dict[str, Callable[[Trial], Outcome]]
+# Where no method is named, so many users settle the comparison, and more would only take longer.
+_USERS_BY_DEFAULT = 30_000
 _ORDER = (
     *("method", *ACCURACY[:3], "ndcg_low", "ndcg_high", "rmse", "rmse_low", "rmse_high", "mae"),
     *("p_value", *ACCURACY[3:], "coverage", "gini", "popularity", "novelty", "diversity"),
@@ -43,6 +45,7 @@ class Results:
     repeats: int = 0
     #: The share of the training events that are later than the middle one of the test events.
     future: float = 0.0
+    is_sampled: bool = False
 
 
 def compare(setup: Setup, methods: list[Parameterized], lists: PeerLists) -> Rows:
@@ -54,8 +57,10 @@ def compare(setup: Setup, methods: list[Parameterized], lists: PeerLists) -> Row
             f"Another system's lists need the {option('train')} and {option('test')} "
             f"that it was given, and no {option('split')}."
         )
+    sample = None
     if not methods and not peers:
         methods = list(map(parse_spec, to_compare(setup)))
+        sample = _USERS_BY_DEFAULT
     if not any(isinstance(method, Method) for method in methods):
         request.refuse(("diversity", "novelty"), "needs a method that ranks.")
     entrants = entrants_for(setup, methods)
@@ -64,8 +69,10 @@ def compare(setup: Setup, methods: list[Parameterized], lists: PeerLists) -> Row
     for name, source in peers.items():
         entrants[name] = partial(_judge_peer, name, read_lists(source))
     with workers_at(request.cluster) as workers:
-        results = measure(entrants, setup.trials(setup.splits(), workers))
+        results = measure(entrants, setup.trials(setup.splits(), workers, sample))
     rows = report(setup, results)
+    if results.is_sampled and request.sample is None:
+        rows.notices.insert(1, f"Those are a sample. {option('sample')} sets another size.")
     if not setup.given and not setup.kind.startswith("cold"):
         rows.notices += advice.what_to_do(setup, rows, results.outcomes)
     rows.notices += advice.warnings(setup, rows, results.future, results.repeats)
@@ -103,6 +110,7 @@ def measure(entrants: Entrants, trials: Iterable[Trial]) -> Results:
     for trial in trials:
         for name, run in entrants.items():
             parts[name].append(run(trial))
+        results.is_sampled |= trial.is_sampled
         results.repeats += trial.repeats
         results.future = max(results.future, advice.share_from_the_future(trial.split))
     results.outcomes = {name: Outcome.joined(each) for name, each in parts.items()}

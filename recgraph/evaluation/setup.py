@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..auto.facts import is_large
 from ..data.metadata import parse_scale
 from ..errors import UsageError, option
 from ..graph.log import Log
@@ -53,6 +54,12 @@ class Setup:
     def traits(self) -> Traits:
         """What the events have that a method or a split can use."""
         return Traits.of(self.log.events)
+
+    @own_property
+    def is_large(self) -> bool:
+        """Whether only pruned methods can list for everyone, as `auto` would judge it."""
+        fans = np.bincount(self.log.events.item, minlength=len(self.log.items))
+        return is_large(len(self.log.users), fans.clip(max=len(self.log.users)))
 
     def default(self, predicting: bool = False) -> str:
         """The SPEC of the method that answers where a caller names none."""

@@ -81,6 +81,11 @@ class Trial:
             return 0
         return int(self.truth.seen.nnz - self._unseen(self.truth.seen).nnz)
 
+    @property
+    def is_sampled(self) -> bool:
+        """Whether it tests as many users as `sample` allows, and so may have left some out."""
+        return self.sample is not None and len(np.unique(self.users)) == self.sample
+
     def rank(self, method: Method, diversity: float = 0, novelty: float = 0) -> Outcome:
         """Fit a method, and rank for every case through the code that serves users."""
         graph, count, start = self.graph, len(self.users), perf_counter()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .compiled import lanes as lanes
+    from .compiled import least_squares as least_squares
     from .compiled import product as product
     from .compiled import top as top
     from .compiled import windows as windows

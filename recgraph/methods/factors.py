@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
-from ..errors import RecgraphError
 from ..graph.bipartite import Graph
+from ..kernels.folding import folded_in, system
 from ..ranking.query import Queries
 from ..support.arrays import Array, row, with_values
 from ..support.parallel import blocks, cores, in_threads
@@ -67,8 +66,11 @@ class Factors(Method):
                     solve = partial(least_squares_rows, edges, fixed, self._gram(fixed), solved)
                     list(in_threads(solve, blocks(len(solved), len(solved) // (4 * cores()) + 1)))
                 bar.update()
-        gram, unliked = self._gram(items.astype(float)), np.flatnonzero(~liked)
-        return FactorModel(items.T.copy(), gram, unliked, self.confidence)
+        squares, axes = np.linalg.eigh(self._gram(items.astype(float)))
+        strengths = np.sqrt(squares.clip(min=self.regularization))[::-1].copy()
+        whitened = (axes[:, ::-1] / strengths).T @ items.T
+        unliked = np.flatnonzero(~liked)
+        return FactorModel(whitened.astype(np.float32), strengths, unliked, self.confidence)
 
     def _gram(self, factors: Array) -> Array:
         gram: Array = factors.T @ factors
@@ -78,10 +80,13 @@ class Factors(Method):
 
 @dataclass(frozen=True, eq=False)
 class FactorModel(Model):
-    """`items` has a row for each factor, and a column for each item."""
+    """`items` has a column for each item, and a row for each principal axis, strongest first.
+
+    Each row is divided by its axis's strength. That changes no score, and simplifies folding in.
+    """
 
     items: Array
-    gram: Array
+    strengths: Array
     unliked: Array
     like_confidence: float
 
@@ -94,42 +99,23 @@ class FactorModel(Model):
         return 128
 
     def score(self, queries: Queries) -> Array:
-        users, strangers = np.empty((len(queries), len(self.gram)), np.float32), []
-        for number in range(len(users)):
-            matrix, factors, confidence = self._system(*row(queries.history, number))
-            users[number] = _solved(matrix, factors @ confidence)
-            if not np.count_nonzero(users[number]):
-                strangers.append(number)
+        users = folded_in(self.items, queries.history, self.like_confidence)
         scores = users @ self.items
-        if strangers or len(self.unliked):
-            scores[:, self.unliked] = scores[strangers] = -np.inf
+        if len(self.unliked):
+            scores[:, self.unliked] = -np.inf
+        if np.count_nonzero(users) < users.size:
+            scores[~users.any(axis=1)] = -np.inf
         return scores
 
     def explain(self, query: Queries, item: int) -> list[Contributions]:
         history, weights = row(query.history, 0)
-        matrix, factors, confidence = self._system(history, weights)
-        values = _solved(matrix, self.items[:, item].astype(float)) @ factors * confidence
+        confidence = self.like_confidence * weights
+        matrix, factors = system(self.items, history, confidence)
+        values = np.linalg.solve(matrix, self.items[:, item]) @ factors * confidence
         return [Contributions(LEARNED, history, values)]
 
     def axes(self) -> Array:
-        """The factors turned to their principal axes, strongest first. Scores do not change."""
-        _, directions = np.linalg.eigh(self.gram)
-        axes = self.items.T @ directions[:, ::-1]
+        """The factors along their principal axes, strongest first, with a row for each item."""
+        axes = self.items.T * self.strengths
         signed: Array = axes * np.where((axes**3).sum(axis=0) < 0, -1, 1)
         return signed
-
-    def _system(self, history: Array, weights: Array) -> tuple[Array, Array, Array]:
-        """The matrix of a user's least squares, and their items' factors and confidences."""
-        factors = self.items.take(history, axis=1).astype(float)
-        confidence = self.like_confidence * weights
-        matrix = (factors * (confidence - 1)) @ factors.T
-        matrix += self.gram
-        return matrix, factors, confidence
-
-
-def _solved(matrix: Array, right: Array) -> Array:
-    """The solution of a positive definite system, by Cholesky's method. Both are used up."""
-    _, solution, failed = dposv(matrix.T, right, 1, 1, 1)
-    if failed:
-        raise RecgraphError("factors cannot fold this history in. Raise its regularization.")
-    return np.asarray(solution)

@@ -92,7 +92,7 @@ def test_the_time_split_trains_on_nothing_later_and_counts_cold_users():
     assert split.train.events.time.max() < split.test.events.time.min()
     rows = rec.evaluate("user-cf", split="time", test_share=0.5)
     assert (rows[0].users, rows[0].cold_users, rows[0].ndcg, rows[0].cold_recall) == (0, 1, None, 1)
-    assert "1 more have no history" in rows.notices[0]
+    assert "1 more, with no history" in rows.notices[0]
 
 
 @pytest.mark.parametrize("kind", SPLITS)

@@ -1,10 +1,12 @@
-"""The inner step of alternating least squares."""
+"""The inner step of alternating least squares, and the same solved to the end."""
 
 import numpy as np
 from numba import njit
 
 from ...support.arrays import Array, Sparse
 from . import compiled, csr_arrays
+
+_LEFT_OVER = 1e-16  # of the first squared residual, which is past what float32 can tell
 
 
 def least_squares_rows(
@@ -55,6 +57,46 @@ def _least_squares(
             keep = length / before if step else np.float32(0)
             for k in range(size):
                 direction[k] = residual[k] + keep * direction[k]
+
+
+def folded_in(items: Array, histories: Sparse, confidence: float) -> Array:
+    """`folding.folded_in`, by conjugate gradients. Whitened factors make them converge quickly."""
+    users = np.empty((len(histories.indptr) - 1, len(items)), np.float32)
+    _fold_in(items, histories.indptr, histories.indices, histories.data, confidence, users)
+    return users
+
+
+@compiled(fast=True)
+def _fold_in(
+    items: Array, indptr: Array, indices: Array, data: Array, confidence: float, users: Array
+) -> None:
+    size = len(items)
+    for row in range(len(users)):
+        own = slice(indptr[row], indptr[row + 1])
+        history, weights = indices[own], confidence * data[own]
+        factors = np.empty((len(history), size), np.float32)
+        for k in range(size):
+            for place in range(len(history)):
+                factors[place, k] = items[k, np.uint32(history[place])]
+        x, residual, direction, change = np.zeros((4, size))
+        for place in range(len(history)):
+            _add(residual, weights[place], factors[place])
+        length = _dot(residual, residual)
+        enough, keep = length * _LEFT_OVER, 0.0
+        for _ in range(20 * size):
+            if length <= enough:
+                break
+            for k in range(size):
+                change[k] = direction[k] = residual[k] + keep * direction[k]
+            for place in range(len(history)):
+                y = factors[place]
+                _add(change, (weights[place] - 1) * _dot(y, direction), y)
+            amount = length / _dot(direction, change)
+            _add(x, amount, direction)
+            _add(residual, -amount, change)
+            before, length = length, _dot(residual, residual)
+            keep = length / before
+        users[row] = x
 
 
 @njit(fastmath=True, inline="always")

@@ -93,7 +93,7 @@ def _best_of_product(
     ones = ones or (work.sum() > 4 * len(data) and (data == 1).all())
     for row in range(rows):
         # A row that reaches most columns is quicker to scan whole than to keep a list for.
-        whole, size = work[row] > 2 * width, uint32(0)
+        whole, size = work[row] > width, uint32(0)
         for outer in range(left_indptr[row], left_indptr[row + 1]):
             middle, weight = left_indices[outer], left_data[outer]
             # On a large graph each row is a wait for memory, unless it was asked for early.
@@ -113,24 +113,32 @@ def _best_of_product(
             else:
                 for entry in range(indptr[middle], indptr[middle + 1]):
                     column = indices[entry]
-                    touched[size] = column
-                    size = uint32(size + (sums[column] == 0))
-                    # The least number that is not 0 keeps an underflow from being listed twice.
-                    sums[column] += max(weight if ones else weight * data[entry], 1e-300)
+                    # A column that is listed again has been cleared by the time it is read again.
+                    touched[size], size = column, uint32(size + 1)
+                    sums[column] += weight if ones else weight * data[entry]
         for entry in range(hidden_indptr[row], hidden_indptr[row + 1]):
             sums[hidden_indices[entry]] = 0
         kept = uint32(0)
-        for place in range(uint32(width) if whole else size):
-            column = uint32(place) if whole else touched[place]
-            value = sums[column] * scale[column] if len(scale) else sums[column]
-            sums[column] = 0
-            touched[kept], values[kept] = column, value
-            kept = uint32(kept + ((value > 1e-295) & (len(allowed) == 0 or allowed[column])))
-        if n <= SHORT_LIST:
-            _list_best(values[:kept], touched, 0.0, best_columns[row], best_values[row])
+        if whole:
+            for column in range(width):
+                value = sums[column] * scale[column] if len(scale) else sums[column]
+                values[column] = value if len(allowed) == 0 or allowed[column] else 0
+                sums[column] = 0
         else:
-            size = keep_best(touched, values, kept, n, counts)
-            best_columns[row, :size], best_values[row, :size] = touched[:size], values[:size]
+            for column in touched[:size]:
+                value = sums[column] * scale[column] if len(scale) else sums[column]
+                sums[column] = 0
+                touched[kept], values[kept] = column, value
+                kept = uint32(kept + ((value > 0) & (len(allowed) == 0 or allowed[column])))
+        if n <= SHORT_LIST:
+            found = values[:width] if whole else values[:kept]
+            _list_best(found, touched[:kept], 0.0, best_columns[row], best_values[row])
+            continue
+        for column in range(width if whole else 0):
+            touched[kept], values[kept] = column, values[column]
+            kept = uint32(kept + (values[column] > 0))
+        size = keep_best(touched, values, kept, n, counts)
+        best_columns[row, :size], best_values[row, :size] = touched[:size], values[:size]
     return best_columns, best_values
 
 
