@@ -18,7 +18,7 @@ from recgraph.evaluation.setup import Setup
 from recgraph.methods import parse_spec
 from recgraph.ranking.query import Queries
 from recgraph.ranking.top_k import best
-from recgraph.support.workers import Workers
+from recgraph.support.cluster import Workers
 
 from . import common
 from .common import DATA, RECGRAPH, fold_files, folds, header, line, seconds

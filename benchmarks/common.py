@@ -21,7 +21,7 @@ import recgraph
 from recgraph import Recommender
 from recgraph.evaluation.request import TrialRequest
 from recgraph.evaluation.setup import Setup
-from recgraph.support.workers import Workers
+from recgraph.support.cluster import Workers
 
 DATA = Path(os.environ.get("RECGRAPH_DATA", "data")).resolve()
 SCRATCH = Path(tempfile.mkdtemp(prefix="recgraph-bench-"))

@@ -16,8 +16,8 @@ from recgraph.evaluation.request import TrialRequest
 from recgraph.evaluation.setup import Setup
 from recgraph.evaluation.tuning import suggest
 from recgraph.methods import parse_spec
-from recgraph.methods.base import Predictor
-from recgraph.support.workers import Workers
+from recgraph.methods.shared.base import Predictor
+from recgraph.support.cluster import Workers
 
 from . import common
 

@@ -20,7 +20,7 @@ import similaripy
 from scipy.sparse import csr_matrix
 
 from recgraph import Recommender
-from recgraph.api.plan import Plan
+from recgraph.api.listing.plan import Plan
 from recgraph.methods import parse_spec
 from recgraph.request import Request
 from recgraph.support.parallel import in_threads

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
     from .data.matrix import Matrix as Matrix
     from .graph.bipartite import Graph as Graph
     from .methods import *  # noqa: F403
-    from .methods.base import Contributions as Contributions
-    from .methods.base import Method as Method
-    from .methods.base import Model as Model
-    from .methods.base import Predictor as Predictor
-    from .methods.base import RatingModel as RatingModel
-    from .methods.base import Reason as Reason
-    from .methods.parameters import Span as Span
-    from .methods.parameters import parameter as parameter
+    from .methods.shared.base import Contributions as Contributions
+    from .methods.shared.base import Method as Method
+    from .methods.shared.base import Model as Model
+    from .methods.shared.base import Predictor as Predictor
+    from .methods.shared.base import RatingModel as RatingModel
+    from .methods.shared.base import Reason as Reason
+    from .methods.shared.parameters import Span as Span
+    from .methods.shared.parameters import parameter as parameter
     from .methods.with_trend import WithTrend as WithTrend
     from .ranking.query import Queries as Queries
     from .recommender import Recommender as Recommender
@@ -28,20 +28,20 @@ if TYPE_CHECKING:
 else:
     # These are imported on first use, so that `recgraph --help` does not wait for numpy.
     _MODULES = {
-        "Contributions": "methods.base",
+        "Contributions": "methods.shared.base",
         "Graph": "graph.bipartite",
         "Matrix": "data.matrix",
-        "Method": "methods.base",
-        "Model": "methods.base",
-        "Predictor": "methods.base",
+        "Method": "methods.shared.base",
+        "Model": "methods.shared.base",
+        "Predictor": "methods.shared.base",
         "Queries": "ranking.query",
-        "RatingModel": "methods.base",
-        "Reason": "methods.base",
+        "RatingModel": "methods.shared.base",
+        "Reason": "methods.shared.base",
         "Recommender": "recommender",
         "Rows": "rows",
-        "Span": "methods.parameters",
+        "Span": "methods.shared.parameters",
         "WithTrend": "methods.with_trend",
-        "parameter": "methods.parameters",
+        "parameter": "methods.shared.parameters",
     }
 
     def _methods() -> dict[str, type]:

@@ -24,11 +24,11 @@ if TYPE_CHECKING:
     import networkx as nx
     from neo4j import Driver
 
-    from .api.asker import Cart
+    from .api.listing.asker import Cart
     from .data.matrix import Matrix
     from .evaluation.compare import PeerLists, Specs
     from .graph.bipartite import Graph
-    from .methods.base import Method, Predictor
+    from .methods.shared.base import Method, Predictor
     from .snapshots.snapshot import Snapshot
 
 
@@ -215,11 +215,9 @@ class Recommender:
 
         For a folder, `to` is `csv`, `parquet`, or `neo4j` for `neo4j-admin database import`.
         """
-        from .output.export import export
-        from .support.progress import progress
+        from .api.export import export
 
-        with progress("Exporting"):
-            return export(self._store.read()[0], Path(dest).expanduser(), to)
+        return export(self._store, dest, to)
 
     @Request.keywords_of("recommend")
     def recommend(
@@ -457,9 +455,9 @@ class Recommender:
     @staticmethod
     def methods(name: str | None = None) -> Rows:
         """Every method, or the parameters of the one with this `name`."""
-        from .methods.specs import describe_methods, describe_parameters
+        from .api.methods import methods
 
-        return describe_parameters(name) if name else describe_methods()
+        return methods(name)
 
     @Request.keywords_of("to_networkx")
     def to_networkx(

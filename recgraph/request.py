@@ -19,7 +19,7 @@ from .support.ids import Ids
 if TYPE_CHECKING:
     from distributed import Client
 
-    from .methods.base import Method, Predictor
+    from .methods.shared.base import Method, Predictor
 
 #: Conditions such as "genre=Comedy", or a mapping from an attribute to its allowed values.
 Where: TypeAlias = Mapping[str, object] | Iterable[str] | str | None

@@ -63,7 +63,7 @@ class State:
         if max_age is None:
             return work(self._current())
         from .graph.filters import NoSuchValueError
-        from .methods.reused import TooOldError
+        from .methods.shared.reused import TooOldError
 
         aged = self._aged(max_age, for_everyone=False)
         try:

@@ -7,7 +7,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from recgraph import RecgraphError
-from recgraph.support.workers import Cluster
+from recgraph.support.cluster import Cluster
 from scripts.neo4j_server import free_port
 
 
@@ -58,8 +58,8 @@ def test_a_cluster_evaluates_and_tunes_as_one_machine_does(client, demo):
 
 
 def test_a_worker_killed_midway_loses_no_rows(client, ml100k, monkeypatch):
-    monkeypatch.setattr("recgraph.api.bulk._ROWS_A_BLOCK", 300)
-    monkeypatch.setattr("recgraph.support.workers._MOST_JOBS_A_TASK", 1)
+    monkeypatch.setattr("recgraph.api.listing.bulk._ROWS_A_BLOCK", 300)
+    monkeypatch.setattr("recgraph.support.cluster._MOST_JOBS_A_TASK", 1)
     walk = {"method": "personal-rank"}
     victim, rows = next(iter(client.run(os.getpid).values())), []
     for number, block in enumerate(

@@ -141,7 +141,7 @@ def test_wrong_usage_is_a_usage_error(options):
 
 
 def test_all_lists_convert_to_frames_and_stream_in_blocks(demo, monkeypatch):
-    monkeypatch.setattr("recgraph.api.bulk._ROWS_A_BLOCK", 100)
+    monkeypatch.setattr("recgraph.api.listing.bulk._ROWS_A_BLOCK", 100)
     blocks, rows = list(demo.recommend_blocks(n=4)), demo.recommend_all(n=4)
     assert len(blocks) > 3
     assert [row for block in blocks for row in block] == list(rows)

@@ -15,9 +15,9 @@ from ..snapshots.snapshot import Snapshot
 from ..state import State
 from ..support.arrays import Array, Sparse, keeping
 from ..support.ids import Id
-from .asker import Asker
-from .cold_start import plan_for
-from .plan import Plan, answer_from
+from .listing.asker import Asker
+from .listing.cold_start import plan_for
+from .listing.plan import Plan, answer_from
 
 
 def audience(state: State, request: Request, item: Id) -> Rows:

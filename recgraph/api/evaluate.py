@@ -11,7 +11,7 @@ from ..methods import parse_spec
 from ..rows import Rows
 from ..state import State
 from ..support.ids import as_list
-from .own_cypher import with_queries
+from .listing.own_cypher import with_queries
 
 _WITHOUT_CHANCE = ("given", "time", "last", "last-basket", "strict")
 

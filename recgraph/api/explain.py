@@ -9,7 +9,7 @@ from ..errors import option
 from ..graph.bipartite import Graph
 from ..graph.lookup import find
 from ..methods import parse_spec
-from ..methods.base import Contributions, Predictor
+from ..methods.shared.base import Contributions, Predictor
 from ..ranking.personal import either
 from ..ranking.query import Queries, dense
 from ..ranking.ranker import fill
@@ -23,8 +23,8 @@ from ..state import State
 from ..support.arrays import Array, Sparse, row
 from ..support.checks import list_length
 from ..support.ids import Id
-from .asker import Asker, known_user
-from .plan import Plan, answer_from
+from .listing.asker import Asker, known_user
+from .listing.plan import Plan, answer_from
 
 _FIELDS = ("source", "title", "contribution", "path")
 

@@ -11,7 +11,7 @@ from ..ranking.top_k import best
 from ..request import Request
 from ..rows import Rows
 from ..state import State
-from .plan import Plan
+from .listing.plan import Plan
 
 
 def factors(state: State, request: Request, n: int) -> Rows:

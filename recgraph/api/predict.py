@@ -9,8 +9,8 @@ from ..request import Request
 from ..rows import Rows
 from ..state import State
 from ..support.ids import Id, Ids, as_list
-from .named import Named
-from .plan import snapshot_for
+from .listing.named import Named
+from .listing.plan import snapshot_for
 
 
 def predict(state: State, request: Request, user: Id, items: Ids) -> Rows:
@@ -29,7 +29,7 @@ def predict(state: State, request: Request, user: Id, items: Ids) -> Rows:
         raise RecgraphError("There are no ratings here, so none can be predicted.")
     name, ids = log.users.ids[number], log.items.ids.take(numbers)
     if request.in_database:
-        from .in_database import predict_in_database
+        from .listing.in_database import predict_in_database
 
         ratings, support = predict_in_database(snapshot, request, method, name, list(ids))
     else:

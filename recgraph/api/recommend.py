@@ -11,11 +11,11 @@ from ..rows import Rows
 from ..snapshots.snapshot import Snapshot
 from ..state import State
 from ..support.ids import Id, Ids
-from .asker import Asker, Cart, cart_of, known_user, profile_of
-from .cold_start import plan_for
-from .lists import one_list
-from .named import Named
-from .plan import Plan, answer_from, plan_of, snapshot_for
+from .listing.asker import Asker, Cart, cart_of, known_user, profile_of
+from .listing.cold_start import plan_for
+from .listing.lists import one_list
+from .listing.named import Named
+from .listing.plan import Plan, answer_from, plan_of, snapshot_for
 
 
 def recommend(
@@ -57,6 +57,6 @@ def recommend(
 
 def recommend_all(state: State, request: Request) -> Iterator[Rows]:
     """A list for every user who is no guest."""
-    from .bulk import all_lists
+    from .listing.bulk import all_lists
 
     return all_lists(Plan.of(snapshot_for(state, request, for_everyone=True), request))

@@ -6,11 +6,11 @@ from ..errors import UsageError, option
 from ..request import Request
 from ..state import State
 from ..support.ids import Id, as_list
-from .asker import Asker, Cart, cart_of, known_user
-from .cold_start import plan_for
-from .in_database import shown
-from .named import Named, outline_for
-from .plan import Plan
+from .listing.asker import Asker, Cart, cart_of, known_user
+from .listing.cold_start import plan_for
+from .listing.in_database import shown
+from .listing.named import Named, outline_for
+from .listing.plan import Plan
 
 
 def show_recommend(

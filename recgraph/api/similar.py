@@ -10,11 +10,11 @@ from ..rows import Rows
 from ..snapshots.snapshot import Snapshot
 from ..state import State
 from ..support.ids import Id
-from .asker import Asker
-from .cold_start import plan_for
-from .lists import one_list
-from .named import Named
-from .plan import Plan, answer_from, plan_of, snapshot_for
+from .listing.asker import Asker
+from .listing.cold_start import plan_for
+from .listing.lists import one_list
+from .listing.named import Named
+from .listing.plan import Plan, answer_from, plan_of, snapshot_for
 
 
 def similar(state: State, request: Request, item: Id | None, user: Id | None) -> Rows:
@@ -39,7 +39,7 @@ def similar(state: State, request: Request, item: Id | None, user: Id | None) ->
 
 def similar_all(state: State, request: Request) -> Iterator[Rows]:
     """A list for every item."""
-    from .bulk import all_lists
+    from .listing.bulk import all_lists
 
     snapshot = snapshot_for(state, request, for_everyone=True)
     return all_lists(Plan.of(snapshot, request, is_similar=True))

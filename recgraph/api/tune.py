@@ -6,7 +6,7 @@ from ..evaluation.request import TrialRequest
 from ..evaluation.setup import Setup
 from ..evaluation.tuning import search_all
 from ..methods import parse_spec
-from ..methods.base import Predictor
+from ..methods.shared.base import Predictor
 from ..rows import Rows
 from ..state import State
 from ..support.ids import as_list

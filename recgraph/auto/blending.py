@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..graph.trend import DAY, Trend, usual_half_life
-from ..methods.base import Method
 from ..methods.hybrid import Hybrid
+from ..methods.shared.base import Method
 from ..methods.with_trend import WithTrend
 from ..support.arrays import Array, inverse
 from ..support.clock import NO_TIME

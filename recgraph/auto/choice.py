@@ -7,8 +7,8 @@ from typing import Self
 
 from ..graph.bipartite import Graph
 from ..graph.traits import Traits
-from ..methods.base import Method
-from ..methods.specs import ranking_method
+from ..methods.shared.base import Method
+from ..methods.shared.specs import ranking_method
 from ..methods.with_trend import WithTrend
 from .facts import FOR_LARGE_GRAPHS, Facts
 

@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 
 from ..cache import Cache
 from ..graph.weighting import Weighting
-from ..methods.base import Method
-from ..methods.specs import ranking_method
+from ..methods.shared.base import Method
+from ..methods.shared.specs import ranking_method
 from ..snapshots.snapshot import Snapshot
 from ..stores.base import Store
 from ..support.locks import Memo

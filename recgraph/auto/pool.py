@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.blocks import CELLS_A_BLOCK
-from ..methods.base import Model, scores_and_unit
 from ..methods.hybrid import LEAST_CONFIDENCE
+from ..methods.shared.base import Model, scores_and_unit
 from ..ranking.query import Queries
 from ..support.arrays import Array, row_numbers
 from ..support.parallel import blocks, in_threads

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..graph.bipartite import Graph
-from ..methods.base import Method
 from ..methods.learned import Learned
-from ..methods.specs import ranking_method
+from ..methods.shared.base import Method
+from ..methods.shared.specs import ranking_method
 from ..support.progress import progress
 from .blending import best_mix, judge_of
 from .facts import FOR_LARGE_GRAPHS, Facts

@@ -6,7 +6,28 @@ import gc
 import click
 
 from ..errors import RecgraphError, UsageError, on_command_line
-from . import config, cypher, data, evaluation, lists, pairs, schema, serve
+from . import (
+    add,
+    audience,
+    config,
+    cypher,
+    evaluate,
+    explain,
+    export,
+    factors,
+    load,
+    merge,
+    methods,
+    paths,
+    predict,
+    recommend,
+    remove,
+    schema,
+    serve,
+    similar,
+    stats,
+    tune,
+)
 
 
 class _Failure(click.ClickException):
@@ -53,25 +74,25 @@ def main() -> None:
 
 
 for _command in (
-    data.load,
-    lists.recommend,
-    lists.similar,
-    lists.audience,
-    pairs.predict,
-    pairs.explain,
-    pairs.paths,
-    evaluation.evaluate,
-    evaluation.tune,
-    data.stats,
+    load.load,
+    recommend.recommend,
+    similar.similar,
+    audience.audience,
+    predict.predict,
+    explain.explain,
+    paths.paths,
+    evaluate.evaluate,
+    tune.tune,
+    stats.stats,
     cypher.cypher,
     schema.schema,
-    lists.methods,
-    lists.factors,
-    data.add,
-    data.remove,
-    data.merge,
+    methods.methods,
+    factors.factors,
+    add.add,
+    remove.remove,
+    merge.merge,
     config.config,
-    data.export,
+    export.export,
     serve.serve,
 ):
     main.add_command(_command)

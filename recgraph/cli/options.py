@@ -187,3 +187,16 @@ output: Decorator = click.option(
 html: Decorator = click.option(
     "--html", type=click.Path(dir_okay=False), help="Also write a page with pictures."
 )
+
+
+method_specs = repeated("-m", "--method", "methods", metavar="SPEC", help="Give it once a method.")
+
+wide_flag = click.option("--wide", is_flag=True, help="Show all in the table, as csv and json do.")
+
+
+def is_short_table(wide: bool) -> bool:
+    """Whether to print the short table."""
+    as_table = click.get_current_context().params["form"] in (None, "table")
+    if wide and not as_table:
+        raise click.UsageError("--wide is for tables. The other formats always have every figure.")
+    return as_table and not wide

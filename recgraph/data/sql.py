@@ -106,7 +106,7 @@ def fetch_events(
     lengths = [len(chunk) for chunk in found["user"].chunks]
     columns = dict(zip(filled, found.columns, strict=True))
     for name in {*schema.names} - {*filled}:
-        nulls = pa.nulls(max(lengths), schema.field(name).type)
+        nulls = pa.nulls(max(lengths)).cast(schema.field(name).type)
         columns[name] = pa.chunked_array([nulls[:length] for length in lengths])
     return pa.table(columns, schema=schema)
 

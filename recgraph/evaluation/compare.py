@@ -8,11 +8,11 @@ from typing import TypeAlias
 
 from ..errors import UsageError, option
 from ..methods import parse_spec
-from ..methods.base import Method, Predictor
-from ..methods.parameters import Parameterized
+from ..methods.shared.base import Method, Predictor
+from ..methods.shared.parameters import Parameterized
 from ..rows import Rows
+from ..support.cluster import workers_at
 from ..support.ids import as_list
-from ..support.workers import workers_at
 from . import advice
 from .candidates import baselines, to_compare
 from .metrics import ACCURACY

@@ -10,8 +10,8 @@ import numpy as np
 from ..errors import RecgraphError, option
 from ..graph.log import Log
 from ..graph.weighting import Weighting
-from ..methods.base import Method, Predictor
-from ..methods.parameters import Parameterized, Span
+from ..methods.shared.base import Method, Predictor
+from ..methods.shared.parameters import Parameterized, Span
 from ..request import WEIGHT_BY, Request
 from ..support.clock import NO_TIME, SECOND
 from ..support.progress import progress

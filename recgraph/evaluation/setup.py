@@ -15,8 +15,8 @@ from ..graph.traits import Traits
 from ..graph.weighting import Weighting
 from ..methods import DEFAULT_METHOD, DEFAULT_PREDICTOR, parse_spec
 from ..support.clock import NO_TIME, parse_instant
+from ..support.cluster import Workers
 from ..support.locks import own_property
-from ..support.workers import Workers
 from .moments import is_mostly_timed
 from .request import TrialRequest
 from .splits import NothingToTestError, Split, check_order, divide, given

@@ -11,14 +11,14 @@ from ..graph.bipartite import Graph
 from ..graph.lookup import guests
 from ..graph.weighting import Weighting
 from ..methods.auto import resolved
-from ..methods.base import Method, Predictor
 from ..methods.popular import for_everyone
 from ..methods.ratings.baseline import rated
+from ..methods.shared.base import Method, Predictor
 from ..ranking.ranker import Ranker
 from ..support.arrays import Array, Sparse, keeping, one_each, row_numbers
+from ..support.cluster import Workers
 from ..support.locks import cached_property
 from ..support.progress import progress
-from ..support.workers import Workers
 from .metrics import Figures, accuracy, beyond_accuracy, has_entries
 from .outcome import Outcome
 from .splits import STEPWISE, NothingToTestError, Split

@@ -10,11 +10,11 @@ from ..errors import UsageError, on_command_line, option, require
 from ..graph.weighting import Weighting
 from ..methods import DEFAULT_METHOD, parse_spec
 from ..methods.auto import resolved
-from ..methods.base import Method, Predictor
 from ..methods.hybrid import Blend
-from ..methods.parameters import Parameterized
+from ..methods.shared.base import Method, Predictor
+from ..methods.shared.parameters import Parameterized
 from ..rows import Rows
-from ..support.workers import workers_at
+from ..support.cluster import workers_at
 from . import advice
 from .candidates import to_tune
 from .compare import Entrants, Results, entrants_for, measure, report

@@ -135,7 +135,7 @@ def build_log(dataset: "Dataset", column: "Callable[[str], Column] | None" = Non
 
     def named(values: "Column") -> "tuple[Names, Array]":
         known = values[:0] if values.null_count == len(values) else values
-        names: Names = known.unique().drop_null().sort()  # type: ignore[assignment]
+        names: Names = known.unique().drop_null().sort()
         return names, coded(values, names)
 
     def both_ways(pairs: "pa.Table", ids: "Names", weights: Array) -> Sparse:
@@ -163,7 +163,7 @@ def build_log(dataset: "Dataset", column: "Callable[[str], Column] | None" = Non
     def filled(values: "Column", missing: float) -> Array:
         if values.null_count == len(values):
             return np.broadcast_to(missing, len(values))
-        return ordered(values.fill_null(missing).to_numpy())  # type: ignore[arg-type]
+        return ordered(values.fill_null(missing).to_numpy())
 
     kinds, kind = named(read("kind"))
     kind = ordered(kind.astype(np.min_scalar_type(len(kinds))))

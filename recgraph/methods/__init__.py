@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-from .specs import REGISTRY
+from .shared.specs import REGISTRY
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 REGISTRY.attach(__all__, __getattr__)

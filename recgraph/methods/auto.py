@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from ..auto.choice import Choice
 from ..errors import UsageError
 from ..graph.bipartite import Graph
-from .base import Method, Model
-from .specs import ranking_method
+from .shared.base import Method, Model
+from .shared.specs import ranking_method
 
 
 @dataclass(frozen=True, kw_only=True)

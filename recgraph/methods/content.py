@@ -16,8 +16,8 @@ from ..graph.strings import Strings
 from ..kernels.product import Product
 from ..ranking.query import Queries, Scores
 from ..support.arrays import Array, Sparse, dense_row, inverse, row, row_sums, scaled, take_rows
-from .base import Contributions, LinearModel, Method, Model, Reason
-from .parameters import Span, parameter
+from .shared.base import Contributions, LinearModel, Method, Model, Reason
+from .shared.parameters import Span, parameter
 
 SHARES_WORDS = Reason("because you liked {source}, and both have: {detail}", "item")
 NEAR = Reason(

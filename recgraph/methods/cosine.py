@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .item_cf import ItemCF
-from .parameters import preset
+from .shared.parameters import preset
 
 
 @dataclass(frozen=True, kw_only=True)

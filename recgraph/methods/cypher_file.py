@@ -11,8 +11,8 @@ from ..errors import UsageError
 from ..graph.bipartite import Graph
 from ..ranking.query import NOBODY, Queries
 from ..support.arrays import Array
-from .base import Contributions, Method, Model, Reason
-from .parameters import Value
+from .shared.base import Contributions, Method, Model, Reason
+from .shared.parameters import Value
 
 #: The start of a SPEC, or of a key in a hybrid's, that names a file.
 FILE_NAME = re.compile(r".*?\.cypher(?=$|[:.#])", re.IGNORECASE)

@@ -23,9 +23,9 @@ from ..support.arrays import (
     row,
     scaled,
 )
-from .base import Contributions, Method, Model, Reason
 from .content import Content
-from .parameters import Span, parameter
+from .shared.base import Contributions, Method, Model, Reason
+from .shared.parameters import Span, parameter
 
 GROUP_LIKED = Reason("because {detail}")
 

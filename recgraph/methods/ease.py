@@ -11,8 +11,8 @@ from ..kernels.product import Product
 from ..ranking.query import Queries
 from ..support.arrays import Array, Sparse, inverse, row_numbers, scaled
 from ..support.parallel import blocks, in_threads
-from .base import LEARNED, Contributions, LinearModel, Method, Model, check_dense
-from .parameters import Span, parameter
+from .shared.base import LEARNED, Contributions, LinearModel, Method, Model, check_dense
+from .shared.parameters import Span, parameter
 
 _OVERLAP = 4  # each like is in this many runs, so that it matters little where one ends
 

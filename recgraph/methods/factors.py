@@ -11,8 +11,8 @@ from ..ranking.query import Queries
 from ..support.arrays import Array, row, with_values
 from ..support.parallel import blocks, cores, in_threads
 from ..support.progress import progress
-from .base import LEARNED, Contributions, Method, Model, check_dense
-from .parameters import Span, parameter
+from .shared.base import LEARNED, Contributions, Method, Model, check_dense
+from .shared.parameters import Span, parameter
 
 
 @dataclass(frozen=True, kw_only=True)

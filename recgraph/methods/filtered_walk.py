@@ -12,9 +12,9 @@ from ..ranking.query import Queries
 from ..support import limits
 from ..support.arrays import Array, inverse
 from ..support.locks import cached_property
-from .base import LEARNED, Contributions, LinearModel, Method, Model, WalkingModel
-from .parameters import Span, parameter
 from .paths import check_odd
+from .shared.base import LEARNED, Contributions, LinearModel, Method, Model, WalkingModel
+from .shared.parameters import Span, parameter
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from ..graph.bipartite import Graph
 from ..graph.relations import Relation
-from .base import Method, Model
 from .links import Links
-from .parameters import Span, parameter
 from .paths import PathsModel, Penalties, step_through
+from .shared.base import Method, Model
+from .shared.parameters import Span, parameter
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,10 +12,10 @@ from ..graph.bipartite import Graph
 from ..ranking.query import Queries
 from ..support.arrays import Array
 from ..support.locks import cached_property
-from .base import Contributions, Method, Model, Predictor, RatingModel, scores_and_unit
 from .cypher_file import FILE_NAME
-from .parameters import Parameterized, Search, Span, Value, checked_weight
-from .specs import parse_spec, varied
+from .shared.base import Contributions, Method, Model, Predictor, RatingModel, scores_and_unit
+from .shared.parameters import Parameterized, Search, Span, Value, checked_weight
+from .shared.specs import parse_spec, varied
 
 Spec: TypeAlias = str | Parameterized
 Parts: TypeAlias = Mapping[Any, float] | Iterable[Spec | tuple[Spec, Value]]

@@ -9,9 +9,9 @@ from ..graph.strings import Strings
 from ..kernels.product import Product
 from ..ranking.query import Queries, Scores
 from ..support.arrays import Array, Sparse, dense_row, inverse, one_row, row, row_sums, scaled
-from .base import Contributions, Method, Model, Reason
 from .content import Content
-from .parameters import Span, parameter
+from .shared.base import Contributions, Method, Model, Reason
+from .shared.parameters import Span, parameter
 
 INTERESTED = Reason("because you are interested in {detail}, and {fans} liked it")
 

@@ -20,9 +20,9 @@ from ..support.arrays import (
     with_values,
 )
 from ..support.locks import cached_property
-from .base import LIKED, Contributions, LinearModel, Method, Model
-from .neighbors import damping, neighbor_matrix
-from .parameters import Span, parameter
+from .shared.base import LIKED, Contributions, LinearModel, Method, Model
+from .shared.neighbors import damping, neighbor_matrix
+from .shared.parameters import Span, parameter
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from ..graph.bipartite import Graph
 from ..graph.relations import Relation
-from .base import Method, Model
 from .paths import PathsModel, Penalties, step_through
+from .shared.base import Method, Model
 
 
 @dataclass(frozen=True, kw_only=True)

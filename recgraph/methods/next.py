@@ -28,9 +28,9 @@ from ..support.arrays import (
 )
 from ..support.clock import NO_TIME, parse_duration
 from ..support.parallel import blocks, in_threads
-from .base import LIKED, Contributions, Method, Model, Reason, people
-from .parameters import Span, parameter
 from .paths import Paths
+from .shared.base import LIKED, Contributions, Method, Model, Reason, people
+from .shared.parameters import Span, parameter
 
 WENT_ON = Reason("because you liked {source}, and {detail} went on from it to this", "item")
 _SIMILARITY_RECENCY = 0.3

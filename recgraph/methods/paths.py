@@ -14,11 +14,11 @@ from ..kernels.blocks import paths_a_block
 from ..ranking.query import Queries, Scores
 from ..support import limits
 from ..support.arrays import Array, inverse, row, row_sums, scaled
-from .base import Contributions, Method, Model
-from .neighbors import neighbor_matrix
-from .parameters import Span, parameter
-from .relational import RelationalMethod
-from .steps import MatrixStep, PeerStep, SharedNodeStep, Step
+from .shared.base import Contributions, Method, Model
+from .shared.neighbors import neighbor_matrix
+from .shared.parameters import Span, parameter
+from .shared.relational import RelationalMethod
+from .shared.steps import MatrixStep, PeerStep, SharedNodeStep, Step
 
 
 def check_odd(method: str, length: int) -> None:

@@ -14,9 +14,9 @@ from ..kernels.walk import TwoHops, solve_walk
 from ..ranking.query import Queries
 from ..support.arrays import Array, Sparse, inverse, keeping, one_each, row, row_sums, scaled
 from ..support.locks import cached_property
-from .base import LIKED, Contributions, LinearModel, Model, Reason, WalkingModel
-from .parameters import Span, parameter
-from .relational import THROUGH_FRIEND, RelationalMethod, shared_with, tied_by
+from .shared.base import LIKED, Contributions, LinearModel, Model, Reason, WalkingModel
+from .shared.parameters import Span, parameter
+from .shared.relational import THROUGH_FRIEND, RelationalMethod, shared_with, tied_by
 
 THROUGH_VALUE = Reason("because paths lead to it through your {detail}")
 _EXPLAINING_TOL = 1e-10

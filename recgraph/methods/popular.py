@@ -8,7 +8,7 @@ import numpy as np
 from ..graph.bipartite import Graph
 from ..ranking.query import NOBODY, Queries, Scores, dense
 from ..support.arrays import Array
-from .base import Contributions, Method, Model, Reason
+from .shared.base import Contributions, Method, Model, Reason
 
 POPULAR = Reason("because {fans} liked it", "item")
 # Every list asks for these, and making them would be a fifth of its time.

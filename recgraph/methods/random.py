@@ -7,8 +7,8 @@ import numpy as np
 from ..graph.bipartite import Graph
 from ..ranking.query import NOBODY, Queries
 from ..support.arrays import Array, row
-from .base import Contributions, Method, Model, Reason
-from .parameters import parameter
+from .shared.base import Contributions, Method, Model, Reason
+from .shared.parameters import parameter
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,9 +9,9 @@ from ..graph.trend import Trend
 from ..ranking.query import Queries, Scores
 from ..support.arrays import Array, Sparse, inverse, row_numbers, with_values
 from ..support.parallel import in_threads
-from .base import Contributions, Method, Model, Reason
-from .parameters import Span, parameter
 from .popular import Popular
+from .shared.base import Contributions, Method, Model, Reason
+from .shared.parameters import Span, parameter
 from .trending import trend_contribution
 
 HAD_BEFORE = Reason("because you had it {detail}")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from .parameters import preset
 from .path_count import PathCount
+from .shared.parameters import preset
 
 
 @dataclass(frozen=True, kw_only=True)

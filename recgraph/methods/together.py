@@ -8,10 +8,10 @@ from ..graph.bipartite import Graph
 from ..graph.relations import Relation
 from ..ranking.query import Queries
 from ..support.arrays import with_values
-from .base import Contributions, Method, Model, Reason, people
-from .parameters import Span, parameter
 from .paths import PathsModel, Penalties, step_through
-from .relational import counts_and_lifts
+from .shared.base import Contributions, Method, Model, Reason, people
+from .shared.parameters import Span, parameter
+from .shared.relational import counts_and_lifts
 
 SHARES_FANS = Reason(
     "because {detail[0]} liked both it and {source} (lift {detail[1]:.2f})", "item"

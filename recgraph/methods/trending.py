@@ -7,9 +7,9 @@ from ..graph.bipartite import Graph
 from ..graph.trend import Trend
 from ..ranking.query import Queries, Scores
 from ..support.clock import parse_duration
-from .base import Contributions, Method, Model, Reason, people
-from .parameters import parameter
 from .popular import POPULAR, Popular
+from .shared.base import Contributions, Method, Model, Reason, people
+from .shared.parameters import parameter
 
 LIKED_OF_LATE = Reason("because {detail[0]} liked it in the latest {detail[1]}", "item")
 HALF_LIVES = ("auto", "1d", "2d", "4d", "7d", "14d", "30d", "90d", "1y")

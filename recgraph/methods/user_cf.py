@@ -9,10 +9,10 @@ from ..kernels.product import Product
 from ..kernels.subsets import SubsetIndex
 from ..ranking.query import Queries, Scores
 from ..support.arrays import Array, Sparse, column, inverse, row, row_numbers, row_sums, scaled
-from .base import Contributions, Method, Model, Reason
 from .item_cf import ItemCF
-from .neighbors import damping, nearest
-from .parameters import Span, parameter
+from .shared.base import Contributions, Method, Model, Reason
+from .shared.neighbors import damping, nearest
+from .shared.parameters import Span, parameter
 
 NEIGHBOR_LIKED = Reason("because {source} liked it, and shares {shared} of your likes", "user")
 

@@ -13,8 +13,8 @@ from ..kernels.product import Product
 from ..ranking.query import Queries, Scores, dense
 from ..support.arrays import Array, inverse
 from ..support.locks import cached_property
-from .base import Contributions, Method, Model, scores_and_unit
-from .parameters import Search, Span, Value, parameter
+from .shared.base import Contributions, Method, Model, scores_and_unit
+from .shared.parameters import Search, Span, Value, parameter
 from .trending import HALF_LIVES, half_life_seconds, trend_contribution
 
 

@@ -9,8 +9,8 @@ from ..data.metadata import Metadata
 from ..errors import UsageError, option, unknown
 from ..graph.weighting import Weighting
 from ..methods import REGISTRY, parse_spec
-from ..methods.base import Method
-from ..methods.parameters import Parameterized
+from ..methods.shared.base import Method
+from ..methods.shared.parameters import Parameterized
 from ..ranking.query import Queries, UserProfile
 from ..request import WEIGHTING, Request
 from ..rows import Rows

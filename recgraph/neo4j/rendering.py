@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 from ..errors import UsageError
 from ..graph.nodes import Nodes
 from ..methods.hybrid import Hybrid
-from ..methods.parameters import Parameterized
+from ..methods.shared.parameters import Parameterized
 from ..ranking.query import Queries
 from ..support.arrays import row
 from ..support.ids import GUEST

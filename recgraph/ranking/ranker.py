@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from ..errors import UsageError, option
 from ..graph.bipartite import Graph
 from ..kernels.blocks import CELLS_A_BLOCK
-from ..methods.base import Model
+from ..methods.shared.base import Model
 from ..support.arrays import Array, Sparse, row_numbers
 from ..support.parallel import blocks
 from .caps import CappedLists, Caps

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..graph.bipartite import Graph
 from ..graph.nodes import Nodes
-from ..methods.base import Contributions, Model, Reason, people
+from ..methods.shared.base import Contributions, Model, Reason, people
 from ..support.arrays import Array, row
 from .query import NOBODY, Queries
 from .verbs import reworded

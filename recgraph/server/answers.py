@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import RecgraphError, UsageError
 from ..methods.cypher_file import names_file
-from ..methods.specs import parse_spec
+from ..methods.shared.specs import parse_spec
 from ..rows import Rows
 from . import blocks, commands
 from .live.service import Service

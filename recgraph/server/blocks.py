@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..api.lists import as_columns
-from ..api.plan import Plan
+from ..api.listing.lists import as_columns
+from ..api.listing.plan import Plan
 from ..ranking.ranker import Lists
 from ..request import Request
 from ..rows import Rows

@@ -12,8 +12,8 @@ from ..graph.log import Events, Log, build_log
 from ..graph.lookup import find_id
 from ..graph.patching import Patch
 from ..graph.weighting import Weighting
-from ..methods.base import Method, Model, Predictor, RatingModel
-from ..methods.reused import TooOldError, reused
+from ..methods.shared.base import Method, Model, Predictor, RatingModel
+from ..methods.shared.reused import TooOldError, reused
 from ..support.ids import Id, id_text
 from ..support.locks import Memo
 from .snapshot import KeptModel, Snapshot, model_key

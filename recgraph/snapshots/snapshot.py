@@ -11,7 +11,7 @@ from ..graph.log import Log
 from ..graph.lookup import find_id
 from ..graph.patching import Edit, Patch, patched
 from ..graph.weighting import Weighting
-from ..methods.base import Method, Model, Predictor, RatingModel
+from ..methods.shared.base import Method, Model, Predictor, RatingModel
 from ..stores.base import Store
 from ..support.ids import Id
 from ..support.locks import Memo

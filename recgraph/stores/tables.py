@@ -82,7 +82,7 @@ class Tables:
         """One column of the events. DuckDB gives every column's rows in the order of the table."""
         any_value = f'WHERE "{name}" IS NOT NULL LIMIT 1'
         if self._lacks(name) or not len(self._select("events", [name], any_value)):
-            nulls = pa.nulls(self.count("events"), SCHEMAS["events"].field(name).type)
+            nulls = pa.nulls(self.count("events")).cast(SCHEMAS["events"].field(name).type)
             return pa.chunked_array([nulls])
         return self._select("events", [name])[name]
 

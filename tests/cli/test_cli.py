@@ -45,7 +45,7 @@ def test_no_rows_are_still_valid_output(toy):
 
 @pytest.mark.parametrize("suffix", ["csv", "json", "jsonl", "parquet"])
 def test_all_lists_stream_to_a_file(toy, suffix, monkeypatch):
-    monkeypatch.setattr("recgraph.api.bulk._ROWS_A_BLOCK", 1)
+    monkeypatch.setattr("recgraph.api.listing.bulk._ROWS_A_BLOCK", 1)
     toy(f"recommend --all -n 2 -o top.{suffix}")
     readers = {"csv": pd.read_csv, "json": pd.read_json, "parquet": pd.read_parquet}
     frame = readers.get(suffix, lambda path: pd.read_json(path, lines=True))(f"top.{suffix}")

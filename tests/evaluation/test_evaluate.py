@@ -19,9 +19,9 @@ from recgraph.evaluation.request import SPLITS, TrialRequest
 from recgraph.evaluation.setup import Setup
 from recgraph.graph.lookup import guests
 from recgraph.methods import DEFAULT_METHOD, REGISTRY
-from recgraph.methods.base import Method
+from recgraph.methods.shared.base import Method
 from recgraph.ranking.query import Queries, dense
-from recgraph.support.workers import Workers
+from recgraph.support.cluster import Workers
 
 from ..graphs import TOY, contents, loaded, pairs, seeds
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from scipy import stats
 
 from recgraph import RecgraphError, Recommender, UsageError
-from recgraph.methods.base import Method, Model
+from recgraph.methods.shared.base import Method, Model
 
 from ..graphs import DAY, TOY, loaded, seeds
 

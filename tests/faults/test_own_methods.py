@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from recgraph import Hybrid, UsageError
-from recgraph.methods.base import Method, Model
-from recgraph.methods.parameters import Span, parameter
+from recgraph.methods.shared.base import Method, Model
+from recgraph.methods.shared.parameters import Span, parameter
 
 from ..graphs import RATED_TOY, TOY, items, loaded
 

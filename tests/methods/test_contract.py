@@ -8,8 +8,9 @@ import pytest
 
 from recgraph import RecgraphError, Recommender, UsageError
 from recgraph.graph.history import NOBODY, History
-from recgraph.methods import REGISTRY, neighbors, parse_spec
-from recgraph.methods.base import Method
+from recgraph.methods import REGISTRY, parse_spec
+from recgraph.methods.shared import neighbors
+from recgraph.methods.shared.base import Method
 from recgraph.ranking.query import Queries, UserProfile, dense
 
 from ..graphs import contents, items, loaded, pairs, same_list, scores

@@ -9,7 +9,7 @@ import pytest
 from scipy.optimize import minimize
 
 from recgraph import Learned, Recommender
-from recgraph.methods import training
+from recgraph.methods.learned import training
 from recgraph.ranking.query import Queries
 
 from ..graphs import items, loaded, pairs, same_list, scores

@@ -20,7 +20,7 @@ PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
     [
         "recgraph.api.load",
-        "recgraph.api.lists",
+        "recgraph.api.listing.lists",
         "recgraph.stores.duckdb_changes",
         "recgraph.stores.change_log",
         "recgraph.stores.datasets",

@@ -82,7 +82,7 @@ def _fold_in(
         for place in range(len(history)):
             _add(residual, weights[place], factors[place])
         length = _dot(residual, residual)
-        enough, keep = length * _LEFT_OVER, 0.0
+        enough, keep = length * _LEFT_OVER, length * 0
         for _ in range(20 * size):
             if length <= enough:
                 break

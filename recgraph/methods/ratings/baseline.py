@@ -9,8 +9,8 @@ from ...graph.bipartite import Graph
 from ...kernels.blocks import CACHED_CELLS
 from ...support.arrays import Array, Sparse, column_sums, inverse, keeping, row_sums, with_values
 from ...support.parallel import blocks
-from ..base import Contributions, Predictor, RatingModel, Reason
-from ..parameters import Span, parameter
+from ..shared.base import Contributions, Predictor, RatingModel, Reason
+from ..shared.parameters import Span, parameter
 
 MEAN = Reason("the mean of all ratings")
 USER_BIAS = Reason(

@@ -9,8 +9,8 @@ from ...graph.bipartite import Graph
 from ...kernels.blocks import CACHED_CELLS
 from ...support.arrays import Array, Sparse, inverse, scaled, with_values
 from ...support.parallel import blocks, in_threads
-from ..base import Contributions, Predictor, RatingModel, Reason, check_dense
-from ..parameters import Span, parameter
+from ..shared.base import Contributions, Predictor, RatingModel, Reason, check_dense
+from ..shared.parameters import Span, parameter
 from .baseline import ITEM_BIAS, MEAN, USER_BIAS, rated
 
 TASTE = Reason("because its factors suit yours", against="because its factors do not suit yours")

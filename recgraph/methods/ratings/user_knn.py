@@ -12,8 +12,8 @@ from ...kernels.product import Product
 from ...ranking.top_k import best
 from ...support.arrays import Array, Sparse, inverse, one_each, row_numbers, row_sums, with_values
 from ...support.parallel import blocks, in_threads
-from ..base import Contributions, Predictor, RatingModel, Reason
-from ..parameters import Span, parameter
+from ..shared.base import Contributions, Predictor, RatingModel, Reason
+from ..shared.parameters import Span, parameter
 from .baseline import Baseline, BaselineModel, rated
 
 USER_RATED = Reason("because {source}, who rates as you do, gave it {detail:g}", "user")

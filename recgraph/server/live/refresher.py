@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from ...errors import UnknownIdError
 from ...kernels.warmth import warm_up
-from ...methods.base import Predictor
-from ...methods.specs import parse_spec
+from ...methods.shared.base import Predictor
+from ...methods.shared.specs import parse_spec
 from ...state import State
 from ...support.parallel import spare_a_core
 from .present import Present, Views

@@ -11,7 +11,7 @@ from ...graph.bipartite import Graph
 from ...graph.history import NOBODY, History
 from ...graph.log import Events, Log
 from ...graph.weighting import Weighting
-from ...methods.base import Method, Model, Predictor, RatingModel
+from ...methods.shared.base import Method, Model, Predictor, RatingModel
 from ...recommender import Recommender
 from ...snapshots.snapshot import Snapshot, model_key
 from ...state import State

@@ -1,0 +1,1 @@
+"""What the commands that make lists share, from a resolved request to its rows."""
