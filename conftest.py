@@ -79,7 +79,7 @@ def either_route(request, monkeypatch):
             monkeypatch.setattr(module, "KERNEL_CELLS", 0)
     else:
         monkeypatch.setattr(warmth._Lost, "seconds", -math.inf)
-        monkeypatch.setattr("recgraph.kernels.product._CACHED_ENTRIES", 0)
+        monkeypatch.setattr("recgraph.kernels.blocks._CACHED_ENTRIES", 0)
 
 
 @pytest.fixture(scope="session")

@@ -4,14 +4,15 @@ import gc
 import math
 import pickle
 import weakref
+from itertools import product
 
 import numpy as np
 import pytest
 from scipy.sparse import csr_array, random_array
 
-from recgraph import ItemCF, Recommender, UsageError
+from recgraph import ItemCF, Recommender, Rows, UsageError
 from recgraph.graph.strings import Strings
-from recgraph.kernels import warmth
+from recgraph.kernels import walk, warmth
 from recgraph.kernels.assembly import assembled
 
 from .graphs import TOY, items, pairs
@@ -53,14 +54,23 @@ def test_a_warm_process_gives_the_same_rows(demo, monkeypatch, method, weight_by
     assert answers() == cold
 
 
-@pytest.mark.parametrize("method", ["next", "factors", "factors:confidence=0.5,regularization=0.1"])
+@pytest.mark.parametrize(
+    "method", ["next", "personal-rank", "factors", "factors:confidence=0.5,regularization=0.1"]
+)
 def test_a_warm_process_gives_the_same_rows_but_for_rounding(demo, monkeypatch, method):
     monkeypatch.setattr(warmth._Lost, "seconds", -math.inf)
-    cold = demo.recommend_all(method=method, weight_by="rating").columns
+    monkeypatch.setattr(walk, "KERNEL_EDGES", 0)
+
+    def answers():
+        asked = product(("crime-fan-1", "scifi-fan-2", "horror-fan-3"), ("binary", "rating"))
+        lists = (demo.recommend(user, method=method, weight_by=by) for user, by in asked)
+        return Rows.join(lists).columns
+
+    cold = answers()
     warmth.warm_up()
-    warm = demo.recommend_all(method=method, weight_by="rating").columns
-    assert warm["score"] == pytest.approx(cold["score"], abs=1e-5)
-    assert np.mean(warm["item"] == cold["item"]) > 0.99
+    warm = answers()
+    assert warm["score"] == pytest.approx(cold["score"], rel=1e-5)
+    assert list(warm["item"]) == list(cold["item"])
 
 
 def test_a_list_that_the_caller_changes_is_read_again(rec):

@@ -17,10 +17,11 @@ NOBODY = -1
 
 @dataclass(eq=False, slots=True)
 class OrderInGraph:
-    """Works out the order of some users' likes, where they are just those that a graph has."""
+    """Works out the order of some users' likes, which are the `rows` that a graph has for them."""
 
     graph: Graph
     users: Array
+    rows: Sparse
 
     def __call__(self) -> Timeline:
         return self.graph.timeline_of(self.users)
@@ -45,7 +46,7 @@ class History(NamedTuple):
         """As the graph has it."""
         numbers = np.array([user])
         likes, seen = take_row(graph.likes, user), take_row(graph.seen, user)
-        in_order = OrderInGraph(graph, numbers)
+        in_order = OrderInGraph(graph, numbers, likes)
         return cls(user, likes, seen, in_order, partial(_events_of, graph.log, numbers))
 
     @classmethod

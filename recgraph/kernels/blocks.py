@@ -6,7 +6,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..support.arrays import Sparse
-from .product import outgrows_cache
 
 LANES = 32  # The compiled loop takes this many walks at once: two cache lines of float32 a node.
 # Below this many rows or cells, scipy has finished before numba has been imported.
@@ -14,6 +13,12 @@ KERNEL_ROWS, KERNEL_CELLS = 16, 2**19
 SHORT_LIST = 32  # Up to this length, a list is quickest to find by insertion.
 CELLS_A_BLOCK = 2**22  # A dense block of scores or of lists holds at most about this many.
 CACHED_CELLS = 2**16  # Work on this many numbers at a time stays in the processor's cache.
+_CACHED_ENTRIES = 2**22  # The processor's largest cache holds about this many of a matrix's.
+
+
+def outgrows_cache(matrix: Sparse) -> bool:
+    """Whether each pass over a matrix has to wait for main memory."""
+    return len(matrix.data) > _CACHED_ENTRIES
 
 
 def similarity_rows(width: int) -> int:

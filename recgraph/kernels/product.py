@@ -6,17 +6,12 @@ import numpy as np
 
 from ..support.arrays import Array, Sparse, entries_of
 from . import loops
+from .blocks import outgrows_cache
 from .warmth import is_warm
 
-_CACHED_ENTRIES = 2**22  # The processor's cache holds about this many.
 # numpy adds up this many entries in the time that scipy needs to set a product up.
 _FEW_ENTRIES = 2**14
 _SAVING = 5e-5  # The seconds that a compiled loop saves on one row.
-
-
-def outgrows_cache(matrix: Sparse) -> bool:
-    """Whether each pass over a matrix has to wait for main memory."""
-    return matrix.nnz > _CACHED_ENTRIES
 
 
 def times(left: Sparse, right: Sparse) -> Sparse:

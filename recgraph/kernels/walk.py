@@ -8,13 +8,13 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from ..errors import RecgraphError
-from ..support.arrays import Array, Sparse, inverse, row_numbers, with_values
+from ..support.arrays import Array, Sparse, inverse, row_numbers, row_sizes, with_values
 from ..support.locks import cached_property
 from . import loops
-from .blocks import LANES
+from .blocks import LANES, outgrows_cache
 from .warmth import is_warm
 
-# From this many edges, blocks of walks are worth float32 and the compiled loop.
+# From this many edges, walks are worth the compiled loops, and blocks of them float32.
 KERNEL_EDGES = 50_000
 _SAVING_AN_EDGE = 4e-10  # seconds
 
@@ -86,8 +86,9 @@ class TwoHops:
     def __call__(self, block: Array) -> Array:
         if block.dtype == np.float32:
             return loops.lanes.there_and_back(*self._in_float32, block)
-        if block.shape[1] == 1 and is_warm(self.likes.nnz * _SAVING_AN_EDGE):
-            return loops.lanes.one_there_and_back(self.likes, self._ones, self._per_user, block)
+        edges = len(self.likes.data)
+        if block.shape[1] == 1 and edges >= KERNEL_EDGES and is_warm(edges * _SAVING_AN_EDGE):
+            return loops.lanes.one_there_and_back(*self._for_one_walk, block)
         # Reading one matrix twice is kinder to the processor's cache than also using `liked_by`.
         moved: Array = self._likes_turned @ ((self.likes @ block) * self._per_user[:, None])
         return moved
@@ -114,8 +115,16 @@ class TwoHops:
         return inverse(self.user_degree)
 
     @cached_property
-    def _ones(self) -> bool:
-        return bool((self.likes.data == 1).all())
+    def _for_one_walk(self) -> tuple[Sparse, bool, Array]:
+        """The likes, whether all weigh 1, and each user's factor.
+
+        Users are put in the order of their sizes, so that the processor foresees where each ends.
+        """
+        likes, ones = self.likes, bool((self.likes.data == 1).all())
+        if outgrows_cache(likes):
+            return likes, ones, self._per_user
+        order = np.argsort(row_sizes(likes).clip(max=255).astype(np.uint8), kind="stable")
+        return likes[order], ones, self._per_user[order]
 
     @cached_property
     def _likes_turned(self) -> "csc_array[np.float64]":

@@ -69,7 +69,11 @@ class Queries:
 
     def are_rows_of(self, likes: Sparse) -> bool:
         """Whether each history is its user's row of a graph's `likes`, with nothing added."""
-        return isinstance(self.in_order, OrderInGraph) and self.in_order.graph.likes is likes
+        order = self.in_order
+        if not isinstance(order, OrderInGraph):
+            return False
+        is_unchanged = order.rows is self.history and order.users.data == self.users.data
+        return is_unchanged and order.graph.likes is likes
 
     def renumbered(self, numbers: Array, width: int) -> "Queries":
         """The same queries with each item under another number, or left out where that is -1."""
@@ -93,7 +97,7 @@ class Queries:
         hidden = _hidden(take_rows(graph.seen, users), include_seen)
         hidden = with_selves(hidden, graph.log, graph.users, users)
         likes = take_rows(graph.likes, users)
-        return cls(likes, users, hidden, in_order=OrderInGraph(graph, users))
+        return cls(likes, users, hidden, in_order=OrderInGraph(graph, users, likes))
 
     @classmethod
     def of_events(
@@ -112,7 +116,7 @@ class Queries:
     def of_everyone(cls, graph: Graph) -> "Queries":
         """One query for each of the graph's users."""
         users = np.arange(len(graph.users))
-        return cls(graph.likes, users, graph.seen, in_order=OrderInGraph(graph, users))
+        return cls(graph.likes, users, graph.seen, in_order=OrderInGraph(graph, users, graph.likes))
 
     @classmethod
     def of_items(cls, graph: Graph, items: Array) -> "Queries":

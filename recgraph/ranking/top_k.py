@@ -59,7 +59,8 @@ def best(
     is_bulk = rows >= KERNEL_ROWS and rows * columns >= KERNEL_CELLS
     if not is_bulk and not is_warm(_SAVING):
         return _best_dense(scores.dense(), n, hidden, allowed, min_score)
-    found = Best(*loops.top.best_of_product(scores, n, hidden, allowed))
+    parts = scores.left, scores.right, scores.scale, scores.ones
+    found = Best(*loops.top.best_of_product(*parts, n, hidden, allowed))
     if n <= SHORT_LIST or (is_bulk and not ordered):
         return found
     order = np.lexsort((found.columns, -rounded(found.scores.clip(min=0))))

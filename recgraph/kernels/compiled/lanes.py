@@ -2,14 +2,13 @@
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import types, uint32
 from numba.core.base import BaseContext
 from numba.core.typing.templates import Signature
 
 from ...support.arrays import Array, Sparse
 from ..blocks import LANES
 from . import Intrinsic, compiled, csr_arrays, data_pointer, intrinsic_of
-from .top import add_at
 
 
 def there_and_back(edges: Sparse, row_scale: Array, block: Array) -> Array:
@@ -78,15 +77,20 @@ def _one_there_and_back(
     indptr: Array, indices: Array, data: Array, ones: bool, scale: Array, flow: Array, out: Array
 ) -> None:
     for row in range(len(indptr) - 1):
-        own, total = indices[indptr[row] : indptr[row + 1]], 0.0
+        start, stop, even, odd = indptr[row], indptr[row + 1], 0.0, 0.0
         if ones:
-            for column in own:
-                total += flow[column]
-            add_at(out, own, total * scale[row])
+            # With two sums, an addition need not wait for the one before.
+            if (stop - start) % 2:
+                odd = flow[indices[start]]
+            for entry in range(uint32(start + (stop - start) % 2), stop, 2):
+                even += flow[indices[uint32(entry)]]
+                odd += flow[indices[uint32(entry + 1)]]
+            total = (even + odd) * scale[row]
+            for entry in range(start, stop):
+                out[indices[entry]] += total
         else:
-            weights = data[indptr[row] : indptr[row + 1]]
-            for place in range(len(own)):
-                total += weights[place] * flow[own[place]]
-            total *= scale[row]
-            for place in range(len(own)):
-                out[own[place]] += weights[place] * total
+            for entry in range(start, stop):
+                even += data[entry] * flow[indices[entry]]
+            total = even * scale[row]
+            for entry in range(start, stop):
+                out[indices[entry]] += data[entry] * total

@@ -70,12 +70,13 @@ def folded_in(items: Array, histories: Sparse, confidence: float) -> Array:
 def _fold_in(
     items: Array, indptr: Array, indices: Array, data: Array, confidence: float, users: Array
 ) -> None:
-    size = len(items)
+    # With zeros up to a whole number of vector operations, no loop has a slow end.
+    size = -(-len(items) // 16) * 16
     for row in range(len(users)):
         own = slice(indptr[row], indptr[row + 1])
         history, weights = indices[own], confidence * data[own]
-        factors = np.empty((len(history), size), np.float32)
-        for k in range(size):
+        factors = np.zeros((len(history), size), np.float32)
+        for k in range(len(items)):
             for place in range(len(history)):
                 factors[place, k] = items[k, np.uint32(history[place])]
         x, residual, direction, change = np.zeros((4, size))
@@ -96,7 +97,7 @@ def _fold_in(
             _add(residual, -amount, change)
             before, length = length, _dot(residual, residual)
             keep = length / before
-        users[row] = x
+        users[row] = x[: len(items)]
 
 
 @njit(fastmath=True, inline="always")

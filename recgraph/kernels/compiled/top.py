@@ -9,7 +9,6 @@ from numba.core.typing.templates import Signature
 
 from ...support.arrays import Array, Sparse
 from ..blocks import SHORT_LIST
-from ..product import Product
 from ..rounding import MARGIN, rounded
 from . import Intrinsic, compiled, csr_arrays, csr_pattern, data_pointer, intrinsic_of
 from .scratch import scratch
@@ -21,14 +20,23 @@ _UNSCALED, _ALL_ALLOWED = np.zeros(0), np.zeros(0, bool)
 
 
 def best_of_product(
-    product: Product, n: int, hidden: Sparse, allowed: Array | None
+    left: Sparse,
+    right: Sparse,
+    scale: Array | None,
+    ones: bool,
+    n: int,
+    hidden: Sparse,
+    allowed: Array | None,
 ) -> tuple[Array, Array]:
-    """The columns and values of each row's `n` best positive entries. A short list is in order."""
+    """The columns and values of each row's `n` best positive entries in a `Product`.
+
+    A short list comes in order.
+    """
     return _best_of_product(
-        *csr_arrays(product.left),
-        *csr_arrays(product.right),
-        product.ones,
-        _UNSCALED if product.scale is None else product.scale,
+        *csr_arrays(left),
+        *csr_arrays(right),
+        ones,
+        _UNSCALED if scale is None else scale,
         _ALL_ALLOWED if allowed is None else allowed,
         *csr_pattern(hidden),
         hidden.shape[1],
@@ -106,7 +114,7 @@ def _best_of_product(
                     prefetch(data, coming)
                     prefetch(data, coming + 8)
             if whole and ones:
-                add_at(sums, indices[indptr[middle] : indptr[middle + 1]], weight)
+                _add_at(sums, indices[indptr[middle] : indptr[middle + 1]], weight)
             elif whole:
                 for entry in range(indptr[middle], indptr[middle + 1]):
                     sums[indices[entry]] += weight * data[entry]
@@ -196,7 +204,7 @@ def _list_best(
 
 
 @njit(inline="always")
-def add_at(sums: Array, columns: Array, weight: float) -> None:
+def _add_at(sums: Array, columns: Array, weight: float) -> None:
     """Four at a time, loads before stores: the compiler cannot know that the columns differ."""
     rest = len(columns) % 4
     for k in range(rest):
