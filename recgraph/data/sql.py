@@ -14,12 +14,13 @@ from .schema import NUMBER, SCHEMAS, TEXT, TIME
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
 _TYPES: dict[pa.DataType, str] = {TEXT: "VARCHAR", NUMBER: "DOUBLE", TIME: "TIMESTAMP"}
+_MEMORY, _MOST_MEMORY = 1_500_000_000, 5 * 2**30  # bytes
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "preserve_insertion_order": True,  # the events are read a column at a time
-    "memory_limit": "1.5GB",
+    "memory_limit": f"{_MEMORY} bytes",
 }
 # Between uses an engine has no file, no folder and no threads, so that a process may fork.
 _AT_REST = dict(_CONFIG, threads=1, async_threads=0, temp_directory="")
@@ -34,6 +35,14 @@ def connect() -> Iterator[Connection]:
     with scratch_folder() as spill, duckdb.connect(config=_CONFIG) as connection, _interruptible():
         connection.execute(f"{_QUIET}; SET temp_directory = {literal(spill)}")
         yield connection
+
+
+def widen(connection: Connection) -> None:
+    """Allow it a quarter of the machine's memory, within bounds. Spilling slows a load."""
+    connection.execute("SET memory_limit = '25%'")
+    query = "SELECT parse_formatted_bytes(current_setting('memory_limit'))"
+    [(quarter,)] = connection.execute(query).fetchall()
+    connection.execute(f"SET memory_limit = '{min(max(quarter, _MEMORY), _MOST_MEMORY)} bytes'")
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from ..data.change import Counts
 from ..data.metadata import Metadata, Scale
 from ..data.schema import Dataset
 from ..data.schema import table as table_of
-from ..data.sql import connect
+from ..data.sql import connect, widen
 from ..errors import InputError, option
 from ..support.files import scratch_folder
 from ..support.progress import progress
@@ -78,6 +78,7 @@ def read_sources(
     with ExitStack() as stack:
         opened = Sources(stack.enter_context(scratch_folder()), stack)
         staging = Staging(stack.enter_context(connect()), stored)
+        widen(staging.connection)
         staging.connection.execute("SET TimeZone = 'UTC'")
         reader = Reader(staging, opened.scratch, options)
         left_out: dict[str, str] = {}
