@@ -6,6 +6,10 @@ import pytest
 
 from recgraph import Recommender, UsageError
 from recgraph.auto import facts, validation
+from recgraph.auto.blending import judge_of
+from recgraph.auto.holdout import hold_out
+from recgraph.methods import ranking_method
+from recgraph.request import Request
 
 from .graphs import DAY, items, loaded, same_list
 
@@ -220,3 +224,14 @@ def test_similar_films_are_similar(data):
     assert "Toy Story 2 (1999)" in rec.similar("Toy Story (1995)", n=3).columns["title"]
     titles = " ".join(rec.similar("5618", n=3).columns["title"])  # Spirited Away
     assert any(name in titles for name in ("Mononoke", "Howl's", "Totoro", "Nausicaä", "Laputa"))
+
+
+@pytest.mark.parametrize("rows", [in_order(), in_tastes()], ids=["order", "tastes"])
+def test_a_large_graph_is_judged_as_if_every_score_were_held(rows):
+    holdout = hold_out(loaded(rows)._graph(Request()))
+    methods = [ranking_method(spec) for spec in ("item-cf", "next", "popular", "random")]
+    dense, sparse = (judge_of(holdout, methods, False, is_large) for is_large in (False, True))
+    for mix in dense.each_alone()[:3]:
+        [expected], [found] = dense.measure(mix), sparse.measure(mix)
+        assert expected.any()
+        assert found == pytest.approx(expected)

@@ -89,7 +89,7 @@ class Judge:
         power, floor, days = mix.prior
         scores *= inverse(scores.max(axis=1))[:, None]
         scores += floor
-        scores *= (self.trends[days] ** power)[pool.items]
+        scores *= self.trends[days][pool.items] ** power
         return scores
 
 
@@ -103,7 +103,9 @@ def relative_gain(before: list[Array], after: list[Array]) -> tuple[float, float
     return float(np.mean(gains)), float(np.sqrt(np.sum(variances)) / len(gains))
 
 
-def judge_of(holdout: Holdout, methods: Sequence[Method], include_seen: bool) -> Judge | None:
+def judge_of(
+    holdout: Holdout, methods: Sequence[Method], include_seen: bool, is_large: bool
+) -> Judge | None:
     """Fit the methods and score the tasks. None if there is too little to judge by."""
     graph, trends = holdout.graph, {}
     if holdout.follows_the_clock:
@@ -115,7 +117,7 @@ def judge_of(holdout: Holdout, methods: Sequence[Method], include_seen: bool) ->
     leaders = [np.argsort(-trend)[:_TRENDING_CANDIDATES] for trend in trends.values()]
     for_everyone = np.unique(np.concatenate([np.zeros(0, int), *leaders]))
     models = [(method.fit(graph), method.lists_seen) for method in methods]
-    pools = pools_of(holdout, models, for_everyone, include_seen)
+    pools = pools_of(holdout, models, for_everyone, include_seen, is_large)
     pools = [pool for pool in pools if len(pool.items) >= _FEWEST_QUERIES]
     return Judge(pools, dict(sorted(trends.items()))) if pools else None
 

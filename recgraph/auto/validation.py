@@ -34,7 +34,7 @@ def best_method(graph: Graph, facts: Facts, with_repeats: bool) -> Method | None
         if _suits_learned(facts):
             trained = Learned(sample=_USERS_FOR_LEARNED).trained(holdout.graph)
             rivals.append(Learned(weights=trained.weights))
-        judge = judge_of(holdout, [*methods, *rivals], with_repeats)
+        judge = judge_of(holdout, [*methods, *rivals], with_repeats, facts.is_large)
         if judge is None:
             return None
         mix = best_mix(judge, len(methods), blends=not facts.is_large)

@@ -12,6 +12,7 @@ import uvicorn
 from ..errors import RecgraphError
 from ..recommender import Recommender
 from ..support.ids import as_list
+from ..support.parallel import blas_threads, cores
 from .app import App
 from .guard import Guard
 from .protocol import Protocol
@@ -64,8 +65,10 @@ class Server:
         gc.collect()
         gc.freeze()  # Collections then pass over all that was imported, and so stop no answer.
         try:
-            # In an empty context, messages name options as requests do, and not by their flags.
-            contextvars.Context().run(self._uvicorn.run, [self._socket])
+            # A product on every core would wait for whichever of them is busy with a write.
+            with blas_threads(max(1, cores() - 1)):
+                # In an empty context, messages name options as requests do, and not as flags.
+                contextvars.Context().run(self._uvicorn.run, [self._socket])
         finally:
             gc.unfreeze()
             sys.setswitchinterval(usual)

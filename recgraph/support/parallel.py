@@ -43,6 +43,21 @@ def _native_pools(has_scipy_blas: bool) -> "ThreadpoolController":
     return ThreadpoolController()
 
 
+@contextmanager
+def blas_threads(most: int) -> Iterator[None]:
+    """Limit the threads of BLAS in the whole process. Any thread may end this."""
+    pools = _native_pools("scipy.linalg" in sys.modules).select(user_api="blas")
+    limit = pools.limit(limits=min([most, *(pool["num_threads"] for pool in pools.info())]))
+    # Until one of its blocks has ended, threadpoolctl lets only this thread change the limit.
+    with pools.limit():
+        pass
+    try:
+        yield
+    finally:
+        with limit:
+            pass
+
+
 class _BlasLimit:
     """Holds BLAS to one thread until the last of any overlapping calls has ended."""
 
@@ -56,8 +71,7 @@ class _BlasLimit:
         holder = object()
         with self._lock:
             if not self._holders:
-                pools = _native_pools("scipy.linalg" in sys.modules)
-                self._limit.enter_context(pools.limit(limits=1, user_api="blas"))
+                self._limit.enter_context(blas_threads(1))
             self._holders.add(holder)
         try:
             yield

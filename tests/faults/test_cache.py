@@ -10,6 +10,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from recgraph import Recommender
+from recgraph.support.parallel import BLAS_LIMIT
 
 from ..graphs import TOY, items, loaded, pairs
 
@@ -168,3 +169,16 @@ def test_overlapping_bulk_calls_give_blas_its_threads_back(monkeypatch):
         assert 1 in threads()
         list(first), list(second)
         assert threads() == {2}
+
+
+def test_blas_gets_its_threads_back_from_whichever_thread_ends_last():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    before, first, second = threads(), BLAS_LIMIT.held(), BLAS_LIMIT.held()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(first.__enter__).result()
+        with second:
+            pool.submit(first.__exit__, None, None, None).result()
+            assert threads() == {1}
+        assert threads() == before

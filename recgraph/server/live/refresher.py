@@ -18,9 +18,9 @@ from .rehearsal import rehearse_again, rehearse_rare, rehearse_usual
 from .view import Edition, NotFittedError, View
 
 Answer = TypeVar("Answer")
-# After each refresh comes a rest of so many times its length. Answers then have two thirds of the
-# time to themselves, and a write shows within four times what a refresh takes.
-_REST, _LEAST_REST = 2, 0.2
+# After each refresh comes a rest of so many times its length. Answers then have most of the
+# time to themselves, and a write shows within 4.5 times what a refresh takes.
+_REST, _LEAST_REST = 2.5, 0.2
 _SPARE_REST, _LEAST_SPARE_REST = 20, 30.0
 _REST_AFTER_FAILURE = 1.0
 _WANTED_SECONDS = 600
