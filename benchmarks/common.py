@@ -9,7 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ import recgraph
 from recgraph import Recommender
 from recgraph.evaluation.request import TrialRequest
 from recgraph.evaluation.setup import Setup
+from recgraph.kernels import warmth
 from recgraph.support.cluster import Workers
 
 DATA = Path(os.environ.get("RECGRAPH_DATA", "data")).resolve()
@@ -63,6 +65,14 @@ def matrix(rec: Recommender) -> tuple[Any, list[str], list[str]]:
     indptr = np.cumsum([0, *map(len, rows)])
     parts = np.ones(indptr[-1]), np.concatenate(rows).astype(np.int32), indptr
     return csr_matrix(parts, shape=(len(users), len(items))), users, items
+
+
+@contextmanager
+def without_compiled_calls() -> Iterator[None]:
+    """Single calls run in numpy, as the first ones of a process do."""
+    lost, warmth._Lost.seconds = warmth._Lost.seconds, -np.inf
+    yield
+    warmth._Lost.seconds = lost
 
 
 def seconds(work: Callable[[], Any]) -> float:

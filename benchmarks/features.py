@@ -1,4 +1,4 @@
-"""Every feature through the command line, Python and Cypher, on small and large graphs.
+"""Every feature through the command line, Python, Cypher and HTTP, on small and large graphs.
 
 `python -m benchmarks.features [--seed N] [--brief] [INPUT]...`, where an INPUT is ml-100k,
 gowalla, or a made-up log such as films-2.5 or shop-25 (its shape, and millions of events). The
@@ -10,20 +10,21 @@ import secrets
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 import igraph
 import numpy as np
-import similaripy
-from scipy.sparse import csr_matrix
 
 from recgraph import Recommender
 from recgraph.api.listing.plan import Plan
+from recgraph.kernels.warmth import warm_up
 from recgraph.methods import parse_spec
 from recgraph.request import Request
 from recgraph.support.parallel import in_threads
+from tests.server.harness import Process
 
 from . import common
 from .common import DATA, IMPORTS, RECGRAPH, SCRATCH, line, measured, race, seconds, spell
@@ -38,6 +39,8 @@ TRAVERSALS = (
     "filtered-walk",
     "user-cf",
     "item-cf",
+    "next",
+    "trending",
     "popular",
 )
 # These need attributes, friends or a small catalogue, which the made-up logs do not have.
@@ -52,7 +55,8 @@ class Table:
         self.name, self.source, self.store = name, source, SCRATCH / f"{name}-features.duckdb"
         self.real = name in INPUTS[:2]
         self.rec, self.neo4j = Recommender(self.store), uri and Recommender(uri)
-        common.header(name, "CLI", "Peak GiB", "Python", "Cypher", "Quickest peer")
+        common.header(name, "CLI", "Peak GiB", "Python", "Cypher", "HTTP", "Quickest peer")
+        self.server: Process | None = None
 
     def row(
         self,
@@ -62,13 +66,17 @@ class Table:
         cached: bool = False,
         in_cypher: bool = False,
         peer: tuple[str, Callable[[], Any]] | None = None,
+        request: str | None = None,
     ) -> None:
-        """One line. What is `cached` is timed several times, after a first call."""
+        """One line. What is `cached` is timed several times, after a first call.
+
+        Such a command is also sent to the server, on one connection, if `request` spells it.
+        """
 
         def timed(work: Callable[[], Any]) -> float:
-            return race({"": work}, 3)[""] if cached else seconds(work)
+            return race({"": work}, 5)[""] if cached else seconds(work)
 
-        cli = peak = python = cypher = versus = ""
+        cli = peak = python = cypher = http = versus = ""
         ours = 0.0
         if command:
             store = [] if "--db" in command else ["--db", self.store]
@@ -79,10 +87,13 @@ class Table:
             python = spell(ours := timed(lambda: call(self.rec)))
         if call and in_cypher and self.neo4j:
             cypher = spell(race({"": lambda: call(self.neo4j, engine="cypher")}, 1)[""])
+        if request and (server := self.server):
+            route, _, query = request.partition("?")
+            http = spell(timed(lambda: server.rows(route, **dict(parse_qsl(query)))))
         if peer:
             theirs = seconds(peer[1])
             versus = f"{peer[0]}, {spell(theirs)}: {theirs / ours:.2g}x our time"
-        line(feature, cli, peak, python, cypher, versus)
+        line(feature, cli, peak, python, cypher, http, versus)
 
     def start(self) -> None:
         """The load, and the first query."""
@@ -90,9 +101,8 @@ class Table:
         pandas = None if self.real else ("`pandas.read_csv`", lambda: common.run(*reader))
         other = Recommender(SCRATCH / "other.duckdb")
         self.row("load", ["load", self.source], lambda _: other.load(self.source), peer=pandas)
-        self.row(
-            "first query", ["recommend", "--new-user"], lambda _: other.recommend(new_user=True)
-        )
+        first = "first query", ["recommend", "--new-user"]
+        self.row(*first, lambda _: other.recommend(new_user=True))
         other.close()
 
     def serve(self, brief: bool) -> None:
@@ -106,29 +116,55 @@ class Table:
         if brief:
             self.method(TRAVERSALS[0], graph, user, number)
             return
-        for spec in (*TRAVERSALS, "factors", *ON_REAL_DATA * self.real):
+        self.row("the default: choice and fit", ["recommend", user])
+        specs = (*TRAVERSALS, "factors", *ON_REAL_DATA * self.real)
+        for spec in specs:
             with refusable(spec):
+                self.row(
+                    f"`{spec}`: fit", ["recommend", user, "-m", spec], self.fitting(spec, graph)
+                )
+        served = [spec for spec in specs if spec != "ease" or self.name == "ml-100k"]
+        with Process(self.store, "auto", *served) if self.real else nullcontext() as self.server:
+            for spec in ("auto", *served):
                 self.method(spec, graph, user, number)
-        count_operations(graph)
-        self.row("for scale: copying one array", None, lambda _: graph.likes.data.copy())
+            self.questions(user, item)
+        self.server = None
         for spec in PREDICTORS if self.rec.stats()[0].ratings else ():
             with refusable(spec):
                 self.predictor(spec, graph, user, item)
-        self.row(
-            "similar", ["similar", "--item", item], lambda r, **e: r.similar(item, **e), True, True
-        )
-        self.row("audience", ["audience", item], lambda r: r.audience(item), True)
-        self.row("explain", ["explain", user, item], lambda r: r.explain(user, item), True)
-        self.row(
-            "recommend --explain",
-            ["recommend", user, "--explain"],
-            lambda r: r.recommend(user, explain=True),
-            self.real,
-        )
-        self.row("paths", ["paths", user, item], lambda r: r.paths(user, item), self.real)
-        self.row("stats", ["stats"], lambda r: r.stats(), self.real)
         self.in_bulk()
         self.row("add", ["add", user, item], lambda r: r.add(user, item))
+
+    def questions(self, user: str, item: str) -> None:
+        """The other questions about one user or one item, each with no method named."""
+        pair = f"user={user}&item={item}"
+        asked: dict[str, tuple[list[str], Callable[..., Any], str]] = {
+            "a cart": (
+                ["recommend", "--item", item],
+                lambda r, **e: r.recommend(items=[item], **e),
+                f"/recommend?item={item}",
+            ),
+            "similar": (
+                ["similar", "--item", item],
+                lambda r, **e: r.similar(item, **e),
+                f"/similar?item={item}",
+            ),
+            "audience": (["audience", item], lambda r: r.audience(item), f"/audience?item={item}"),
+            "explain": (
+                ["explain", user, item],
+                lambda r: r.explain(user, item),
+                f"/explain?{pair}",
+            ),
+            "recommend --explain": (
+                ["recommend", user, "--explain"],
+                lambda r: r.recommend(user, explain=True),
+                f"/recommend?user={user}&explain=true",
+            ),
+            "paths": (["paths", user, item], lambda r: r.paths(user, item), f"/paths?{pair}"),
+            "stats": (["stats"], lambda r: r.stats(), "/stats"),
+        }
+        for feature, (command, call, request) in asked.items():
+            self.row(feature, command, call, True, feature in ("a cart", "similar"), None, request)
 
     def close(self) -> None:
         """Free the disk for the next input."""
@@ -178,11 +214,8 @@ class Table:
         return None if slow else lambda _: parse_spec(spec).fit(graph)
 
     def method(self, spec: str, graph: Any, user: str, number: int) -> None:
-        """A method's fit, one user's list, and the time a user in blocks."""
-        asked, fit_peer, peer = ["recommend", user, "-m", spec], None, None
-        if spec == "item-cf":
-            fans = csr_matrix(graph.liked_by, dtype=np.float32)
-            fit_peer = "similaripy", lambda: similaripy.cosine(fans, k=201, verbose=False)
+        """One user's list, and the time a user in blocks."""
+        asked, peer = ["recommend", user, "-m", spec], None
         if spec == "personal-rank":
             ends = np.column_stack(graph.likes.nonzero()) + np.array([0, len(graph.users)])
             theirs = igraph.Graph(len(graph.users) + len(graph.items), ends)
@@ -190,8 +223,7 @@ class Table:
                 "igraph",
                 lambda: theirs.personalized_pagerank(damping=0.8, reset_vertices=[number]),
             )
-        self.row(f"`{spec}`: fit", asked, self.fitting(spec, graph), peer=fit_peer)
-        in_cypher = spec in TRAVERSALS and (spec != "item-cf" or self.name == "ml-100k")
+        in_cypher = spec in ("auto", *TRAVERSALS) and (spec != "item-cf" or self.name == "ml-100k")
         self.row(
             f"`{spec}`: one user",
             asked,
@@ -199,6 +231,7 @@ class Table:
             True,
             in_cypher,
             peer,
+            f"/recommend?user={user}&method={spec}",
         )
         ranker = Plan.of(self.rec._snapshot(), Request(method=spec)).ranker
         # Whole blocks, for both cores: a block that is not full may take a slower route.
@@ -208,14 +241,8 @@ class Table:
         each = seconds(lambda: list(in_threads(ranker.rank_users, ranker.blocks(users)))) / len(
             users
         )
-        line(
-            f"`{spec}`: all users, from a sample",
-            "",
-            "",
-            spell(each * len(graph.users)),
-            "",
-            "",
-        )
+        everyone = spell(each * len(graph.users))
+        line(f"`{spec}`: all users, one sample's time multiplied", "", "", everyone, "", "", "")
 
 
 @contextmanager
@@ -226,15 +253,7 @@ def refusable(spec: str) -> Iterator[None]:
     except SystemExit as stop:
         if "would need" not in str(stop):
             raise
-        line(f"`{spec}`: fit", "refused", "", "", "", "")
-
-
-def count_operations(graph: Any) -> None:
-    """What a neighbour fit must do: add each two-hop path, and weigh each candidate it reaches."""
-    paths = (np.diff(graph.likes.indptr).astype(float) ** 2).sum()
-    step = len(graph.items) // 2000 + 1
-    candidates = step * (graph.liked_by[::step] @ graph.likes).nnz
-    line("`item-cf`: paths and candidates", "", "", f"{paths:.2g} and {candidates:.2g}", "", "")
+        line(f"`{spec}`: fit", "refused", "", "", "", "", "")
 
 
 def main() -> None:
@@ -244,6 +263,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     parser.add_argument("--brief", action="store_true", help="stop after PersonalRank")
     options = parser.parse_args()
+    warm_up()  # Python is timed as in a process that has run for a while.
     print(f"Seed {options.seed}; imports: {spell(race({'': lambda: common.run(*IMPORTS)})[''])}.")
     for name in options.inputs:
         with ExitStack() as stack:

@@ -86,7 +86,7 @@ def ranking(name: str) -> None:
     )
     for label, method, peer, work in pairs:
         times = race({"ours": lambda m=method: fit_and_list(rec, m), peer: work}, 3)
-        faster(f"{name}: {label}, fit and all top 10s", times.pop("ours"), times, 4)
+        faster(f"{name}: {label}, fit and all top 10s", times.pop("ours"), times, 6)
 
     def als() -> None:
         with threadpool_limits(1, "blas"):

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from recgraph import Recommender
+from recgraph.kernels.warmth import warm_up
 from recgraph.methods import ranking_method
 
 from . import common
@@ -107,6 +108,7 @@ def large() -> None:
 
 def beside_paths(title: str, rec: Recommender, count: int) -> None:
     """One user's list, and the lists of `count` users, in a process that has run for a while."""
+    warm_up()
     snapshot = rec._state.snapshot()
     graph = snapshot.graph(snapshot.weighting({}))
     users = common.sample(graph.users.ids.all, min(count, len(graph.users)))

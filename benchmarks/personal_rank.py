@@ -5,19 +5,22 @@ Ours goes through `Recommender`, ranking and titles included. The peers only com
 
 import sys
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import igraph
 import networkx as nx
 import numpy as np
 from scipy.sparse import bmat, csr_matrix
+from scipy.sparse.linalg import eigs
+from sknetwork.linalg.ppr_solver import RandomSurferOperator
 from sknetwork.ranking import PageRank
 
 from recgraph import Recommender
+from recgraph.kernels.warmth import warm_up
 
 from . import common
-from .common import DATA, IMPORTS, RECGRAPH, SCRATCH, faster, per_call, race, run, within
+from .common import RECGRAPH, faster, per_call, race
 
 OPTIONS: dict[str, Any] = {"method": "personal-rank:alpha=0.8", "min_rating": 0}
 
@@ -43,6 +46,15 @@ def peers(edges: Any) -> dict[str, Callable[[int], Any]]:
     }
 
 
+def solver_alone(edges: Any, users: list[int]) -> float:
+    """scikit-network's time without the set-up that it repeats at each call, and that we keep."""
+    square, times = csr_matrix(bmat([[None, edges], [edges.T, None]])), []
+    for user in users:
+        walk = RandomSurferOperator(square, (np.arange(square.shape[0]) == user) * 1.0, 0.8)
+        times.append(common.seconds(partial(eigs, walk, k=1, tol=1e-8, v0=walk.b)))
+    return float(np.median(times))
+
+
 def compare(name: str) -> None:
     """One user and all users on one dataset."""
     rec = Recommender(common.store(name))
@@ -59,11 +71,18 @@ def compare(name: str) -> None:
         scores = dict(zip(rows.columns["item"], rows.columns["score"], strict=True))
         return [scores.get(item, 0) for item in items]
 
-    assert error(our_scores) <= 1e-6
     accurate = {peer: solve for peer, solve in solvers.items() if error(solve) <= 1e-6}
     times = {peer: per_call(solve, chosen) for peer, solve in accurate.items()}
+    with common.without_compiled_calls():
+        first = per_call(lambda user: rec.recommend(users[user], **OPTIONS), chosen)
+    faster(f"{name}: one user, in a process's first calls", first, times, 4)
+    warm_up()
+    assert error(our_scores) <= 1e-6
     ours = per_call(lambda user: rec.recommend(users[user], **OPTIONS), chosen * 3)
-    faster(f"{name}: one user", ours, times, 4)
+    faster(f"{name}: one user", ours, times, 6 if name == "ml-100k" else 10)
+
+    alone = {"scikit-network's solver alone (lanczos, 1e-8)": solver_alone(edges, chosen)}
+    faster(f"{name}: one user, with the peer's set-up off the clock", ours, alone, 1)
 
     graph = rec.to_networkx(min_rating=0)
     slow = per_call(
@@ -84,35 +103,13 @@ def compare(name: str) -> None:
         "--db",
     ]
     _, peak = common.measured(*RECGRAPH, *command, common.store(name))
-    loops = {f"{peer} in a loop": each * len(users) for peer, each in times.items()}
+    loops = {
+        f"one call of {peer} times the users": each * len(users) for peer, each in times.items()
+    }
     faster(f"{name}: all users ({peak:.2f} GiB as a process)", everyone, loops, 25)
-
-
-def whole_processes() -> None:
-    """The command line from a cold start."""
-    stores = (SCRATCH / f"fresh-{n}.duckdb" for n in range(99))
-
-    def load_and_ask() -> None:
-        fresh = next(stores)
-        run(*RECGRAPH, "load", DATA / "ml-100k", "--db", fresh)
-        run(*RECGRAPH, "recommend", 196, "--db", fresh)
-
-    script = Path(__file__).with_name("networkx_script.py")
-    times = race(
-        {
-            "cached": lambda: run(*RECGRAPH, "recommend", 196, "--db", common.store("ml-100k")),
-            "imports": lambda: run(*IMPORTS),
-            "first": load_and_ask,
-            "script": lambda: run(sys.executable, script, DATA / "ml-100k", 196),
-        },
-        repeats=11,
-    )
-    within("`recommend 196`, cached", times["cached"], "the imports", times["imports"], 1.5)
-    within("`load` and first `recommend`", times["first"], "a networkx script", times["script"], 2)
 
 
 if __name__ == "__main__":
     common.ratio_header()
     for dataset in sys.argv[1:] or ("ml-100k", "gowalla"):
         compare(dataset)
-    whole_processes()

@@ -60,6 +60,9 @@ def compare(name: str) -> None:
     def row(work: str, ours: Callable[[str], Any], peer: Any, ids: list[str]) -> None:
         times = median_calls({"ours": ours, "implicit": peer}, ids)
         faster(f"{name}: one call of {work}", times.pop("ours"), times, 1)
+        with common.without_compiled_calls():
+            first = common.per_call(ours, ids)
+        common.line("The same, in a process's first calls", common.spell(first), "", "", "")
 
     askers = common.sample(users, ASKERS)
     liked = common.sample([items[n] for n in np.unique(likes.indices)], ASKERS)

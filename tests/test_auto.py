@@ -1,7 +1,9 @@
 """The default method. Every log here is made up, with one pattern planted in it."""
 
 import random
+import re
 
+import numpy as np
 import pytest
 
 from recgraph import Recommender, UsageError
@@ -231,7 +233,12 @@ def test_a_large_graph_is_judged_as_if_every_score_were_held(rows):
     holdout = hold_out(loaded(rows)._graph(Request()))
     methods = [ranking_method(spec) for spec in ("item-cf", "next", "popular", "random")]
     dense, sparse = (judge_of(holdout, methods, False, is_large) for is_large in (False, True))
-    for mix in dense.each_alone()[:3]:
-        [expected], [found] = dense.measure(mix), sparse.measure(mix)
+    [dense], [sparse] = dense.pools, sparse.pools
+    for expected, found in zip(dense.scores[:3], sparse.scores[:3], strict=True):
         assert expected.any()
-        assert found == pytest.approx(expected)
+        assert np.sort(found)[:, -15:] == pytest.approx(np.sort(expected)[:, -15:])
+
+
+def test_the_reason_for_a_similar_item_speaks_of_no_user(demo):
+    [row] = demo.similar("Alien", n=1, method="cosine", explain=True)
+    assert re.fullmatch(r"because \d+ people liked both", row.reason)

@@ -165,7 +165,9 @@ class Connection:
                     f"{server} did not set up an encrypted connection ({cause.reason}). "
                     "If it has no TLS, leave the +s out of its address."
                 )
-        summary = str(error).splitlines()[0][:200] if str(error) else type(error).__name__
+        summary = (
+            str(error).splitlines()[0][:200].rstrip(":") if str(error) else type(error).__name__
+        )
         if any(isinstance(cause, _TIMEOUTS) for cause in _causes(error)):
             return (
                 f"Cannot reach {server} in time. Is it running? Over a slow link, set "

@@ -79,13 +79,19 @@ def explained(
     return found
 
 
-def reasons_for(graph: Graph, query: Queries, parts: dict[int, list[Contribution]]) -> Array:
-    """The main reason for each item of one list."""
+def reasons_for(
+    graph: Graph, query: Queries, parts: dict[int, list[Contribution]], is_similar: bool
+) -> Array:
+    """The main reason for each item of one list. A list of similar items is for no "you"."""
     history, user = query.history.indices, int(query.users[0])
-    reasons = [
-        in_words(graph, history, item, _most_telling(graph, item, own), user) if own else ""
-        for item, own in parts.items()
-    ]
+    reasons = [""] * len(parts)
+    for place, (item, own) in enumerate(parts.items()):
+        if own:
+            part = _most_telling(graph, item, own)
+            if is_similar:
+                words = part.reason.words.replace("you liked {source}, and ", "")
+                part = part._replace(reason=part.reason._replace(words=words))
+            reasons[place] = in_words(graph, history, item, part, user)
     return np.array(reasons, object)
 
 

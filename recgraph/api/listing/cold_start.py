@@ -36,7 +36,7 @@ def plan_for(plan: Plan, asker: Asker, new_user: bool = False) -> Plan:
             methods = [ranking_method("demographic")]
     elif plan.choice and plan.fills and not history and not methods:
         methods = [plan.filler]
-        plan = plan.noting(f"auto has nothing to go on, so these come from {plan.filler.name}.")
+        plan = plan.noting(f"There is no history to go on, so these come from {plan.filler.name}.")
     return plan.using(_evenly_blended(methods)) if methods else plan
 
 

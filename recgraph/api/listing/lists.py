@@ -35,7 +35,7 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
         if request.explain:
             found = lists.items[0], lists.filled[0]
             parts = explained(plan.graph, plan.model, query, *found, plan.filler_model)
-            rows.columns["reason"] = reasons_for(plan.graph, query, parts)
+            rows.columns["reason"] = reasons_for(plan.graph, query, parts, plan.is_similar)
         if html:
             from ...output.html.lists import MOST_ITEMS, list_page
 
@@ -56,7 +56,7 @@ def one_list(plan: Plan, asker: Asker, html: str | Path | None = None) -> Rows:
 def reasons(plan: Plan, query: Queries, items: Array, filled: Array) -> Array:
     """The main reason for each item of one list."""
     parts = explained(plan.graph, plan.model, query, items, filled, plan.filler_model)
-    return reasons_for(plan.graph, query, parts)
+    return reasons_for(plan.graph, query, parts, plan.is_similar)
 
 
 def as_columns(plan: Plan, lists: Lists) -> dict[str, Array]:
@@ -80,7 +80,8 @@ def _notices(plan: Plan, lists: Lists, hidden: Sparse | None, barred: Sparse | N
     """
     if lists.items.shape[1] == plan.request.n and not np.count_nonzero(lists.filled):
         return []
-    present, name, notices = lists.items >= 0, plan.method.name, []
+    present, notices = lists.items >= 0, []
+    name = "The default method" if plan.choice else plan.method.name
     found, filled = int(present.sum()), int((lists.filled & present).sum())
     if filled and filled < found:
         rest = f"the rest come from {plan.filler.name}"
