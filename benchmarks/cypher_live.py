@@ -12,6 +12,9 @@ from pathlib import Path
 
 from neo4j import Driver, GraphDatabase
 
+from recgraph import Recommender
+from recgraph.neo4j.returns import index_counts
+
 from . import common
 from .against import Checkout
 from .common import DATA, SCRATCH, within
@@ -33,9 +36,12 @@ def mean_time(checkout: Checkout, call: str, users: list[str]) -> float:
     return statistics.mean(times)
 
 
-def compare(name: str, ours: Checkout, other: Checkout, driver: Driver) -> None:
+def compare(name: str, ours: Checkout, other: Checkout, uri: str, driver: Driver) -> None:
     """The rows of one data set."""
     other.python(f"rec.cypher({WIPE!r}, write=True); rec.load({str(DATA / name)!r})")
+    with Recommender(uri) as rec:  # Our own load would have left these indexes.
+        index_counts(rec._store.database, rec._store.database.layout().names.types)
+    driver.execute_query("CALL db.awaitIndexes()")
     everyone = driver.execute_query("MATCH (user:User) RETURN user.id ORDER BY user.id").records
     users = common.sample((user for (user,) in everyone), USERS)
 
@@ -71,7 +77,7 @@ def main() -> None:
             each.python(f"rec = Recommender({server.uri!r})")
         common.ratio_header()
         for name in sys.argv[2:] or ("ml-100k", "gowalla"):
-            compare(name, both[0], both[1], driver)
+            compare(name, both[0], both[1], server.uri, driver)
         for each in both:
             each.worker.communicate()
 

@@ -9,6 +9,7 @@ import numpy as np
 from neo4j import GraphDatabase
 
 from recgraph import Recommender
+from recgraph.kernels.warmth import warm_up
 
 from . import common
 from .common import RECGRAPH, SCRATCH, faster, per_call, race, run, seconds, within
@@ -53,6 +54,7 @@ def store(name: str, uri: str, cypher: Run, kind: str, repeats: int) -> None:
     events.to_csv(SCRATCH / "neo4j/import/events.csv", index=False)
 
     def empty() -> None:
+        cypher(f"DROP INDEX recgraph_counts_{kind} IF EXISTS")
         cypher("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 50000 ROWS")
         cypher("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 50000 ROWS")
 
@@ -64,6 +66,8 @@ def store(name: str, uri: str, cypher: Run, kind: str, repeats: int) -> None:
             empty()
             ours.append(seconds(lambda: rec.load(SCRATCH / "neo4j/import/events.csv")))
         faster(f"{name}: load", min(ours), {"`LOAD CSV` with `MERGE`": min(theirs)}, 2)
+        index = seconds(lambda: cypher("CALL db.awaitIndexes()"))
+        common.line(f"{name}: our index, built after the load", common.spell(index), "", "", "")
         times = race({"ours": rec._store.read, "records": lambda: cypher(RECORDS % kind)}, 3)
         faster(
             f"{name}: read back", times["ours"], {"a record a relationship": times["records"]}, 10
@@ -80,6 +84,7 @@ def walks(name: str, rec: Recommender, cypher: Run, kind: str) -> None:
 
     race({"": project}, 3)
     rec.show_cypher("popular")  # This surveys the graph, as happens by itself on a quiet server.
+    warm_up()
     for user in users[:3]:
         theirs = [score for _, score in cypher(PAGE_RANK, user=user)]
         for engine in ("arrays", "cypher"):

@@ -167,8 +167,10 @@ class EventPieces:
     def _listed(self, rows: EventRows, start: str, end: str, name: str) -> str:
         single, call = self._rule_for(rows, False), f"CALL ({start}{self.scope()})"
         entry = end if single.uniform else f"[{end}, {single.size()}]"
-        if self.facts.repeats is False:
-            query = f"{_filtered(rows.clause, single.is_like)}\nRETURN {entry}"
+        # Where every event is a like that weighs 1, a repeat changes nothing.
+        if self.facts.repeats is False or (single.uniform and not single.is_like):
+            once = "" if self.facts.repeats is False else "DISTINCT "
+            query = f"{_filtered(rows.clause, single.is_like)}\nRETURN {once}{entry}"
             short = f"WITH *, COLLECT {{ {query.replace(_NEWLINE, ' ')} }} AS {name}"
             return short if len(short) < 99 else f"WITH *, COLLECT {_block(query)} AS {name}"
         pairs = self._pairs(rows, end, ()).removesuffix("\nWHERE weight IS NOT NULL")

@@ -16,6 +16,7 @@ from ..support.locks import Lock, Memo, cached_property
 from .connection import neo4j
 from .database import Database
 from .pieces import Pieces
+from .returns import has_no_returns, indexed_types
 from .statements import Statement
 from .weights import Clock, Facts
 
@@ -30,7 +31,8 @@ _RECENT: WeakKeyDictionary[Database, Memo[tuple[float, object]]] = WeakKeyDictio
 class LiveGraph:
     """One revision of a graph. No answer waits for a scan of it, unless it is small.
 
-    Until a survey has found the `facts`, statements assume nothing. They are as right, and slower.
+    Until a survey has found the `facts`, statements assume only what an index shows. They
+    are as right, and slower.
     """
 
     def __init__(self, database: Database) -> None:
@@ -91,7 +93,19 @@ class LiveGraph:
         if self._surveyed is None and is_quiet and not self._is_surveying:
             self._is_surveying = True
             Thread(target=self._survey_unseen, daemon=True).start()
-        return self._surveyed or Facts()
+        return self._surveyed or self._indexed_facts
+
+    @cached_property
+    def _indexed_facts(self) -> Facts:
+        """What indexes can tell of recgraph's own graph."""
+        database, types = self.database, set(self.layout.names.types)
+        if database.foreign or not types <= self.lately(
+            "indexes", 60, lambda: indexed_types(database)
+        ):
+            return Facts()
+        if has_no_returns(database, types, database.token().bookmarks):
+            return Facts(least_count=math.ulp(0))
+        return Facts()
 
     def survey(self) -> Facts:
         """What the events are like, from a scan of them."""

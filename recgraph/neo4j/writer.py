@@ -29,6 +29,7 @@ from .layout import Layout, all_forms
 from .locking import constraint, finishing, marking
 from .node_writer import NodeWriter
 from .own_names import OwnNames
+from .returns import index_counts
 from .validation import check_tables, check_types
 
 BATCH = 25_000  # rows that may change in one transaction
@@ -80,6 +81,8 @@ class Load:
             self.database.commit([marking(self.database, False, state=SWEEPING)])
             self._sweep()
             self.database.commit([self._finish()])
+            if len(self.dataset.events) > BATCH:
+                index_counts(self.database, [self.types[kind] for kind in self.own_kinds])
         else:
             events = [step for each in self.changes for step in self._creations(each)]
             deletions = deleting(self.database, self.names, self.obsolete)

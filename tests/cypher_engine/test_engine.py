@@ -8,9 +8,10 @@ import pytest
 from recgraph import RecgraphError
 from recgraph.methods import parse_spec
 from recgraph.neo4j import live
+from recgraph.neo4j.returns import index_counts
 from recgraph.neo4j.statements import names_in
 
-from ..graphs import DAY, TOY, WEIGHTINGS, items, loaded, mixed_events, same_list
+from ..graphs import DAY, TOY, WEIGHTINGS, items, loaded, mixed_events, pairs, same_list
 
 QUICK = ["personal-rank", "popular", "path-count", "short-path", "low-degree", "paths", "user-cf"]
 QUICK += ["item-cf:neighbors=all,normalize=false"]
@@ -147,6 +148,26 @@ def test_no_answer_reads_every_node_or_every_event(neo4j_uri, analyst, unsurveye
         analyst(pair % ("v", "c") + 'SET e.rating = "1"')
         assert counts() == {"d": 2, "e": 2}
         assert items(rec.similar("a", n=1, method="path-count", engine="cypher")) == ["b"]
+
+
+def test_an_index_spares_reading_counts_until_there_is_a_return(neo4j_uri, analyst, unsurveyed):
+    with loaded(pairs("u-a v-a v-c w-a w-c w-d"), neo4j_uri) as rec:
+        index_counts(rec._store.database, ["INTERACTED"])
+        analyst("CALL db.awaitIndexes()")
+
+        def counts():
+            found = rec.recommend("u", method="path-count", engine="cypher", fallback=False)
+            least = rec._state.outline().live.facts().least_count
+            return {row.item: row.score for row in found}, least > 0
+
+        pair = 'MATCH (user:User {id: "w"})-[e]->(item:Item {id: "c"}) '
+        assert counts() == ({"c": 2, "d": 1}, True)
+        for count in ("-1", '"-1"'):
+            analyst(f"{pair} SET e.count = {count}")
+            assert counts() == ({"c": 1, "d": 1}, False)
+        analyst(f"{pair} SET e.count = 2 CREATE (user)-[:INTERACTED]->(item)")
+        assert counts() == ({"c": 2, "d": 1}, True)
+        analyst("DROP INDEX recgraph_counts_INTERACTED")
 
 
 def test_a_graph_that_holds_still_is_surveyed_meanwhile(neo4j_uri, monkeypatch):

@@ -12,7 +12,8 @@ from ...stores.parts import ids_in, names_any
 from .present import WATCHING, WRITING, Present
 from .recent import events_in
 
-_POLL_SECONDS = 0.2
+# A look at a file is two system calls, and one at Neo4j is several statements.
+_POLL_SECONDS, _POLL_SECONDS_IN_NEO4J = 0.2, 0.5
 
 
 class Follower:
@@ -44,7 +45,7 @@ class Follower:
 
     def run(self, stopped: threading.Event) -> None:
         """Follow, until stopped."""
-        while not stopped.wait(_POLL_SECONDS):
+        while not stopped.wait(_POLL_SECONDS if self.is_local else _POLL_SECONDS_IN_NEO4J):
             self.follow()
 
     def follow(self) -> None:

@@ -17,7 +17,7 @@ from ...snapshots.snapshot import Snapshot, model_key
 from ...state import State
 from ...support.clock import NO_TIME
 from ...support.ids import Id
-from ...support.locks import Memo
+from ...support.locks import Memo, own_property
 from .histories import Histories
 from .recent import FILTERS, Recent, events_of, numbered
 
@@ -92,7 +92,7 @@ class View(Snapshot):
         """The same view, allowed to fit or made to read the asker's events."""
         return View(self.edition, self.log, self.histories, may_fit, rereads or self.rereads)
 
-    @property
+    @own_property
     def recommender(self) -> Recommender:
         """The commands, answered from this view."""
         return _ViewRecommender(self)
@@ -180,7 +180,7 @@ class _ViewState(State):
     """Stands in for a store's state, and always gives one view."""
 
     def __init__(self, view: View) -> None:
-        self.store, self._view = view.store, view
+        self.store, self._view, self._plans = view.store, view, (view, {})
 
     def snapshot(self, max_age: float | None = None, for_everyone: bool = False) -> Snapshot:
         return self._view
