@@ -63,7 +63,7 @@ def test_a_warm_process_gives_the_same_rows_but_for_rounding(demo, monkeypatch, 
 
     def answers():
         asked = product(("crime-fan-1", "scifi-fan-2", "horror-fan-3"), ("binary", "rating"))
-        lists = (demo.recommend(user, method=method, weight_by=by) for user, by in asked)
+        lists = (demo.recommend(u, 10, method, items=["Heat"], weight_by=by) for u, by in asked)
         return Rows.join(lists).columns
 
     cold = answers()

@@ -33,6 +33,8 @@ class Nodes:
 
     def titles_of(self, numbers: Array) -> Array:
         """Titles, with None where a node has none."""
+        if not len(self.titles.data):
+            return np.empty(len(numbers), object)
         titles = self.titles.take(numbers)
         titles[titles == ""] = None
         return titles

@@ -61,7 +61,7 @@ class Strings:
             data, offsets = self.data.data, self.offsets
             spans = zip(offsets[numbers].tolist(), offsets[numbers + 1].tolist(), strict=True)
             return np.array([str(data[start:stop], "utf-8") for start, stop in spans], object)
-        texts: Array = self.all[numbers]
+        texts: Array = self.all.take(numbers)
         return texts
 
     def find(self, text: str) -> int | None:

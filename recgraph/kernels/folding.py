@@ -19,10 +19,10 @@ def system(items: Array, history: Array, confidence: Array) -> tuple[Array, Arra
     return np.eye(len(items)) + (factors * (confidence - 1)) @ factors.T, factors
 
 
-def folded_in(items: Array, histories: Sparse, confidence: float) -> Array:
+def folded_in(items: Array, histories: Sparse, confidence: float, is_bulk: bool = False) -> Array:
     """Each history's factors, in a row. A like counts `confidence` times its weight."""
     count = len(histories.indptr) - 1
-    if is_warm(count * _SAVING_A_ROW):
+    if is_bulk or is_warm(count * _SAVING_A_ROW):
         return loops.least_squares.folded_in(items, histories, confidence)
     users = np.empty((count, len(items)), np.float32)
     for number in range(count):

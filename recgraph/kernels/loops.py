@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .compiled import lanes as lanes
     from .compiled import least_squares as least_squares
     from .compiled import product as product
+    from .compiled import selection as selection
     from .compiled import top as top
     from .compiled import windows as windows
 else:

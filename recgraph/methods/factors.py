@@ -8,7 +8,7 @@ import numpy as np
 from ..graph.bipartite import Graph
 from ..kernels.folding import folded_in, system
 from ..ranking.query import Queries
-from ..support.arrays import Array, row, with_values
+from ..support.arrays import Array, Sparse, row, with_values
 from ..support.parallel import blocks, cores, in_threads
 from ..support.progress import progress
 from .shared.base import LEARNED, Contributions, Method, Model, check_dense
@@ -20,8 +20,8 @@ class Factors(Method):
     """Latent tastes, learned by alternating least squares.
 
     It minimises Σ c · (like − x·y)² + regularization · (|x|² + |y|²) over all pairs, where c is
-    `confidence` times the weight of a like, and otherwise 1 (Hu, Koren and Volinsky, 2008). Only
-    the items' factors are kept. Every history, a known user's too, is folded in exactly.
+    `confidence` times the weight of a like, and otherwise 1 (Hu, Koren and Volinsky, 2008). Every
+    history is then folded in exactly: the known users' as the fit ends, and any other when it asks.
 
     An iteration costs edges · factors + nodes · factors², and a query items · factors.
 
@@ -68,9 +68,14 @@ class Factors(Method):
                 bar.update()
         squares, axes = np.linalg.eigh(self._gram(items.astype(float)))
         strengths = np.sqrt(squares.clip(min=self.regularization))[::-1].copy()
-        whitened = (axes[:, ::-1] / strengths).T @ items.T
+        whitened = ((axes[:, ::-1] / strengths).T @ items.T).astype(np.float32)
+
+        def fold_in(block: slice) -> None:
+            users[block] = folded_in(whitened, graph.likes[block], self.confidence, is_bulk=True)
+
+        list(in_threads(fold_in, blocks(len(users), len(users) // (4 * cores()) + 1)))
         unliked = np.flatnonzero(~liked)
-        return FactorModel(whitened.astype(np.float32), strengths, unliked, self.confidence)
+        return FactorModel(whitened, strengths, unliked, self.confidence, graph.likes, users)
 
     def _gram(self, factors: Array) -> Array:
         gram: Array = factors.T @ factors
@@ -83,12 +88,15 @@ class FactorModel(Model):
     """`items` has a column for each item, and a row for each principal axis, strongest first.
 
     Each row is divided by its axis's strength. That changes no score, and simplifies folding in.
+    `users` has the factors of each row of `likes`.
     """
 
     items: Array
     strengths: Array
     unliked: Array
     like_confidence: float
+    likes: Sparse
+    users: Array
 
     @property
     def min_score(self) -> float:
@@ -99,7 +107,10 @@ class FactorModel(Model):
         return 128
 
     def score(self, queries: Queries) -> Array:
-        users = folded_in(self.items, queries.history, self.like_confidence)
+        if queries.are_rows_of(self.likes):
+            users = self.users.take(queries.users, axis=0)
+        else:
+            users = folded_in(self.items, queries.history, self.like_confidence)
         scores = users @ self.items
         if len(self.unliked):
             scores[:, self.unliked] = -np.inf

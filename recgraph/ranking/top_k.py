@@ -73,7 +73,7 @@ def _best_dense(
     if not (scores.flags.carray and scores.flags.owndata):  # A view may be of what a model keeps.
         scores = scores.copy()
     if n <= SHORT_LIST and scores.dtype.char in "fd" and is_warm(_SAVING):
-        return Best(*loops.top.best_of_block(scores, n, hidden, allowed, min_score))
+        return Best(*loops.selection.best_of_block(scores, n, hidden, allowed, min_score))
     scores[row_numbers(hidden), hidden.indices] = -np.inf
     if allowed is not None:
         scores[:, ~allowed] = -np.inf

@@ -62,7 +62,7 @@ def reasons(plan: Plan, query: Queries, items: Array, filled: Array) -> Array:
 def as_columns(plan: Plan, lists: Lists) -> dict[str, Array]:
     """Lists with external ids and titles."""
     nodes, present = plan.listed, lists.items >= 0
-    numbers = lists.items[present].astype(np.intp, copy=False)
+    numbers = lists.items[present]
     return {
         "rank": present.nonzero()[1] + (1 + plan.request.offset),
         nodes.noun: nodes.ids.take(numbers),

@@ -74,6 +74,8 @@ class Rules:
 
     def columns(self, numbers: Array) -> dict[str, Array]:
         """The added columns, for some of the listed nodes."""
+        if not self.shown:
+            return {}
         shown = self.shown.items()
         return {column: attribute_column(self.listed, name)[numbers] for column, name in shown}
 

@@ -23,6 +23,8 @@ Result = TypeVar("Result")
 # A hand-written operation is its signature, and the function that writes its machine code.
 Intrinsic: TypeAlias = tuple[Signature, Callable[..., None]]
 
+#: A matrix's `indptr`, `indices` and `data`.
+Matrix: TypeAlias = tuple[Array, Array, Array]
 _INDEX = np.dtype(np.uint32)
 
 

@@ -5,10 +5,9 @@ from numba import uint32
 
 from ...support.arrays import Array, Sparse
 from ..assembly import assembled
-from . import compiled, csr_arrays
+from . import Matrix, compiled, csr_arrays
 from .top import prefetch
 
-Matrix = tuple[Array, Array, Array]
 _AHEAD = 8  # windows
 
 
