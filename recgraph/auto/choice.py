@@ -76,7 +76,7 @@ class Choice:
 def without_trend(method: Method) -> Method:
     """The personal part of a choice."""
     personal = method.method if isinstance(method, WithTrend) else method
-    return ranking_method("item-cf") if personal.name == "trending" else personal
+    return ranking_method("item-cf") if personal.name in ("trending", "popular") else personal
 
 
 def validate(graph: Graph, facts: Facts, with_repeats: bool) -> Method:

@@ -55,8 +55,7 @@ def _suits_learned(facts: Facts) -> bool:
 def candidates(holdout: Holdout, facts: Facts, with_repeats: bool) -> list[str]:
     """The methods that suit a graph. The first stays unless another is clearly better."""
     if facts.is_large:
-        specs = [FOR_LARGE_GRAPHS, "item-cf"]
-        specs += ["trending"] if facts.has_times else []
+        specs = [FOR_LARGE_GRAPHS, "item-cf", "trending" if facts.has_times else "popular"]
     else:
         specs = ["paths", "low-degree", "user-cf"]
         degrees = np.sort(holdout.graph.item_degree[holdout.graph.item_degree > 0])

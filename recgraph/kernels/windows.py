@@ -6,14 +6,15 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
-from ..support.arrays import Array, Sparse, dense_row, row, row_numbers, take_rows
+from ..support.arrays import Array, Sparse, dense_row, row, row_numbers, row_sizes, take_rows
 from ..support.locks import cached_property
 from . import loops
-from .product import Product
+from .product import Product, times
 from .warmth import is_warm
 
 # The seconds that the compiled loop saves on each row, and on each moment that it visits.
 _SAVING_A_ROW, _SAVING_A_MOMENT = 1e-4, 1e-8
+_FANS_A_SEARCH = 8  # Looking for one user among an item's fans costs as much as visiting so many.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +31,15 @@ class Windows:
     owner: Array
     bounds: Array
     ones: bool
+    has_hubs: bool
 
     @classmethod
     def of(cls, holds: Sparse, enters: Sparse, owner: Array, user_count: int) -> Self:
         """From the moments' sorted owners."""
         bounds = owner.searchsorted(np.arange(user_count + 1, dtype=np.int32)).astype(np.int32)
-        return cls(holds, enters, owner, bounds, bool((holds.data == 1).all()))
+        visits = np.bincount(holds.indices, minlength=holds.shape[1])
+        has_hubs = bool((visits > _FANS_A_SEARCH * row_sizes(enters)).any())
+        return cls(holds, enters, owner, bounds, bool((holds.data == 1).all()), has_hubs)
 
     def near(self, moments: Array, values: Array, kernel: Array) -> tuple[Array, Array]:
         """The moments in each one's window, and its value times their distance's weight."""
@@ -43,6 +47,18 @@ class Windows:
         others = moments[:, None] + np.arange(-reach, reach + 1, dtype=moments.dtype)
         inside = (others >= self.bounds[owners, None]) & (others < self.bounds[owners + 1, None])
         return others[inside], np.outer(values, kernel)[inside]
+
+    def shared(self, shares: Sparse, fans: Sparse) -> Sparse:
+        """`shares @ fans`, though perhaps only for the users whose moments those items enter.
+
+        Only some of a hub's visits are entered, and its other fans would make lists quadratic.
+        """
+        if self.has_hubs:
+            work = Product(shares, fans).work()
+            is_worth_it = work > _FANS_A_SEARCH * Product(shares, self.enters).work()
+            if is_worth_it and is_warm(work * _SAVING_A_MOMENT):
+                return loops.windows.shared(shares, fans, self.enters, self.owner)
+        return times(shares, fans)
 
     def sums(self, starts: Sparse, per_user: Sparse, kernel: Array) -> Sparse:
         """`starts @ enters`, times `per_user` of each moment's owner, near by `kernel`, `@ holds`.

@@ -9,7 +9,6 @@ from ..graph.bipartite import Graph
 from ..graph.fading import TimeSpan, fading
 from ..graph.moments import Moments
 from ..kernels.blocks import CELLS_A_BLOCK
-from ..kernels.product import times
 from ..kernels.windows import Windows
 from ..ranking.query import Queries, Scores
 from ..support.arrays import (
@@ -228,7 +227,7 @@ class NextModel(Model):
 
     def _peers(self, queries: Queries, shares: Sparse, fans: Sparse) -> Sparse:
         """What a path through each user is multiplied by. None leads through the asker."""
-        shared = times(shares, fans)
+        shared = self.windows.shared(shares, fans)
         values = shared.data**self.similarity * self.per_user[shared.indices]
         values[shared.indices == queries.users.repeat(row_sizes(shared))] = 0
         return with_values(shared, values)

@@ -15,6 +15,7 @@ from recgraph.kernels import warmth
 from recgraph.methods import parse_spec
 from recgraph.methods.with_trend import WithTrend
 from recgraph.ranking.query import Queries
+from recgraph.request import Request
 
 from ..graphs import DAY, TOY, items, loaded, same_list, scores, seeds
 from . import ordered_oracles as oracles
@@ -63,6 +64,25 @@ def test_next_matches_its_oracle(either_route, seed, days, most, cart, method):
     everyone = rec.recommend_all(method=method, **EVERYTHING)
     own = scores(row for row in everyone if row.user == "u5")
     assert own == pytest.approx(oracles.next_scores(rows, "u5", (), method))
+
+
+@given(seed=seeds)
+def test_next_looks_at_no_fan_of_a_hub_but_those_whom_it_enters(monkeypatch, seed):
+    monkeypatch.setattr(warmth._Lost, "seconds", np.inf)
+    chance, method = np.random.default_rng(seed), Next(visits=1)
+    rows = [
+        (f"u{user}", item, START + int(chance.integers(10**4)) * DAY, None, 1)
+        for user in range(150)
+        for item in ("hub", *(f"i{n}" for n in chance.choice(60, 3, replace=False)))
+    ]
+    rec = shop(rows)
+    everyone = rec.recommend_all(method=method, **EVERYTHING)
+    for user in ("u3", "u77", "u149"):
+        own = scores(row for row in everyone if row.user == user)
+        assert own == pytest.approx(oracles.next_scores(rows, user, (), method))
+    graph = rec._graph(Request())
+    model = method.fit(graph)
+    assert model.windows.shared(graph.likes, model.fans).nnz < 10 * len(graph.users)
 
 
 def test_a_large_block_of_next_equals_single_calls(demo, monkeypatch):

@@ -1,14 +1,16 @@
-"""`Windows.sums`, for a block of rows."""
+"""`Windows.sums` and `Windows.shared`, for a block of rows."""
 
 import numpy as np
-from numba import uint32
+from numba import njit, uint32
 
 from ...support.arrays import Array, Sparse
 from ..assembly import assembled
-from . import Matrix, compiled, csr_arrays
+from . import Matrix, compiled, csr_arrays, csr_pattern
+from .scratch import scratch
 from .top import prefetch
 
 _AHEAD = 8  # windows
+_ENTERED = 1e-300  # It marks a sum, and is too small to change it.
 
 
 def spread(
@@ -149,3 +151,59 @@ def _merged(moments: Array, flow: Array) -> tuple[Array, Array]:
             table[slot], moments[count], flow[count] = count, moment, flow[place]
             count += 1
     return moments[:count], flow[:count]
+
+
+def shared(shares: Sparse, fans: Sparse, enters: Sparse, owner: Array) -> Sparse:
+    """Each row's sum at the users whom it enters. `fans` is sorted, and holds only ones."""
+    sums, _, touched, _ = scratch(fans.shape[1])
+    patterns = csr_pattern(fans), csr_pattern(enters)
+    found = _shared(csr_arrays(shares), *patterns, owner.view(np.uint32), sums, touched)
+    return assembled(*found, (shares.shape[0], fans.shape[1]))
+
+
+@compiled()
+def _shared(
+    shares: Matrix,
+    fans: tuple[Array, Array],
+    enters: tuple[Array, Array],
+    owner: Array,
+    sums: Array,
+    touched: Array,
+) -> Matrix:
+    share_from, items, amounts = shares
+    (fans_from, users), (enters_from, moments) = fans, enters
+    most = (enters_from[items + 1] - enters_from[items]).sum()
+    values, columns = np.empty(most + 1), np.empty(most + 1, np.int32)
+    indptr, count = np.zeros(len(share_from), np.int32), 0
+    for row in range(len(share_from) - 1):
+        size = uint32(0)
+        for item in items[share_from[row] : share_from[row + 1]]:
+            for entry in range(enters_from[item], enters_from[item + 1]):
+                user = touched[size] = owner[moments[entry]]
+                size = uint32(size + (sums[user] == 0))
+                sums[user] = _ENTERED
+        for place in range(share_from[row], share_from[row + 1]):
+            own = users[fans_from[items[place]] : fans_from[items[place] + 1]]
+            if len(own) <= 16 * size:
+                for user in own:
+                    sums[user] += amounts[place] if sums[user] else 0
+                continue
+            for user in touched[:size]:
+                sums[user] += amounts[place] if _holds(own, user) else 0
+        for user in touched[:size]:
+            columns[count], values[count] = user, sums[user]
+            count += sums[user] > _ENTERED
+            sums[user] = 0
+        indptr[row + 1] = count
+    return values[:count], columns[:count], indptr
+
+
+@njit(inline="always")
+def _holds(ordered: Array, wanted: int) -> bool:
+    """A binary search with no branch to foresee."""
+    low, size = 0, len(ordered)
+    while size > 1:
+        half = size // 2
+        low += half * (ordered[uint32(low + half)] <= wanted)
+        size -= half
+    return bool(ordered[low] == wanted)
