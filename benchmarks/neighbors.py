@@ -85,7 +85,9 @@ def ranking(name: str) -> None:
         ("RP3beta", RP3BETA, "irspack", irspack),
     )
     for label, method, peer, work in pairs:
-        times = race({"ours": lambda m=method: fit_and_list(rec, m), peer: work}, 3)
+        is_slow = peer == "irspack" and name == "gowalla"
+        runners = {"ours": lambda m=method: fit_and_list(rec, m), peer: work}
+        times = race(runners, 1 if is_slow else 5, warm=not is_slow)
         faster(f"{name}: {label}, fit and all top 10s", times.pop("ours"), times, 6)
 
     def als() -> None:

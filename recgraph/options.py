@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import Field, dataclass, field, fields
 from functools import cache
 from operator import attrgetter
-from typing import Self, TypeVar, cast
+from typing import ClassVar, Self, TypeVar, cast
 
 from .errors import UsageError, option, unknown
 
@@ -81,6 +81,9 @@ def _as_text(given: Mapping[str, object]) -> str | None:
 class Options:
     """A frozen dataclass whose fields are all made by `declare`."""
 
+    #: Whether `of` gives this very object for the same keywords again.
+    is_shared: ClassVar[bool] = False
+
     @classmethod
     @cache
     def declared(cls) -> dict[str, tuple["Field[object]", Option]]:
@@ -104,6 +107,7 @@ class Options:
         options = _RECENT.get((cls, command, text))
         if not isinstance(options, cls):
             options = cls._checked(command, {name: copy(value) for name, value in given.items()})
+            vars(options)["is_shared"] = True
             if len(_RECENT) >= _MOST_RECENT:
                 _RECENT.clear()
             _RECENT[cls, command, text] = options

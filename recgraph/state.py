@@ -80,7 +80,7 @@ class State:
     def plans_for(self, snapshot: Snapshot) -> dict[Hashable, object]:
         """Where resolved requests are kept, for as long as their snapshot is the current one.
 
-        They refer to the snapshot, so in its own keeping they would delay freeing it.
+        A plan refers to its snapshot. If the snapshot held it, that cycle would delay freeing both.
         """
         owner, plans = self._plans
         return plans if owner is snapshot else {}

@@ -14,6 +14,8 @@ from recgraph import ItemCF, Recommender, Rows, UsageError
 from recgraph.graph.strings import Strings
 from recgraph.kernels import walk, warmth
 from recgraph.kernels.assembly import assembled
+from recgraph.kernels.product import Product
+from recgraph.ranking.top_k import best
 
 from .graphs import TOY, items, pairs
 
@@ -131,3 +133,18 @@ def test_texts_in_demand_are_found_as_before():
         assert (strings.find(text), strings.find(f"{text}x")) == (number, None)
         assert strings.take(np.array([number]))[0] == strings[number] == text
     assert "_places" in vars(strings)
+
+
+def test_a_product_that_no_loop_can_read_is_cut_all_the_same(either_route):
+    values = np.array([[0.2, 0.9, 0.0], [0.7, 0.0, 0.4]])
+    left, nothing = csr_array([[1.0, 0.0]]), csr_array((1, 3))
+    assert best(Product(left, csr_array(values)), 2, nothing, None, 0.5).columns.tolist() == [
+        [1, -1]
+    ]
+    assert Product(left, csr_array(values.T).T).dense().tolist() == [[0.2, 0.9, 0.0]]
+
+
+def test_a_large_read_goes_through_a_file(demo, monkeypatch):
+    whole = demo._store.read()[0].events
+    monkeypatch.setattr("recgraph.data.sql._MOST_ROWS_HELD", 0)
+    assert demo._store.read()[0].events.equals(whole)

@@ -1,4 +1,4 @@
-"""`recommend --show`: the Cypher of a list, in the place of the list."""
+"""`recommend --show`, which prints a list's Cypher."""
 
 from dataclasses import replace
 

@@ -21,6 +21,8 @@ _MOST_EVENTS_FOR_FACTORS, _MOST_WALK_STEPS = 150_000, 5e10
 # Training takes up to a minute, and each answer costs several methods, so it must be worth that.
 _EVENTS_FOR_LEARNED, _LEAST_GAIN_OF_LEARNED = (100_000, 2_000_000), 0.02
 _USERS_FOR_LEARNED = 8000
+# Each of its lists follows thousands of visits, so lists for more users would take many minutes.
+_MOST_USERS_FOR_NEXT = 500_000
 
 
 def best_method(graph: Graph, facts: Facts, with_repeats: bool) -> Method | None:
@@ -68,7 +70,7 @@ def candidates(holdout: Holdout, facts: Facts, with_repeats: bool) -> list[str]:
         else:
             specs.append(_CAPPED_EASE)
             specs += ["factors"] if facts.events <= _MOST_EVENTS_FOR_FACTORS else []
-    if facts.has_order:
+    if facts.has_order and len(holdout.graph.users) <= _MOST_USERS_FOR_NEXT:
         # With no cut to show how long an order lasts, it is trusted only within a session.
         fades = facts.has_times and not holdout.follows_the_clock
         specs.append("next:fade=1d" if fades else "next")

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import duckdb
 import pyarrow as pa
 
+from ..errors import RecgraphError
 from ..support.files import scratch_folder
 from .schema import NUMBER, SCHEMAS, TEXT, TIME
 
@@ -122,12 +123,18 @@ def fetch_events(
 
 def _on_disk(batches: pa.RecordBatchReader) -> pa.Table:
     """A table that is mapped from a temporary file, so that memory need not hold it."""
-    with tempfile.TemporaryFile() as file:
-        with pa.ipc.new_stream(file, batches.schema) as writer:
-            for batch in batches:
-                writer.write_batch(batch)
-        file.flush()
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    try:
+        with tempfile.TemporaryFile() as file:
+            with pa.ipc.new_stream(file, batches.schema) as writer:
+                for batch in batches:
+                    writer.write_batch(batch)
+            file.flush()
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise RecgraphError(
+            f"So many events need room in {tempfile.gettempdir()}: {error.strerror or error}. "
+            "TMPDIR can name another folder."
+        ) from error
     return pa.ipc.open_stream(pa.py_buffer(mapped)).read_all()
 
 

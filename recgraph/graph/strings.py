@@ -40,6 +40,9 @@ class Strings:
         bounds = np.frombuffer(offsets or bytes(4), np.int32)[texts.offset :][: len(texts) + 1]
         return cls(np.frombuffer(data, np.uint8), bounds)
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Array, Array]]:
+        return type(self), (self.data, self.offsets)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

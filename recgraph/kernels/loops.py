@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> ModuleType:
-        if name.startswith("_"):
+        if name not in ("lanes", "least_squares", "product", "selection", "top", "windows"):
             raise AttributeError(name)
         globals()[name] = module = import_module(f".compiled.{name}", __package__)
         return module

@@ -11,12 +11,18 @@ from .warmth import is_warm
 
 # numpy adds up this many entries in the time that scipy needs to set a product up.
 _FEW_ENTRIES = 2**14
+_FLOAT = np.dtype(float)
 _SAVING = 5e-5  # The seconds that a compiled loop saves on one row.
+
+
+def is_plain(matrix: Sparse) -> bool:
+    """Whether a compiled loop can read it as it is. A copy would cost more than a small job."""
+    return type(matrix) is Sparse and matrix.indices.itemsize == 4 and matrix.data.dtype == _FLOAT
 
 
 def times(left: Sparse, right: Sparse) -> Sparse:
     """`left @ right`, where no value is negative."""
-    if len(left.indptr) == 2 and is_warm(_SAVING):
+    if len(left.indptr) == 2 and is_plain(right) and is_warm(_SAVING):
         return loops.product.row_times(left, right)
     return left @ right
 
@@ -48,7 +54,7 @@ class Product:
         """Every score."""
         left, right = self.left, self.right
         scores: Array
-        if left.shape[0] == 1 and is_warm(_SAVING):
+        if left.shape[0] == 1 and is_plain(right) and is_warm(_SAVING):
             scores = loops.product.dense_row_times(left, right)
         elif left.shape[0] == 1 and 0 < self.work() <= _FEW_ENTRIES:
             places, sizes = entries_of(right, left.indices)

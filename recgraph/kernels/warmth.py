@@ -17,7 +17,7 @@ class _Lost:
 
 
 def is_warm(saving: float) -> bool:
-    """Whether to use a compiled loop, for a job on which it saves about so many seconds."""
+    """Note the seconds that a compiled loop would save on one job, and say whether to use it."""
     if _Lost.seconds < _SECONDS_TO_START:
         _Lost.seconds += saving
         return _Lost.seconds > _SECONDS_IF_STARTED and f"{__package__}.compiled" in sys.modules

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from ..errors import RecgraphError
 from ..kernels import loops
 from ..kernels.blocks import KERNEL_CELLS, KERNEL_ROWS, SHORT_LIST
-from ..kernels.product import Product
+from ..kernels.product import Product, is_plain
 from ..kernels.rounding import MARGIN, rounded
 from ..kernels.warmth import is_warm
 from ..support.arrays import Array, Sparse, row_numbers
@@ -57,7 +57,8 @@ def best(
             return _best_shared(dense(scores, 1)[0], n, hidden, allowed, min_score)
         return _best_dense(dense(scores, rows), n, hidden, allowed, min_score)
     is_bulk = rows >= KERNEL_ROWS and rows * columns >= KERNEL_CELLS
-    if not is_bulk and not is_warm(_SAVING):
+    is_compiled = is_bulk or (is_plain(scores.right) and is_warm(_SAVING))
+    if not is_compiled or min_score or scores.right.shape[1] != columns:
         return _best_dense(scores.dense(), n, hidden, allowed, min_score)
     parts = scores.left, scores.right, scores.scale, scores.ones
     found = Best(*loops.top.best_of_product(*parts, n, hidden, allowed))

@@ -64,6 +64,8 @@ class Server:
         sys.setswitchinterval(_SWITCH_SECONDS)
         gc.collect()
         gc.freeze()  # Collections then pass over all that was imported, and so stop no answer.
+        # A view that has answered is in a cycle, which could never be freed if it were frozen.
+        self._app.service.present.renew()
         try:
             # A product on every core would wait for whichever of them is busy with a write.
             with blas_threads(max(1, cores() - 1)):

@@ -56,7 +56,7 @@ def _building(owner: object, name: str) -> Iterator[None]:
 
 
 class own_property(Generic[Value]):
-    """As `functools.cached_property`, with no lock: for an object that one thread has to itself.
+    """As `functools.cached_property`, with no lock: for a value that may as well be built twice.
 
     In Python 3.11 that one has a single lock for all objects of a class, which a fork leaves held.
     """

@@ -54,7 +54,7 @@ def blas_threads(most: int) -> Iterator[None]:
     try:
         yield
     finally:
-        with limit:
+        with limit:  # Its end restores the earlier limit.
             pass
 
 

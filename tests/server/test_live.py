@@ -1,11 +1,14 @@
 """What counts at once, what follows in the background, and what a write stores."""
 
+import gc
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from recgraph import Recommender
+from recgraph.server.live import refresher
 
 from ..graphs import contents, loaded
 from .harness import until
@@ -315,3 +318,13 @@ def test_an_event_whose_commit_seemed_to_fail_is_safe_to_send_again(rec, serve, 
 def test_a_wrong_route_says_what_is_right(served, verb, path, status, said):
     reply = served.send(verb, path)
     assert reply.status == status and said in reply.json["error"]
+
+
+def test_the_first_edition_is_freed_once_a_newer_one_answers(serve, demo_file, monkeypatch):
+    monkeypatch.setattr(refresher, "_LEAST_SPARE_REST", 0.1)
+    rec = Recommender(demo_file)
+    server = serve(rec, "item-cf")
+    assert server.items(user="scifi-fan-1")
+    first = weakref.ref(rec._snapshot())
+    server.write("POST", "/events", {"user": "scifi-fan-1", "item": "new"})
+    until(lambda: gc.collect() < 0 or first() is None, 20, 0.2)

@@ -51,7 +51,7 @@ def plan_of(
     plan = plans.get(key)
     if not isinstance(plan, Plan):
         plan = Plan.of(snapshot, request, of_users, is_similar)
-        if plan.is_reusable:
+        if request.is_shared and plan.is_reusable:
             if len(plans) >= _PLANS_KEPT:
                 plans.clear()
             plans[key] = plan

@@ -38,7 +38,7 @@ def _row_times(
             column = indices[entry]
             touched[size] = column
             size = uint32(size + (sums[column] == 0))
-            # The least number above 0 keeps an underflow from being listed twice.
+            # A tiny floor keeps an underflow from being listed twice. It is dropped below.
             sums[column] += max(weights[place] * data[entry], 1e-300)
     columns, values, count = np.empty(size, np.int32), np.empty(size), 0
     for column in touched[:size][::-1]:

@@ -102,7 +102,7 @@ def _spread(
                 if not whole:
                     touched[size] = column
                     size = uint32(size + (sums[column] == 0))
-                # The least number above 0 keeps an underflow from being listed twice.
+                # A tiny floor keeps an underflow from being listed twice. It is dropped below.
                 sums[column] += max(arriving if ones else arriving * held_values[entry], 1e-300)
         for entry in range(uint32(len(held) if is_crowded else 0)):
             arriving = arrivals[uint32(moment_of[entry] if len(moment_of) else entry)]

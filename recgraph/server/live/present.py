@@ -126,6 +126,11 @@ class Present:
             log.error("%s failed. %s", work, error, exc_info=None if is_expected else error)
         self.troubles[work] = message
 
+    def renew(self) -> None:
+        """Put equal views in the place of the present ones."""
+        with self._lock:
+            self._show()
+
     def _show(self) -> None:
         recent, histories = self._recent, Histories(self._main.base, self._recent)
         spare = None
