@@ -246,7 +246,7 @@ def test_factors_are_a_fixed_point_of_exact_alternating_least_squares():
         Factors(factors=3, regularization=0.5, confidence=4, iterations=400),
     )
     snapshot = rec._state.snapshot()
-    factors = snapshot.model(snapshot.weighting({}), method).items
+    factors = snapshot.model(snapshot.weighting({}), method).axes()
 
     def solved(rows, fixed):
         weights = 1 + 3 * rows

@@ -39,7 +39,7 @@ def test_ease_gives_each_history_item_its_regression_weight(shop):
 
 def test_factors_give_each_history_item_its_part_of_the_least_squares(shop):
     method, snapshot = Factors(factors=3, regularization=0.5, confidence=4), shop._state.snapshot()
-    factors = snapshot.model(snapshot.weighting({"weight_by": "count"}), method).items.astype(float)
+    factors = snapshot.model(snapshot.weighting({"weight_by": "count"}), method).axes()
     confidence = np.array([4 * HISTORY[name] if name in HISTORY else 1 for name in NAMES])
     inverse = np.linalg.inv(factors.T * confidence @ factors + 0.5 * np.eye(3))
     kernel = factors @ inverse @ factors.T
