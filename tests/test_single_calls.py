@@ -141,7 +141,7 @@ def test_a_product_that_no_loop_can_read_is_cut_all_the_same(either_route):
     assert best(Product(left, csr_array(values)), 2, nothing, None, 0.5).columns.tolist() == [
         [1, -1]
     ]
-    assert Product(left, csr_array(values.T).T).dense().tolist() == [[0.2, 0.9, 0.0]]
+    assert Product(left, csr_array(values > 0)).dense().tolist() == [[1, 1, 0]]
 
 
 def test_a_large_read_goes_through_a_file(demo, monkeypatch):

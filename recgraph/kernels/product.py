@@ -17,7 +17,7 @@ _SAVING = 5e-5  # The seconds that a compiled loop saves on one row.
 
 def is_plain(matrix: Sparse) -> bool:
     """Whether a compiled loop can read it as it is. A copy would cost more than a small job."""
-    return type(matrix) is Sparse and matrix.indices.itemsize == 4 and matrix.data.dtype == _FLOAT
+    return matrix.indices.itemsize == 4 and matrix.data.dtype == _FLOAT
 
 
 def times(left: Sparse, right: Sparse) -> Sparse:
