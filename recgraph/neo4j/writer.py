@@ -80,9 +80,9 @@ class Load:
             self._add()
             self.database.commit([marking(self.database, False, state=SWEEPING)])
             self._sweep()
-            self.database.commit([self._finish()])
             if len(self.dataset.events) > BATCH:
                 index_counts(self.database, [self.types[kind] for kind in self.own_kinds])
+            self.database.commit([self._finish()])
         else:
             events = [step for each in self.changes for step in self._creations(each)]
             deletions = deleting(self.database, self.names, self.obsolete)
