@@ -29,13 +29,13 @@ CALL (users, byItem) {
   RETURN collect(entries) AS byUser, collect(total) AS userTotal
 }
 // Ten rounds of biases, in which the items and the users take turns.
-WITH *, [{entries: byUser, totals: userTotal, shrink: $user_shrink},
-  {entries: byItem, totals: itemTotal, shrink: $item_shrink}] AS sides
-WITH *, reduce(last = [[], [user IN users | 0.0]], turn IN range(1, 20) | [last[1],
-  [side IN [sides[turn % 2]] | [k IN range(0, size(side.totals) - 1)
-    | CASE WHEN side.entries[k] = [] THEN 0.0 ELSE reduce(
-      left = side.totals[k] - mean * size(side.entries[k]), x IN side.entries[k]
-      | left - last[1][x[0]]) / (size(side.entries[k]) + side.shrink) END]][0]]) AS biases
+WITH *, [[entries IN byUser | [x IN entries | x[0]]], [entries IN byItem | [x IN entries | x[0]]]]
+  AS others, [userTotal, itemTotal] AS totals, [$user_shrink, $item_shrink] AS shrinks
+WITH *, reduce(last = [[], [user IN users | 0.0]], side IN [turn IN range(1, 20) | turn % 2]
+  | [last[1], [before IN [last[1]] | [k IN range(0, size(totals[side]) - 1)
+    | CASE WHEN others[side][k] = [] THEN 0.0 ELSE reduce(
+      left = totals[side][k] - mean * size(others[side][k]), j IN others[side][k]
+      | left - before[j]) / (size(others[side][k]) + shrinks[side]) END]][0]]) AS biases
 WITH *, {items: biases[0], users: biases[1]} AS bias
 UNWIND [u IN range(0, size(users) - 1) WHERE {{ user_id(users[u]) }} = $user] AS u
 UNWIND [i IN range(0, size(items) - 1) WHERE {{ item_id(items[i]) }} IN $items] AS i
