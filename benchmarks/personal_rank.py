@@ -91,8 +91,6 @@ def compare(name: str) -> None:
     )
     faster(f"{name}: one user", ours, {"networkx": slow}, 100)
 
-    small = len(users) < 5000
-    everyone = race({"": lambda: rec.recommend_all(**OPTIONS)}, 5 if small else 1, warm=small)[""]
     command = [
         "recommend",
         "--all",
@@ -102,7 +100,9 @@ def compare(name: str) -> None:
         "--format=csv",
         "--db",
     ]
-    _, peak = common.measured(*RECGRAPH, *command, common.store(name))
+    everyone, peak = common.measured(*RECGRAPH, *command, common.store(name))
+    if len(users) < 5000:  # Starting a process would be most of that time.
+        everyone = race({"": lambda: rec.recommend_all(**OPTIONS)})[""]
     loops = {
         f"one call of {peer} times the users": each * len(users) for peer, each in times.items()
     }
